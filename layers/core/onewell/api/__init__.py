@@ -1,0 +1,1 @@
+"""The HTTP routes, served by API Gateway and by `onewell serve`."""

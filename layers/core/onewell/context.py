@@ -1,0 +1,53 @@
+"""The setting of one request or message: where it works, and on whose behalf."""
+
+import random
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import orjson
+
+from onewell.documents import Documents
+from onewell.errors import Unavailable
+from onewell.ports import Backend, QueueName, TopicName
+from onewell.values import Json
+
+MESSAGE_IDS = 500
+"""How many records one queue message names."""
+
+_ATTEMPTS = 40
+
+
+@dataclass(frozen=True)
+class Context:
+    backend: Backend
+    partition: str
+    correlation_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    user: str = "onewell"
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self.backend, self.partition)
+
+    def stamped(self, payload: Json) -> Json:
+        """An event or message whose consumer carries on in this context."""
+        return {"partition": self.partition, "correlationId": self.correlation_id, **payload}
+
+    def send(self, queue: QueueName, payloads: Iterable[Json]) -> None:
+        if bodies := [orjson.dumps(self.stamped(payload)) for payload in payloads]:
+            self.backend.queues.send(queue, bodies)
+
+    def publish(self, topic: TopicName, body: bytes) -> None:
+        attributes = {"data-partition-id": self.partition, "correlation-id": self.correlation_id}
+        self.backend.topics.publish(topic, body, attributes)
+
+
+def attempts(doing: str) -> Iterator[int]:
+    """Turns of a loop that ends once no other writer gets in its way."""
+    for attempt in range(_ATTEMPTS):
+        if attempt > 5:
+            time.sleep(random.uniform(0, 0.005 * attempt))
+        yield attempt
+    raise Unavailable(f"other writers kept getting in the way of {doing}; try again")

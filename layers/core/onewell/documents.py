@@ -1,0 +1,138 @@
+"""JSON documents in the store, kept apart by data partition.
+
+A stored body is a format version byte, a codec byte and the payload.
+"""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from isal import isal_zlib
+
+from onewell.errors import UnknownFormat
+from onewell.ports import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, Backend, Key, Transaction, Write
+from onewell.values import Json
+
+FORMAT_VERSION = 1
+MAIN = "."
+"""The sort key of a document that is alone under its name, or the chief one there."""
+
+_PLAIN, _DEFLATED, _IN_FILE = (bytes([FORMAT_VERSION]) + codec for codec in (b"j", b"z", b"f"))
+_WORTH_DEFLATING = 800  # DynamoDB charges by the kilobyte
+_ROOM_FOR_KEYS_AND_EVENT = 8 * 1024
+
+
+class Document(NamedTuple):
+    revision: int
+    value: Any
+
+
+class Put(NamedTuple):
+    name: str
+    part: str
+    value: Any
+    """None deletes the document."""
+    expect: int | None = None
+    event: Json | None = None
+    keep_seconds: int | None = None
+
+
+class Change(NamedTuple):
+    """Puts, and removals from the index, that happen together or not at all."""
+
+    puts: Sequence[Put]
+    unindex: Sequence[Key] = ()
+
+
+class Documents:
+    def __init__(self, backend: Backend, partition: str) -> None:
+        self._store = backend.store
+        self._files = backend.files
+        self._prefix = f"{partition}|"
+
+    def get(self, name: str, part: str = MAIN) -> Document | None:
+        return self.get_many("", [name], part).get(name)
+
+    def get_many(self, space: str, ids: Iterable[str], part: str = MAIN) -> dict[str, Document]:
+        """The documents named `space + id`, by id."""
+        prefix = self._prefix + space
+        items = self._store.get([(prefix + id, part) for id in dict.fromkeys(ids)])
+        start = len(prefix)
+        return {key[0][start:]: Document(item[0], self._decode(item[1])) for key, item in items.items()}
+
+    def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
+        for part, item in self._store.query(self._prefix + name, after):
+            yield part, Document(item.revision, self._decode(item.body))
+
+    def put(self, *puts: Put) -> bool:
+        return self.commit([Change(puts)])[0]
+
+    def commit(self, changes: Sequence[Change]) -> list[bool]:
+        return self._store.commit([self._transaction(change) for change in changes]) if changes else []
+
+    def index(self, keys: Iterable[Key]) -> None:
+        if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
+            self._store.index(unique)
+
+    def lookup(self, space: str, ids: Iterable[str], limit: int) -> dict[str, list[str]]:
+        """The first members of the indexes named `space + id`, by id."""
+        prefix = self._prefix + space
+        found = self._store.lookup([prefix + id for id in dict.fromkeys(ids)], limit)
+        return {name[len(prefix) :]: members for name, members in found.items()}
+
+    def members(self, space: str, ids: Iterable[str]) -> set[str]:
+        """Every member of the indexes named `space + id`."""
+        page = 500
+        members: set[str] = set()
+        for id, first in self.lookup(space, ids, page).items():
+            members.update(first)
+            if len(first) == page:
+                members.update(self.browse(space + id, after=first[-1]))
+        return members
+
+    def browse(self, name: str, prefix: str = "", after: str = "") -> Iterator[str]:
+        return self._store.browse(self._prefix + name, prefix, after)
+
+    def _transaction(self, change: Change) -> Transaction:
+        share = MAX_TRANSACTION_BYTES // (len(change.puts) + len(change.unindex))
+        room = min(MAX_ITEM_BYTES, share) - _ROOM_FOR_KEYS_AND_EVENT
+        writes = [
+            Write(
+                (self._prefix + name, part),
+                None if value is None else self._encode(name, value, room),
+                expect,
+                None if event is None else orjson.dumps(event),
+                None if keep_seconds is None else int(time.time()) + keep_seconds,
+            )
+            for name, part, value, expect, event, keep_seconds in change.puts
+        ]
+        return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex])
+
+    def _encode(self, name: str, value: Any, room: int) -> bytes:
+        text = orjson.dumps(value)
+        if len(text) < _WORTH_DEFLATING:
+            return _PLAIN + text
+        body = _DEFLATED + isal_zlib.compress(text, 1)
+        if len(body) <= room:
+            return body
+        # Named by content, so a write that loses its race cannot damage the winner's file.
+        file = f"{self._folder(name)}/{hashlib.sha256(body).hexdigest()}"
+        self._files.put(file, body)
+        return _IN_FILE + file.encode()
+
+    def _folder(self, name: str) -> str:
+        return f"bodies/{hashlib.sha256((self._prefix + name).encode()).hexdigest()}"
+
+    def _decode(self, body: bytes) -> Any:
+        header = body[:2]
+        if header == _DEFLATED:
+            return orjson.loads(isal_zlib.decompress(body[2:]))
+        if header == _PLAIN:
+            return orjson.loads(body[2:])
+        if header == _IN_FILE:
+            return self._decode(self._files.get(body[2:].decode()))
+        raise UnknownFormat(
+            f"stored data has format {body[0]}, and this release reads format {FORMAT_VERSION}; upgrade onewell"
+        )

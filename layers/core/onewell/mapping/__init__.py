@@ -1,0 +1,1 @@
+"""Mapping definitions, and the transformation of raw records into WKS records."""

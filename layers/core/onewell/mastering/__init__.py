@@ -1,0 +1,1 @@
+"""Match rules, merge rules and the golden records they make."""

@@ -1,0 +1,123 @@
+"""What the use cases need from the outside, and the AWS limits that both backends enforce."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from onewell.errors import LimitExceeded
+
+Key = tuple[str, str]
+"""A partition key and a sort key."""
+
+QueueName = Literal["transform", "master", "jobs"]
+TopicName = Literal["statuses", "record-changes"]
+
+MAX_ITEM_BYTES = 400 * 1024
+MAX_TRANSACTION_BYTES = 4 * 1024 * 1024
+MAX_TRANSACTION_ITEMS = 100
+MAX_QUEUE_BYTES = 1024 * 1024
+MAX_TOPIC_BYTES = 256 * 1024
+_ATTRIBUTE_OVERHEAD = 64
+
+
+class Item(NamedTuple):
+    revision: int
+    body: bytes
+
+
+class Write(NamedTuple):
+    key: Key
+    body: bytes | None
+    """None deletes the item."""
+    expect: int | None = None
+    """The revision that must be stored, 0 for no item. None writes regardless, as revision 1."""
+    event: bytes | None = None
+    """Reaches the relay at least once if, and only if, the write succeeds."""
+    expires: int | None = None
+    """Epoch seconds, some time after which the item goes."""
+
+
+class Transaction(NamedTuple):
+    writes: Sequence[Write]
+    unindex: Sequence[Key] = ()
+
+
+class Store(Protocol):
+    """Items with a body, and index keys without one. Every read is consistent.
+
+    A partition key holds either items or index keys, never both.
+    """
+
+    def get(self, keys: Sequence[Key]) -> dict[Key, Item]: ...
+
+    def query(self, partition_key: str, after: str = "") -> Iterator[tuple[str, Item]]:
+        """The items of a partition key, by sort key."""
+
+    def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
+        """Apply each transaction whole or not at all, in any order. False: a condition failed."""
+
+    def index(self, keys: Sequence[Key]) -> None: ...
+
+    def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
+        """The first `limit` index sort keys of each partition key that has some."""
+
+    def browse(self, partition_key: str, prefix: str = "", after: str = "") -> Iterator[str]:
+        """All index sort keys of a partition key, in order."""
+
+
+class Queues(Protocol):
+    def send(self, queue: QueueName, bodies: Sequence[bytes]) -> None: ...
+
+
+class Topics(Protocol):
+    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str]) -> None: ...
+
+
+class Files(Protocol):
+    def put(self, name: str, content: bytes) -> None: ...
+
+    def get(self, name: str) -> bytes:
+        """Raises `NotFound`."""
+
+    def clear(self, folder: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Backend:
+    store: Store
+    queues: Queues
+    topics: Topics
+    files: Files
+
+
+def check_transactions(transactions: Iterable[Transaction]) -> None:
+    seen: set[Key] = set()
+    for writes, unindex in transactions:
+        if not 0 < len(writes) + len(unindex) <= MAX_TRANSACTION_ITEMS:
+            raise LimitExceeded(f"a transaction holds 1 to {MAX_TRANSACTION_ITEMS} items")
+        total = 0
+        for key, body, _, event, _ in writes:
+            if key in seen:
+                raise LimitExceeded("one commit may write an item only once")
+            seen.add(key)
+            size = check_key(key) + len(body or b"") + len(event or b"") + _ATTRIBUTE_OVERHEAD
+            check_size("an item", size, MAX_ITEM_BYTES)
+            total += size
+        check_size("a transaction", total, MAX_TRANSACTION_BYTES)
+
+
+def check_key(key: Key) -> int:
+    first, second = len(key[0].encode()), len(key[1].encode())
+    if not (0 < first <= 2048 and 0 < second <= 1024):
+        raise LimitExceeded("a partition key holds 1 to 2,048 bytes, and a sort key 1 to 1,024")
+    return first + second
+
+
+def check_publication(body: bytes, attributes: Mapping[str, str]) -> None:
+    extra = sum(len(f"{name}String{value}".encode()) for name, value in attributes.items())
+    check_size("a topic message", len(body) + extra, MAX_TOPIC_BYTES)
+
+
+def check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise LimitExceeded(f"{what} of {size:,} bytes is over the limit of {limit:,}")

@@ -1,0 +1,1 @@
+"""OSDU records: kinds, paths, conditions and storage."""

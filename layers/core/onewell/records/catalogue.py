@@ -1,0 +1,79 @@
+"""Finds records by kind, and WKS records by name or identifier.
+
+Keys are written before their record, so no record is ever missing from the index. In return a key may be
+out of date, and whoever reads one checks it against the record.
+"""
+
+import heapq
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from onewell.documents import Documents
+from onewell.ports import Key
+from onewell.records.kinds import Kind, parse_kind
+from onewell.values import Json
+
+NAME_ATTRIBUTES = ("FacilityName", "OrganisationName", "FieldName", "BasinName")
+_ID_ATTRIBUTES = ("FacilityID", "OrganisationID", "FieldID", "BasinID")
+
+_SHARDS = 16  # one DynamoDB partition key takes 1,000 writes a second
+_KINDS = "kinds"
+_STEM = 3
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+class Catalogue:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    def kinds(self, pattern: Kind | None = None) -> list[str]:
+        """Every kind that has had a record."""
+        prefix = ":".join(pattern[:3]) + ":" if pattern else ""
+        known = self._documents.browse(_KINDS, prefix)
+        return [kind for kind in known if pattern is None or pattern.fits(parse_kind(kind))]
+
+    def ids(self, kinds: Iterable[str], after: str = "") -> Iterator[str]:
+        """In order, every id that has had one of these kinds."""
+        shards = [
+            self._documents.browse(f"kind|{kind}|{shard}", after=after)
+            for kind in kinds
+            for shard in range(_shards(kind))
+        ]
+        return (id for id, _ in groupby(heapq.merge(*shards)))
+
+    def named(self, term: str, *, whole: bool) -> Iterator[str]:
+        """Ids of records that have had this search term, or one that starts with it."""
+        for key in self._documents.browse(f"term|{term[:_STEM]}", f"{term}|" if whole else term):
+            yield key.partition("|")[2]
+
+
+def catalogue_keys(record: Json, earlier: Json | None) -> Iterator[Key]:
+    """The keys that a record needs, beyond those of its earlier version."""
+    id, kind = record["id"], record["kind"]
+    if not earlier or earlier["kind"] != kind:
+        yield _KINDS, kind
+        yield f"kind|{kind}|{zlib.crc32(id.encode()) % _shards(kind)}", id
+    terms = search_terms(record)
+    for term in terms - search_terms(earlier) if earlier else terms:
+        yield f"term|{term[:_STEM]}", f"{term}|{id}"
+
+
+def search_terms(record: Json) -> set[str]:
+    if not parse_kind(record["kind"]).is_mastered:
+        return set()
+    data = record["data"]
+    texts = [data.get(attribute) for attribute in (*NAME_ATTRIBUTES, *_ID_ATTRIBUTES)]
+    if type(aliases := data.get("NameAliases")) is list:
+        texts += [alias.get("AliasName") for alias in aliases if type(alias) is dict]
+    return {term for text in texts if type(text) in (str, int) and (term := search_term(str(text)))}
+
+
+def search_term(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text).casefold()[:100]
+
+
+def _shards(kind: str) -> int:
+    # Reference data is small and read whole, by every lookup.
+    return 1 if ":reference-data--" in kind else _SHARDS

@@ -1,0 +1,201 @@
+"""Stored records and their versions. No access checks happen here.
+
+The latest version lives in the record's head, and moves to an item of its own when another replaces it.
+A change's event is part of the write that makes the change.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from onewell.context import MESSAGE_IDS, Context, attempts
+from onewell.documents import MAIN, Change, Put
+from onewell.records.catalogue import Catalogue, catalogue_keys
+from onewell.records.kinds import Kind, parse_kind
+from onewell.records.model import parent_ids
+from onewell.values import Json, batched, canonical
+
+_SPACE = "record|"
+_METADATA = ("acl", "legal", "tags", "ancestry", "meta")
+_CONTENT = ("id", "kind", "data", *_METADATA)
+
+
+class Head(NamedTuple):
+    revision: int
+    """Rises with every write, even one that makes no version."""
+    record: Json
+    deleted: bool
+    note: Json
+    """What the record's writer needs to remember. Clients never see it."""
+    kind_changed: bool = False
+
+
+class Draft(NamedTuple):
+    """What a head should become."""
+
+    record: Json
+    note: Json
+    deleted: bool = False
+    versioning: Literal["if changed", "always", "in place"] = "if changed"
+
+
+class Saved(NamedTuple):
+    head: Head
+    changed: bool
+    """Whether a client could see a difference."""
+
+
+class Plan(NamedTuple):
+    puts: list[Put]
+    saved: Saved
+    earlier: Head | None
+
+
+class Repository:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._documents = context.documents
+        self.catalogue = Catalogue(context.documents)
+
+    def heads(self, ids: Iterable[str]) -> dict[str, Head]:
+        stored = self._documents.get_many(_SPACE, ids)
+        return {id: Head(revision, *value) for id, (revision, value) in stored.items()}
+
+    def live(self, ids: Iterable[str]) -> dict[str, Json]:
+        return {id: head.record for id, head in self.heads(ids).items() if not head.deleted}
+
+    def version(self, head: Head, version: int) -> Json | None:
+        if head.record["version"] == version:
+            return head.record
+        stored = self._documents.get(_SPACE + head.record["id"], _part(version))
+        return stored.value if stored else None
+
+    def versions(self, head: Head) -> list[Json]:
+        """Oldest first."""
+        earlier = self._documents.parts(_SPACE + head.record["id"], after=MAIN)
+        return [*(record for _, (_, record) in earlier if record["version"] < head.record["version"]), head.record]
+
+    def scan(self, pattern: Kind, after: str = "") -> Iterator[Head]:
+        """The live records of a kind, by id."""
+        for ids in batched(self.catalogue.ids(self.catalogue.kinds(pattern), after), MESSAGE_IDS):
+            heads = self.heads(ids)
+            for id in ids:
+                head = heads.get(id)
+                if head and not head.deleted and pattern.fits(parse_kind(head.record["kind"])):
+                    yield head
+
+    def update(self, ids: Iterable[str], decide: Callable[[str, Head | None], Draft | None]) -> dict[str, Saved]:
+        """Compare and write as one step: if another writer gets in between, `decide` is asked again."""
+        results: dict[str, Saved] = {}
+        waiting = list(dict.fromkeys(ids))
+        for _ in attempts("storing records"):
+            heads = self.heads(waiting)
+            plans = []
+            for id in waiting:
+                head = heads.get(id)
+                if (draft := decide(id, head)) and (plan := self.plan(head, draft)):
+                    plans.append(plan)
+                    results[id] = plan.saved
+                elif head:
+                    results[id] = Saved(head, changed=False)
+            self.announce(plans)
+            written = self._documents.commit([Change(plan.puts) for plan in plans])
+            waiting = [plan.saved.head.record["id"] for plan, ok in zip(plans, written, strict=True) if not ok]
+            if not waiting:
+                break
+        return results
+
+    def announce(self, plans: Sequence[Plan]) -> None:
+        """Enter planned records in the catalogue. This must come before their puts."""
+        self._documents.index(
+            key
+            for _, (head, changed), earlier in plans
+            if changed
+            for key in catalogue_keys(head.record, earlier.record if earlier else None)
+        )
+
+    def plan(self, head: Head | None, draft: Draft) -> Plan | None:
+        """The puts that turn the head into the draft, or None if they are the same."""
+        name = _SPACE + draft.record["id"]
+        puts = []
+        if head and draft.versioning == "in place":
+            record = {**head.record, **draft.record}
+        elif head and not _needs_version(head, draft):
+            record = head.record
+        else:
+            record = self._versioned(draft.record, head.record if head else None)
+            if head:
+                puts.append(Put(name, _part(head.record["version"]), head.record))
+        event = self._event(head, record, draft.deleted)
+        if head and not event and head.note == draft.note and head.record == record:
+            return None
+        revision = head.revision if head else 0
+        kind_changed = bool(head and (head.kind_changed or head.record["kind"] != record["kind"]))
+        after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed)
+        puts.append(Put(name, MAIN, after[1:], revision, event))
+        return Plan(puts, Saved(after, event is not None or head is None), head)
+
+    def _versioned(self, content: Json, earlier: Json | None) -> Json:
+        now = time.time_ns() // 1000
+        record = {field: content[field] for field in _CONTENT if field in content}
+        record["version"] = max(now, earlier["version"] if earlier else 0) + 1
+        if earlier:
+            record["createUser"], record["createTime"] = earlier["createUser"], earlier["createTime"]
+            record["modifyUser"], record["modifyTime"] = self._context.user, _instant(now // 1000)
+        else:
+            record["createUser"], record["createTime"] = self._context.user, _instant(now // 1000)
+        return record
+
+    def _event(self, head: Head | None, record: Json, deleted: bool) -> Json | None:
+        change = {"id": record["id"], "kind": record["kind"]}
+        if not head or head.deleted:
+            if deleted:
+                return None
+            change["op"] = "create"
+        elif deleted:
+            change |= {"op": "delete", "deletionType": "soft"}
+        elif record["version"] == head.record["version"]:
+            return None
+        else:
+            change |= {"op": "update", "recordBlocks": _changed_blocks(head.record, record)}
+        if head and head.record["kind"] != record["kind"]:
+            change["previousVersionKind"] = head.record["kind"]
+        event: Json = {"change": change}
+        if change["op"] != "update" and parse_kind(record["kind"]).source == "wks":
+            event["parents"] = parent_ids(record)[:1]
+        return self._context.stamped(event)
+
+
+def soft_deleted(head: Head, note: Json | None = None) -> Draft:
+    return Draft(head.record, head.note if note is None else note, deleted=True)
+
+
+def _needs_version(head: Head, draft: Draft) -> bool:
+    if draft.versioning == "always" or (head.deleted and not draft.deleted):
+        return True
+    return head.record is not draft.record and differs(head.record, draft.record, _CONTENT)
+
+
+def differs(first: Json, second: Json, fields: Sequence[str]) -> bool:
+    return canonical([first.get(field) for field in fields]) != canonical([second.get(field) for field in fields])
+
+
+def _changed_blocks(earlier: Json, record: Json) -> str:
+    blocks = ["data"] if differs(earlier, record, ["data"]) else []
+    if not blocks or differs(earlier, record, _METADATA):
+        added = any(field in record and field not in earlier for field in _METADATA)
+        removed = any(field in earlier and field not in record for field in _METADATA)
+        blocks.append("metadata" + "+" * added + "-" * removed)
+    return " ".join(blocks)
+
+
+def _part(version: int) -> str:
+    return f"{version:020}"
+
+
+@lru_cache(maxsize=1)
+def _instant(milliseconds: int) -> str:
+    seconds, fraction = divmod(milliseconds, 1000)
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%S}.{fraction:03}Z"

@@ -1,0 +1,1 @@
+"""What happened to each record at each stage."""

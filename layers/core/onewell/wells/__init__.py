@@ -1,0 +1,1 @@
+"""WELL_HEADERS files and well lists: reading them, and writing golden wells back out."""
