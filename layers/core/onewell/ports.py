@@ -12,6 +12,9 @@ Key = tuple[str, str]
 QueueName = Literal["transform", "master", "jobs"]
 TopicName = Literal["statuses", "record-changes"]
 
+MAX_TRIES = 5
+"""How often a message is delivered before it becomes a dead letter."""
+
 MAX_ITEM_BYTES = 400 * 1024
 MAX_TRANSACTION_BYTES = 4 * 1024 * 1024
 MAX_TRANSACTION_ITEMS = 100

@@ -24,9 +24,7 @@ _PROBLEMS = {
 class Model(BaseModel):
     """A document in camelCase, in which an unknown field is a mistake."""
 
-    model_config = ConfigDict(
-        alias_generator=to_camel, extra="forbid", strict=True, frozen=True, defer_build=True
-    )
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True, frozen=True, defer_build=True)
 
     @classmethod
     def parse(cls, document: Any) -> Self:

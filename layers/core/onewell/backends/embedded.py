@@ -1,8 +1,8 @@
 """The embedded backend: one folder, holding a SQLite database and the files."""
 
+import os
 import shutil
 import tempfile
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 

@@ -72,8 +72,7 @@ class Database:
                 self._connection.executescript(_SCHEMA)
         if version > FORMAT_VERSION:
             raise UnknownFormat(
-                f"{self.folder} has format {version}, and this release reads format {FORMAT_VERSION}; "
-                "upgrade onewell"
+                f"{self.folder} has format {version}, and this release reads format {FORMAT_VERSION}; upgrade onewell"
             )
         self._connection.executescript(_SETTINGS)
 

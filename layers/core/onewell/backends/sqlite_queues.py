@@ -11,12 +11,12 @@ from collections.abc import Callable, Sequence
 from filelock import FileLock, Timeout
 
 from onewell.backends.sqlite import CHANGES, Database
-from onewell.ports import MAX_QUEUE_BYTES, QueueName, check_size
+from onewell.ports import MAX_QUEUE_BYTES, MAX_TRIES, QueueName, check_size
 
 Consumer = Callable[[str, bytes, bool], None]
 """Takes the queue's name, a message, and whether this is its last try."""
 
-MAX_TRIES = 5
+
 _ORDER = (CHANGES, "jobs", "transform", "master")
 _FIRST_DELAY_SECONDS = 0.1
 _IDLE_SECONDS = 0.02

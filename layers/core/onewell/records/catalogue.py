@@ -5,7 +5,6 @@ out of date, and whoever reads one checks it against the record.
 """
 
 import heapq
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -13,15 +12,12 @@ from itertools import groupby
 from onewell.documents import Documents
 from onewell.ports import Key
 from onewell.records.kinds import Kind, parse_kind
+from onewell.records.terms import search_terms
 from onewell.values import Json
-
-NAME_ATTRIBUTES = ("FacilityName", "OrganisationName", "FieldName", "BasinName")
-_ID_ATTRIBUTES = ("FacilityID", "OrganisationID", "FieldID", "BasinID")
 
 _SHARDS = 16  # one DynamoDB partition key takes 1,000 writes a second
 _KINDS = "kinds"
 _STEM = 3
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class Catalogue:
@@ -58,20 +54,6 @@ def catalogue_keys(record: Json, earlier: Json | None) -> Iterator[Key]:
     terms = search_terms(record)
     for term in terms - search_terms(earlier) if earlier else terms:
         yield f"term|{term[:_STEM]}", f"{term}|{id}"
-
-
-def search_terms(record: Json) -> set[str]:
-    if not parse_kind(record["kind"]).is_mastered:
-        return set()
-    data = record["data"]
-    texts = [data.get(attribute) for attribute in (*NAME_ATTRIBUTES, *_ID_ATTRIBUTES)]
-    if type(aliases := data.get("NameAliases")) is list:
-        texts += [alias.get("AliasName") for alias in aliases if type(alias) is dict]
-    return {term for text in texts if type(text) in (str, int) and (term := search_term(str(text)))}
-
-
-def search_term(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", text).casefold()[:100]
 
 
 def _shards(kind: str) -> int:

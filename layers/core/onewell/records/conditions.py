@@ -54,10 +54,15 @@ class Conditional(Model):
         return checked
 
     def combine(self, tests: Sequence[Test]) -> Test | None:
-        if len(tests) < 2:
-            return tests[0] if tests else None
-        quantifier = any if self.or_condition else all
-        return lambda record, elements: quantifier(test(record, elements) for test in tests)
+        if self.or_condition and len(tests) > 1:
+            return lambda record, elements: any(test(record, elements) for test in tests)
+        return all_of(tests)
+
+
+def all_of(tests: Sequence[Test]) -> Test | None:
+    if len(tests) > 1:
+        return lambda record, elements: all(test(record, elements) for test in tests)
+    return tests[0] if tests else None
 
 
 def shared_arrays(subject: Path, attribute: Path) -> tuple[int, Path]:

@@ -118,7 +118,7 @@ def parse_record(document: Any, partition: str) -> Json:
     if kind.is_golden:
         raise Invalid("kind", "golden (wke) records are written only by mastering", "send a raw or wks record")
     id = f"{partition}:{kind.entity}:{uuid.uuid4().hex}" if given.id is None else given.id
-    record = {
+    record: Json = {
         "id": check_id(id.replace(PARTITION_PLACEHOLDER, partition), partition),
         "kind": str(kind),
         "acl": given.acl.to_json(partition),

@@ -128,6 +128,7 @@ class Hit(NamedTuple):
     elements: tuple[Any, ...]
 
 
+@lru_cache(maxsize=4096)
 def finder(path: Path) -> Callable[[Any], list[Hit]]:
     """Finds every value at the path, trying all elements at each marker."""
     *to_arrays, to_value = map(getter, split_at_markers(path))

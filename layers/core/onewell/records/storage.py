@@ -1,7 +1,7 @@
 """Storage as a caller sees it: writes are validated, and every call is held to the record's ACL."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from onewell.access.principal import Principal, Role
 from onewell.context import MESSAGE_IDS, Context
@@ -19,9 +19,8 @@ WRITER = "writer"
 """The note of a record that the product makes names its writer. Clients cannot overwrite such a record."""
 
 
-class Presenter(Protocol):
-    def __call__(self, records: Sequence[Json]) -> list[Json]:
-        """Golden records as they are shown."""
+Presenter = Callable[[Sequence[Json]], list[Json]]
+"""Turns golden records into the form in which they are shown."""
 
 
 class Storage:

@@ -79,10 +79,7 @@ class StatusLog:
             if version:
                 status["recordIdVersion"] = f"{record_id}:{version}"
             if input_id:
-                status["additionalProperties"] = {
-                    "inputRecordId": input_id,
-                    "inputRecordIdVersion": input_version,
-                }
+                status["additionalProperties"] = {"inputRecordId": input_id, "inputRecordIdVersion": input_version}
             yield status
 
     def _publish(self, messages: list[Json]) -> None:

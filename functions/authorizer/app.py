@@ -1,0 +1,15 @@
+"""API Gateway's token authorizer."""
+
+from typing import Any
+
+from onewell.api.authorizer import gateway_policy
+from onewell.errors import Unauthenticated
+from onewell.lambdas.runtime import backend
+
+
+def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
+    try:
+        return gateway_policy(backend(), event)
+    except Unauthenticated:
+        # API Gateway answers 401 for exactly this message, and 500 for any other.
+        raise Exception("Unauthorized") from None

@@ -1,0 +1,17 @@
+"""The data-mastering and mapping APIs."""
+
+from functools import cache
+from typing import Any
+
+from onewell.api import mapping, mastering
+from onewell.api.routing import Api
+from onewell.lambdas.runtime import backend
+
+
+@cache
+def api() -> Api:
+    return Api(backend(), mapping.routes, mastering.routes)
+
+
+def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
+    return api()(event)

@@ -1,0 +1,166 @@
+"""Turns API Gateway REST events into calls of route handlers, and their results and errors into responses."""
+
+import base64
+import logging
+import re
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import unquote
+
+import orjson
+from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
+
+from onewell.access.principal import Principal, Role, parse_partition
+from onewell.context import Context
+from onewell.errors import Forbidden, Invalid, NotFound, OnewellError, Unauthenticated
+from onewell.ports import Backend
+from onewell.records.storage import Storage
+from onewell.validation import located
+from onewell.values import Json, parse_json
+from onewell.workspace import Workspace
+
+_CORRELATION_ID = re.compile(r"[!-~]{1,128}")
+
+_log = logging.getLogger(__name__)
+
+
+class Reply(NamedTuple):
+    status: int
+    body: Any = None
+
+
+@dataclass
+class Call:
+    """An authorised request."""
+
+    event: Json
+    caller: Principal
+    workspace: Workspace
+    segments: dict[str, str]
+    """The path's parameters, still percent-encoded."""
+
+    @cached_property
+    def storage(self) -> Storage:
+        return self.workspace.storage(self.caller)
+
+    def body(self) -> Any:
+        text = self.event.get("body") or ""
+        with located("the body"):
+            return parse_json(base64.b64decode(text) if self.event.get("isBase64Encoded") else text)
+
+    def path(self, name: str) -> str:
+        return unquote(self.segments[name])
+
+    def query_values(self, name: str) -> list[str]:
+        return list((self.event.get("multiValueQueryStringParameters") or {}).get(name, ()))
+
+    def query(self, name: str, default: str | None = None) -> str:
+        if values := self.query_values(name):
+            return values[-1]
+        if default is None:
+            raise Invalid(name, "is required in the query string")
+        return default
+
+    def flag(self, name: str) -> bool:
+        if (value := self.query(name, "false").lower()) not in ("true", "false"):
+            raise Invalid(name, "must be true or false")
+        return value == "true"
+
+
+Handler = TypeVar("Handler", bound=Callable[[Call], Any])
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    role: Role
+    handler: Callable[[Call], Any]
+    needs_partition: bool
+
+
+class Routes(list[Route]):
+    def __init__(self, *bases: str, needs_partition: bool = False) -> None:
+        self._bases, self._needs_partition = bases, needs_partition
+
+    def add(self, method: str, path: str, role: Role) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.extend(Route(method, base + path, role, handler, self._needs_partition) for base in self._bases)
+            return handler
+
+        return register
+
+
+class Api:
+    """Not safe for threads, as the Powertools resolver keeps the current event on its class."""
+
+    def __init__(self, backend: Backend, *groups: Iterable[Route]) -> None:
+        self._backend = backend
+        self._resolver = APIGatewayRestResolver()
+        for route in (route for group in groups for route in group):
+            self._resolver.route(route.path, route.method)(partial(self._serve, route))
+        self._resolver.get("/health")(lambda: respond(200, {"status": "ok"}))
+        self._resolver.not_found(lambda _: refusal(NotFound("there is no such route")))
+
+    def __call__(self, event: Json) -> Json:
+        self._correlation_id = correlation_id(event)
+        response = self._resolver.resolve(event, None)  # type: ignore[arg-type]
+        response["multiValueHeaders"] = {**response["multiValueHeaders"], "correlation-id": [self._correlation_id]}
+        return response
+
+    def _serve(self, route: Route, /, **segments: str) -> Response[str]:
+        event = self._resolver.current_event.raw_event
+        try:
+            caller = _caller(event)
+            partition = _partition(event, caller, route)
+            caller.require(route.role)
+            workspace = Workspace(Context(self._backend, partition, self._correlation_id, caller.email))
+            result = route.handler(Call(event, caller, workspace, segments))
+        except OnewellError as error:
+            if error.status >= 500:
+                _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
+            return refusal(error)
+        except Exception:
+            _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
+            return refusal(OnewellError("something went wrong; the log has it under this reply's correlation-id"))
+        return respond(*result) if isinstance(result, Reply) else respond(200, result)
+
+
+def header(event: Json, name: str) -> str | None:
+    return next((value for key, value in (event.get("headers") or {}).items() if key.lower() == name), None)
+
+
+def correlation_id(event: Json) -> str:
+    given = header(event, "correlation-id") or ""
+    return given if _CORRELATION_ID.fullmatch(given) else str(uuid.uuid4())
+
+
+def respond(status: int, body: Any) -> Response[str]:
+    text = "" if body is None else orjson.dumps(body).decode()
+    return Response(status, "application/json", text, headers={"X-Content-Type-Options": "nosniff"})
+
+
+def error_body(error: OnewellError) -> Json:
+    return {"code": error.status, "reason": error.reason, "message": str(error)}
+
+
+def refusal(error: OnewellError) -> Response[str]:
+    return respond(error.status, error_body(error))
+
+
+def _caller(event: Json) -> Principal:
+    if stated := (event["requestContext"].get("authorizer") or {}).get("principal"):
+        return Principal.from_json(orjson.loads(stated))
+    raise Unauthenticated("the request did not pass the authorizer")
+
+
+def _partition(event: Json, caller: Principal, route: Route) -> str:
+    if not (named := header(event, "data-partition-id")):
+        if route.needs_partition or len(caller.partitions) != 1:
+            raise Invalid("data-partition-id", "the header is required")
+        return caller.partitions[0]
+    if (partition := parse_partition(named)) not in caller.partitions:
+        raise Forbidden(f"the key is not for the partition {partition!r}")
+    return partition

@@ -1,0 +1,61 @@
+"""The wells API: source documents, and what the command line does on a deployed stack."""
+
+import uuid
+
+from onewell.access.principal import Role
+from onewell.api import paging
+from onewell.api.routing import Call, Routes
+from onewell.applying import Applier
+from onewell.errors import Invalid, NotFound
+from onewell.explaining import Explainer
+from onewell.exporting import crosswalk, golden_records
+from onewell.jobs import Jobs
+from onewell.values import Json
+
+routes = Routes("/api/wells/v1")
+
+_EXPORT_PAGE = 1000
+_MAX_DOCUMENTS = 500
+
+
+@routes.add("PUT", "/sources/<name>", Role.admin)
+def put_source(call: Call) -> Json:
+    name, document = call.path("name"), call.body()
+    if isinstance(document, dict) and document.setdefault("source", name) != name:
+        raise Invalid("source", "differs from the name in the path")
+    Applier(call.workspace).source(document).commit()
+    return call.workspace.sources.get(name)
+
+
+@routes.add("GET", "/sources/<name>", Role.viewer)
+def get_source(call: Call) -> Json:
+    return call.workspace.sources.get(call.path("name"))
+
+
+@routes.add("POST", "/apply", Role.admin)
+def apply(call: Call) -> Json:
+    if not isinstance(documents := call.body(), list) or len(documents) > _MAX_DOCUMENTS:
+        raise Invalid("the body", f"must be an array of at most {_MAX_DOCUMENTS} documents")
+    return {"results": Applier(call.workspace).apply(documents)}
+
+
+@routes.add("GET", "/jobs/<id>", Role.admin)
+def get_job(call: Call) -> Json:
+    try:
+        id = str(uuid.UUID(call.path("id")))
+    except ValueError as error:
+        raise NotFound("there is no such job") from error
+    return Jobs(call.workspace).progress(id)
+
+
+@routes.add("GET", "/explain", Role.viewer)
+def explain(call: Call) -> Json:
+    return Explainer(call.workspace, call.caller).search(call.query("what"))
+
+
+@routes.add("GET", "/export", Role.viewer)
+def export(call: Call) -> Json:
+    after = paging.after(call.query("cursor", ""))
+    items = golden_records(call.workspace, call.caller, call.query("entity", "Well"), after)
+    results, cursor = paging.page(crosswalk(call.workspace, items) if call.flag("crosswalk") else items, _EXPORT_PAGE)
+    return {"results": results, "cursor": cursor}

@@ -1,0 +1,62 @@
+"""Does for a local server what API Gateway does on AWS: authorises each request, and makes it an event."""
+
+import base64
+import threading
+from collections.abc import Iterable
+from http import HTTPStatus
+from urllib.parse import parse_qs, urlsplit
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+import orjson
+
+from onewell.api import mapping, mastering, storage, wells
+from onewell.api.authorizer import authorize
+from onewell.api.routing import Api, correlation_id, error_body, header
+from onewell.errors import OnewellError
+from onewell.ports import Backend
+from onewell.values import Json
+
+ROUTES = (storage.routes, mapping.routes, mastering.routes, wells.routes)
+
+
+class Gateway:
+    _one_at_a_time = threading.Lock()
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._api = Api(backend, *ROUTES)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        response = self.handle(_event(environ))
+        status = HTTPStatus(response["statusCode"])
+        headers = [(name, value) for name, values in response["multiValueHeaders"].items() for value in values]
+        start_response(f"{status.value} {status.phrase}", headers)
+        return [response["body"].encode()] if response["body"] else []
+
+    def handle(self, event: Json) -> Json:
+        try:
+            if (event["httpMethod"], event["path"]) != ("GET", "/health"):
+                event["requestContext"]["authorizer"] = authorize(self._backend, header(event, "authorization"))
+        except OnewellError as error:
+            headers = {"Content-Type": ["application/json"], "correlation-id": [correlation_id(event)]}
+            return {
+                "statusCode": error.status,
+                "multiValueHeaders": headers,
+                "body": orjson.dumps(error_body(error)).decode(),
+            }
+        with self._one_at_a_time:
+            return self._api(event)
+
+
+def _event(environ: WSGIEnvironment) -> Json:
+    body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
+    return {
+        "httpMethod": environ["REQUEST_METHOD"],
+        # PATH_INFO is already decoded, and would lose the difference between %2F and /.
+        "path": urlsplit(environ["REQUEST_URI"]).path,
+        "headers": {name[5:].replace("_", "-"): value for name, value in environ.items() if name.startswith("HTTP_")},
+        "multiValueQueryStringParameters": parse_qs(environ.get("QUERY_STRING", "")),
+        "requestContext": {"stage": "local"},
+        "body": base64.b64encode(body).decode(),
+        "isBase64Encoded": True,
+    }

@@ -1,0 +1,81 @@
+"""Saves configuration documents, and starts the jobs that give them effect."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from onewell.errors import Invalid
+from onewell.jobs import Jobs, NewJob
+from onewell.mastering.rule_store import CheckedRules
+from onewell.validation import located
+from onewell.values import Json
+from onewell.wells.raw import RAW_KIND
+from onewell.workspace import Workspace
+
+
+class Checked(NamedTuple):
+    """A valid document that has not been saved yet."""
+
+    type: str
+    name: str
+    save: Callable[[NewJob], bool]
+    job: NewJob
+
+    def commit(self) -> Json:
+        changed = self.save(self.job)
+        return {"type": self.type, "name": self.name, "changed": changed, "job": self.job.id if changed else None}
+
+
+class Applier:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._jobs = Jobs(workspace)
+
+    def apply(self, documents: Sequence[Any]) -> list[Json]:
+        """Documents of any type, told apart by shape. If one is refused, none is saved."""
+        checked = []
+        for index, document in enumerate(documents):
+            with located(f"[{index}]"):
+                checked.append(self._check(document))
+        return [each.commit() for each in checked]
+
+    def source(self, document: Any) -> Checked:
+        sources = self._workspace.sources
+        name = sources.check(document).name
+        return Checked(
+            "source", name, lambda job: sources.save(document, job.put), self._jobs.prepare([RAW_KIND], name)
+        )
+
+    def mapping(self, document: Any) -> Checked:
+        library = self._workspace.mappings
+        source, target = (library.check(document)[field] for field in ("sourceSchemaKind", "targetSchemaKind"))
+        replay = self._jobs.prepare([source])
+        return Checked("mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay)
+
+    def match_rules(self, document: Any) -> Checked:
+        rules = self._workspace.rules.check_match_rules(document)
+        return self._rules("match rules", f"{document['kind']}, source {document['source']}", rules)
+
+    def merge_rules(self, document: Any) -> Checked:
+        rules = self._workspace.rules.check_merge_rules(document)
+        return self._rules("merge rules", document["kind"], rules)
+
+    def _rules(self, type: str, name: str, rules: CheckedRules) -> Checked:
+        job = self._jobs.prepare([rules.document["kind"]])
+        return Checked(type, name, lambda job: self._workspace.rules.save(rules, job.put), job)
+
+    def _check(self, document: Any) -> Checked:
+        fields = document.keys() if isinstance(document, dict) else ()
+        if "mappings" in fields or "sourceSchemaKind" in fields:
+            return self.mapping(document)
+        if "matchRules" in fields or ("kind" in fields and "source" in fields):
+            return self.match_rules(document)
+        if "mergeRules" in fields:
+            return self.merge_rules(document)
+        if "source" in fields:
+            return self.source(document)
+        hint = (
+            "records go to `onewell load`"
+            if "data" in fields
+            else "it needs source, mappings, matchRules or mergeRules"
+        )
+        raise Invalid("", "not a source document, mapping definition, match rules or merge rules", hint)

@@ -1,0 +1,59 @@
+"""`onewell apply`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from onewell.cli.places import Place, open_place
+from onewell.cli.terminal import counted, progress_bars, read_file, say
+from onewell.errors import Invalid, OnewellError
+from onewell.values import Json, parse_json
+
+
+def run_apply(files: Sequence[Path], partition: str | None) -> None:
+    with open_place(partition) as place:
+        apply_files(place, files)
+
+
+def apply_files(place: Place, files: Sequence[Path]) -> None:
+    documents = [each for file in files for each in _documents(file)]
+    try:
+        results = place.apply([document for _, document in documents])
+    except Invalid as error:
+        if not (match := re.fullmatch(r"\[(\d+)\]\.?(.*)", error.at)):
+            raise
+        where = ", ".join(filter(None, [documents[int(match[1])][0], match[2]]))
+        raise Invalid(where, f"{error.detail} (nothing was saved)") from error
+    jobs = wait_for(place, [result["job"] for result in results if result["job"]])
+    for result in results:
+        effect = "unchanged"
+        if job := jobs.get(result["job"]):
+            effect = f"saved, and applied to {counted(job['records'], 'record')}" if job["records"] else "saved"
+        say(f"{result['type']} for {result['name']}: {effect}")
+
+
+def wait_for(place: Place, ids: Sequence[str]) -> dict[str, Json]:
+    with progress_bars() as bars:
+        task = bars.add_task("Applying", total=None, visible=False)
+
+        def show(jobs: list[Json]) -> None:
+            total = sum(job["records"] or 0 for job in jobs)
+            bars.update(task, completed=sum(job["recordsDone"] for job in jobs), total=total, visible=total > 0)
+
+        jobs = place.wait(ids, show)
+    if any(job["state"] != "done" for job in jobs):
+        raise OnewellError("the change is saved, but applying it to some records failed; see the log")
+    return {job["id"]: job for job in jobs}
+
+
+def _documents(file: Path) -> list[tuple[str, Any]]:
+    """Each document in the file, with how to name it in an error."""
+    content = read_file(file)
+    try:
+        parsed = parse_json(content)
+    except Invalid as error:
+        raise Invalid(str(file), str(error)) from error
+    if isinstance(parsed, list):
+        return [(f"{file}[{index}]", document) for index, document in enumerate(parsed)]
+    return [(str(file), parsed)]

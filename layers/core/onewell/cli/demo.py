@@ -1,0 +1,50 @@
+"""`onewell demo`."""
+
+import os
+import shlex
+import shutil
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from onewell.cli.apply import apply_files
+from onewell.cli.explain import print_explanation
+from onewell.cli.load import load_files
+from onewell.cli.places import DEMO_FOLDER, Local
+from onewell.cli.summary import print_summary
+from onewell.cli.terminal import say
+from onewell.wells.load import Options
+from onewell.wells.samples import write_samples
+
+_WELLS = 200
+_SHOWN = "33-053-99999"
+
+
+def run_demo() -> None:
+    """Invented wells stay out of real data: the demo has a folder of its own, unless `ONEWELL_DATA` is a new one."""
+    named = os.environ.get("ONEWELL_DATA")
+    usable = named and (not (Path(named) / "onewell.db").exists() or (Path(named) / "examples").is_dir())
+    folder = Path(named) if named and usable else DEMO_FOLDER
+    with closing(Local(folder, None)) as local:
+        files = write_samples(folder / "examples", _WELLS)
+        say(
+            f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.",
+            "bold",
+        )
+        apply_files(local, [files[0].parent / "merge-rules.json"])
+        _, summary = load_files(local, files, [Options(), Options("regulator"), Options("vendor")])
+        say()
+        print_summary(summary)
+        rows = sum(file["rows"] for file in summary["files"])
+        wells, wellbores = (sum(1 for _ in local.export(each, as_crosswalk=False)) for each in ("Well", "Wellbore"))
+        say()
+        say(f"{rows} rows became {wells} golden wells with {wellbores} wellbores. Here is one:", "bold")
+        say()
+        print_explanation(local.explain(_SHOWN))
+    say()
+    say("Try next:", "bold")
+    say(f"  export ONEWELL_DATA={shlex.quote(str(folder))}")
+    command = "onewell" if shutil.which("onewell") else shlex.quote(sys.argv[0])
+    for arguments in ("export > golden.csv", "export --crosswalk", "explain curlew federal", "serve"):
+        say(f"  {command} {arguments}")
+    say(f"For your own wells, unset ONEWELL_DATA and run: {command} load wells.csv other.csv")

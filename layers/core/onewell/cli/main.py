@@ -1,0 +1,160 @@
+"""The commands and their options. Each imports what it needs when it runs, which keeps `--help` quick."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from onewell.errors import OnewellError
+
+app = typer.Typer(
+    help="One golden record for every well. Data lives in $ONEWELL_DATA, by default ./.onewell.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+app.add_typer(keys, name="key")
+
+Partition = Annotated[str | None, typer.Option(envvar="ONEWELL_PARTITION", help="The data partition; by default main.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
+
+
+class Format(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+    geojson = "geojson"
+
+
+class RoleName(StrEnum):
+    viewer = "viewer"
+    editor = "editor"
+    steward = "steward"
+    admin = "admin"
+
+
+@app.command()
+def demo() -> None:
+    """Master generated wells from three disagreeing sources, and show the result."""
+    from onewell.cli.demo import run_demo
+
+    run_demo()
+
+
+@app.command()
+def load(
+    files: Annotated[list[Path], typer.Argument(help="CSV files of wells, or OSDU records in .json or .jsonl.")],
+    source: Annotated[
+        list[str] | None, typer.Option(help="The source of a well list: once for all files, or once for each.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET=HEADER", help="Say which header a column has. Repeatable.")
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(metavar="MDY|DMY", help="How to read 3/4/2020.")] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When a well list was true; by default now.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Delete the source's wells that the files lack.")] = False,
+    rejects: Annotated[Path | None, typer.Option(help="Write the rejected rows to this CSV file.")] = None,
+    as_json: AsJson = False,
+    partition: Partition = None,
+) -> None:
+    """Load files, and wait until they are mastered.
+
+    Exits with 0 if every row was taken, 1 if some were rejected, and 2 if a file was refused.
+    """
+    from onewell.cli.load import file_options, run_load
+
+    options = file_options(files, source or [], column or [], date_order, as_of, replace)
+    raise typer.Exit(run_load(files, options, rejects, partition, as_json=as_json))
+
+
+@app.command()
+def apply(
+    files: Annotated[list[Path], typer.Argument(help="JSON files, each holding one document or an array.")],
+    partition: Partition = None,
+) -> None:
+    """Save sources, mappings, match rules and merge rules, and wait for their effect."""
+    from onewell.cli.apply import run_apply
+
+    run_apply(files, partition)
+
+
+@app.command()
+def export(
+    entity: Annotated[str, typer.Option(help="Well, Wellbore, Field, Basin, Organisation...")] = "Well",
+    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.csv,
+    crosswalk: Annotated[bool, typer.Option("--crosswalk", help="Each source's ids with their golden ids.")] = False,
+    partition: Partition = None,
+) -> None:
+    """Write the golden records to standard output."""
+    from onewell.cli.export import run_export
+
+    run_export(entity, format.value, partition, crosswalk=crosswalk)
+
+
+@app.command()
+def explain(
+    what: Annotated[list[str], typer.Argument(help="A record id, an API number or a name.")],
+    as_json: AsJson = False,
+    partition: Partition = None,
+) -> None:
+    """Show why records were matched, and where each value of their golden record came from."""
+    from onewell.cli.explain import run_explain
+
+    run_explain(" ".join(what), partition, as_json=as_json)
+
+
+@app.command()
+def serve(port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8080) -> None:
+    """Run the API and the workers on 127.0.0.1."""
+    from onewell.cli.serve import run_server
+
+    run_server(port)
+
+
+@keys.command("create")
+def create_key(
+    role: Annotated[RoleName, typer.Option(case_sensitive=False)],
+    partition: Annotated[list[str] | None, typer.Option(help="Repeatable; by default main.")] = None,
+    group: Annotated[list[str] | None, typer.Option(help="Repeatable; by default the two default groups.")] = None,
+    email: Annotated[str | None, typer.Option(help="Recorded on what the key writes.")] = None,
+    stack: Stack = None,
+) -> None:
+    """Print a new key. It cannot be shown again."""
+    from onewell.access.principal import DEFAULT_PARTITION, Role
+    from onewell.cli.places import key_store
+
+    with key_store(stack) as store:
+        print(store.create(Role[role.value], partition or [DEFAULT_PARTITION], group or [], email))
+
+
+@keys.command("list")
+def list_keys(stack: Stack = None) -> None:
+    """List each key's id, role, partitions, email and time of creation."""
+    from onewell.cli.places import key_store
+
+    with key_store(stack) as store:
+        for key in store.all():
+            print(key["id"], key["role"], ",".join(key["partitions"]), key["email"], key["created"], sep="\t")
+
+
+@keys.command("revoke")
+def revoke_key(key: Annotated[str, typer.Argument(help="The key, or its id.")], stack: Stack = None) -> None:
+    """Make a key useless."""
+    from onewell.cli.places import key_store
+
+    with key_store(stack) as store:
+        store.revoke(key)
+
+
+def run() -> None:
+    try:
+        app()
+    except OnewellError as error:
+        print(f"onewell: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,59 @@
+"""A load's summary, for a person."""
+
+from onewell.cli.terminal import counted, say
+from onewell.report import OUTCOMES
+from onewell.values import Json
+
+_SHOWN = 10
+
+
+def print_summary(summary: Json) -> None:
+    for file in summary["files"]:
+        _print_file(file)
+        say()
+    for note in summary["notes"][:_SHOWN]:
+        say(
+            f"{counted(note['records'], 'record')}: {note['message']}",
+            "red" if note["status"] == "FAILED" else "yellow",
+        )
+    if len(summary["notes"]) > _SHOWN:
+        say(f"... and {counted(len(summary['notes']) - _SHOWN, 'other note')}, which --json lists", "yellow")
+    if summary["deadLetters"]:
+        say(
+            f"{counted(summary['deadLetters'], 'queue message')} failed, and will be tried again by the next command.",
+            "red",
+        )
+    if summary["rejectsFile"] and any(file.get("rejected") for file in summary["files"]):
+        say(f"The rejected rows are in {summary['rejectsFile']}")
+    if summary["mergeRules"]:
+        say(f"Where sources disagree, the merge rules decide ({'; '.join(summary['mergeRules'])}).")
+    elif len(summary["sources"]) > 1:
+        order = " > ".join(summary["sources"])
+        say(f"Where sources disagree, the first of {order} wins, unless a merge rule says otherwise.")
+
+
+def _print_file(file: Json) -> None:
+    if "refused" in file:
+        say(f"{file['file']}: refused, and nothing of it loaded: {file['refused']}", "bold red")
+        return
+    sources = f", source {', '.join(file['sources'][:_SHOWN])}" if file["sources"] else ""
+    say(f"{file['file']}: {file['format']}{sources}", "bold")
+    counts = [f"{file[name]:,} {name}" for name in OUTCOMES if file[name]]
+    counts += [f"{file['repeats']:,} folded into a row with the same id"] if file["repeats"] else []
+    counts.append(f"{file['rejected']:,} rejected")
+    say(f"  {counted(file['rows'], 'row')}: {', '.join(counts)}")
+    if file["format"] == "well list":
+        say(f"  recognised: {', '.join(f'{header} as {column}' for column, header in file['recognised'].items())}")
+    if file["unrecognised"]:
+        say(f"  not recognised, so kept in the raw record only: {', '.join(file['unrecognised'])}")
+    for warning in file["warnings"]:
+        value = "" if warning["value"] is None else f": {warning['value']}"
+        where = (
+            f" ({counted(warning['rows'], 'row')}, first at line {warning['line']}{value})" if warning["line"] else ""
+        )
+        say(f"  warning, {warning['column']}: {warning['reason']}{where}", "yellow")
+    for reject in file["rejects"][:_SHOWN]:
+        column = f", column {reject['column']}" if reject["column"] else ""
+        say(f"  rejected, line {reject['line']}{column}: {reject['reason']}", "red")
+    if file["rejected"] > _SHOWN:
+        say(f"  ... and {file['rejected'] - _SHOWN:,} more rejected", "red")

@@ -1,0 +1,1 @@
+"""What the Lambda functions under `functions/` share."""

@@ -1,0 +1,95 @@
+"""A mapping definition: its shape, its identity and the kind that it makes."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from onewell.errors import Invalid
+from onewell.records.conditions import Conditional
+from onewell.records.kinds import Kind, parse_pattern
+from onewell.validation import Model, located
+
+MAX_OPERATIONS = 2000
+
+_OSDU_VERSIONS = {
+    "master-data--Well": [(1, 0, 0), (1, 1, 0), (1, 2, 0), (1, 3, 0), (1, 4, 0)],
+    "master-data--Wellbore": [(1, 0, 0), (1, 1, 1), (1, 2, 0), (1, 3, 0), (1, 4, 0), (1, 5, 1)],
+    "master-data--Field": [(1, 0, 0), (1, 1, 0)],
+    "master-data--Basin": [(1, 0, 0), (1, 1, 0), (1, 2, 0)],
+    "master-data--Organisation": [(1, 0, 0), (1, 1, 0), (1, 2, 0)],
+}
+
+
+class OperationSpec(Conditional):
+    type: str
+    target_property: str
+    source_property: Any = None
+    source_properties: list[Any] | None = Field(None, min_length=1)
+    related_entity_type: str | None = None
+    distinct: bool = False
+    delimiter: str = ""
+    require_all: bool = False
+    index: int | None = None
+    reference_kind: str | None = None
+    lookup_properties: list[str] | None = Field(None, min_length=1)
+    default: Any = None
+
+
+class EntrySpec(Model):
+    identifier: str
+    operations: list[OperationSpec] = Field(min_length=1)
+
+
+class Definition(Model):
+    source_schema_kind: str
+    target_schema_kind: str
+    mappings: list[EntrySpec] = Field(min_length=1)
+    id: Any = None
+    resolved_target_kind: Any = None
+
+
+class Identity(NamedTuple):
+    id: str
+    source: Kind
+    target: Kind
+
+
+def identify(definition: Definition) -> Identity:
+    with located("sourceSchemaKind"):
+        source = parse_pattern(definition.source_schema_kind)
+        if not source.is_raw:
+            raise Invalid("", f"a {source.source} kind is not raw, and is never transformed")
+    with located("targetSchemaKind"):
+        target = parse_pattern(definition.target_schema_kind)
+        if target.source != "wks":
+            raise Invalid("", "the second part must be 'wks'", "for example osdu:wks:master-data--Well:1.*.*")
+    if sum(len(entry.operations) for entry in definition.mappings) > MAX_OPERATIONS:
+        raise Invalid("mappings", f"a definition has at most {MAX_OPERATIONS:,} operations")
+    return Identity(_hash(definition.source_schema_kind, definition.target_schema_kind), source, resolve(target))
+
+
+def resolve(target: Kind) -> Kind:
+    """The highest known OSDU schema version that fits, or else the lowest version of all that does."""
+    known = _OSDU_VERSIONS.get(target.entity, []) if target.authority == "osdu" else []
+    lowest = (*target.version, *(1, 0, 0)[len(target.version) :])
+    fitting = [version for version in known if target.fits(target._replace(version=version))]
+    return target._replace(version=max(fitting, default=lowest))
+
+
+def applicable(identities: Iterable[Identity], kind: Kind) -> list[Identity]:
+    """The definitions that run on a raw kind: the best one for each target family."""
+    best: dict[str, Identity] = {}
+    by_id = sorted(identity for identity in identities if identity.source.fits(kind))
+    for identity in sorted(by_id, key=lambda each: (len(each.source.version), each.target.version), reverse=True):
+        best.setdefault(identity.target.family, identity)
+    return [best[family] for family in sorted(best)]
+
+
+def wks_id(partition: str, raw_id: str, family: str) -> str:
+    return f"{partition}:{family.split(':')[2]}:{_hash(raw_id, family)}"
+
+
+def _hash(first: str, second: str) -> str:
+    return hashlib.sha256(f"{first}|{second}".encode()).hexdigest()[:32]

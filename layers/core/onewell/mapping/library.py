@@ -1,0 +1,74 @@
+"""A partition's mapping definitions: those saved there, over those that the product ships."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from onewell.context import Context
+from onewell.documents import Put
+from onewell.errors import Invalid, NotFound
+from onewell.mapping.definition import applicable
+from onewell.mapping.engine import Mapping, compile_mapping
+from onewell.records.kinds import Kind, parse_kind
+from onewell.settings import Settings
+from onewell.values import Json
+
+_TARGETS = "mapped-families"
+
+
+class MappingLibrary:
+    def __init__(self, context: Context, shipped: Sequence[Json]) -> None:
+        self._context = context
+        self._settings = Settings(context, "mappings")
+        self._shipped = shipped
+
+    def check(self, document: Any) -> Json:
+        """The definition as it would be saved."""
+        identity = compile_mapping(document, self._context.partition).identity
+        return {**document, "id": identity.id, "resolvedTargetKind": str(identity.target)}
+
+    def save(self, document: Any, *along: Put) -> tuple[Json, bool]:
+        """The saved definition, and whether it differs from the one before."""
+        saved = self.check(document)
+        self._context.documents.index([(_TARGETS, parse_kind(saved["resolvedTargetKind"]).family)])
+        return saved, self._settings.save(saved["id"], saved, *along)
+
+    def all(self) -> dict[str, Json]:
+        return {**{each["id"]: each for each in map(self.check, self._shipped)}, **self._settings.all()}
+
+    def get(self, id: str) -> Json:
+        if definition := self.all().get(id):
+            return definition
+        raise NotFound(f"there is no mapping {id[:100]}")
+
+    def delete(self, id: str) -> None:
+        if not self._settings.delete(self.get(id)["id"]):
+            raise Invalid("id", "a shipped mapping cannot be deleted", "save one with the same kinds to replace it")
+
+    def compiled(self) -> "Mappings":
+        return Mappings(self.all(), self._context.partition)
+
+    def target_families(self) -> set[str]:
+        """Every family that a definition has made records of, even one deleted since."""
+        shipped = {parse_kind(self.check(each)["resolvedTargetKind"]).family for each in self._shipped}
+        return shipped.union(self._context.documents.browse(_TARGETS))
+
+
+class Mappings:
+    """The definitions at one moment."""
+
+    def __init__(self, documents: dict[str, Json], partition: str) -> None:
+        self.documents = documents
+        self._compiled = {id: compile_mapping(document, partition) for id, document in documents.items()}
+        # The target was resolved when the definition was saved, and stays until it is saved again.
+        self._identities = [
+            self._compiled[id].identity._replace(target=parse_kind(document["resolvedTargetKind"]))
+            for id, document in documents.items()
+        ]
+        self._by_kind: dict[str, list[tuple[Kind, Mapping]]] = {}
+
+    def for_kind(self, kind: str) -> list[tuple[Kind, Mapping]]:
+        """Each definition that runs on a raw kind, with the kind that it makes."""
+        if kind not in self._by_kind:
+            chosen = applicable(self._identities, parse_kind(kind))
+            self._by_kind[kind] = [(identity.target, self._compiled[identity.id]) for identity in chosen]
+        return self._by_kind[kind]

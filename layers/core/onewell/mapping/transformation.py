@@ -1,0 +1,150 @@
+"""Brings the WKS records of some raw records into line with them. Running it again changes nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from onewell.context import MESSAGE_IDS, Context, attempts
+from onewell.mapping.definition import wks_id
+from onewell.mapping.library import MappingLibrary, Mappings
+from onewell.mapping.surroundings import StoredSurroundings
+from onewell.records.kinds import Kind, parse_kind
+from onewell.records.repository import Draft, Head, Repository, Saved, soft_deleted
+from onewell.records.storage import WRITER
+from onewell.status.log import Status, StatusLog
+from onewell.values import Json, batched
+
+_REFERRERS = "raw-referrers|"
+_NOTE = {WRITER: "transformation"}
+_DOCUMENTS = ("work-product-component--document", "dataset--genericdocumentartefact", "dataset--page")
+
+
+def is_transformed(kind: Kind) -> bool:
+    return kind.is_raw and kind.entity.lower() not in _DOCUMENTS
+
+
+@dataclass
+class _Batch:
+    wanted: dict[str, Json | None] = field(default_factory=dict)
+    """Each WKS record as it should be, or None where there should be none."""
+    made_from: dict[str, tuple[Json, list[str]]] = field(default_factory=dict)
+    """The raw record and the warnings behind each."""
+    statuses: list[Status] = field(default_factory=list)
+    families: set[str] | None = None
+
+
+class Transformation:
+    def __init__(self, context: Context, library: MappingLibrary) -> None:
+        self._context = context
+        self._library = library
+        self._records = Repository(context)
+        self._statuses = StatusLog(context)
+
+    def run(self, raw_ids: list[str]) -> list[str]:
+        """Returns the ids of the WKS records that the raw records have, or have had."""
+        self._statuses.report("WKS_SYNC", [Status(id, "IN_PROGRESS", "WKS transformation started") for id in raw_ids])
+        heads, mappings = self._records.heads(raw_ids), self._library.compiled()
+        for _ in attempts("transforming records"):
+            surroundings = StoredSurroundings(self._records, mappings, self._context.partition)
+            related_ids = self._register_links(heads.values(), mappings, surroundings)
+            related = surroundings.fetch(related_ids)
+            batch = _Batch()
+            for id in raw_ids:
+                self._transform(id, heads.get(id), mappings, surroundings, batch)
+            saved = self._store(batch)
+            # Another worker may have finished with newer inputs before this one wrote, so the last to write checks.
+            used = (_revisions(heads), mappings.documents, related)
+            heads, mappings = self._records.heads(raw_ids), self._library.compiled()
+            if used == (_revisions(heads), mappings.documents, surroundings.fetch(related_ids)):
+                break
+        self._statuses.report("WKS_SYNC", [*batch.statuses, *_outcomes(saved, batch)])
+        return list(saved)
+
+    def notify_referrers(self, ids: list[str]) -> None:
+        """These records gained or lost a WKS record, so links to them resolve differently."""
+        referrers = sorted(self._context.documents.members(_REFERRERS, ids))
+        self._context.send("transform", ({"ids": some} for some in batched(referrers, MESSAGE_IDS)))
+
+    def _register_links(self, heads: Iterable[Head], mappings: Mappings, surroundings: StoredSurroundings) -> set[str]:
+        """Links are noted before they are resolved, so that a record arriving meanwhile finds its referrers."""
+        links = {
+            (id, record["id"])
+            for record in (head.record for head in heads if not head.deleted)
+            for _, mapping in mappings.for_kind(record["kind"])
+            for id in surroundings.possible_ids(each for each in mapping.references(record) if each != record["id"])
+            if id != record["id"]
+        }
+        self._context.documents.index((_REFERRERS + id, referrer) for id, referrer in sorted(links))
+        return {id for id, _ in links}
+
+    def _transform(
+        self, id: str, head: Head | None, mappings: Mappings, surroundings: StoredSurroundings, batch: _Batch
+    ) -> None:
+        partition = self._context.partition
+        if not head or head.deleted or head.kind_changed:
+            batch.wanted.update({wks_id(partition, id, family): None for family in self._families(batch)})
+        if not head:
+            batch.statuses.append(Status(id, "FAILED", "Raw record not present", 400))
+        if not head or head.deleted or not is_transformed(parse_kind(head.record["kind"])):
+            return
+        raw = surroundings.subject = head.record
+        if not mappings.for_kind(raw["kind"]):
+            batch.statuses.append(Status(id, "SKIPPED", f"No mapping found for kind {raw['kind']}", 404))
+        for target, mapping in mappings.for_kind(raw["kind"]):
+            data, meta, warnings = mapping.apply(raw, surroundings)
+            made = wks_id(partition, id, target.family)
+            if not data:
+                # Whatever an earlier version gave is no longer what the source says.
+                batch.wanted[made] = None
+                batch.statuses.append(Status(id, "FAILED", f"The mapping to {target} gives no data", 400))
+                continue
+            record = {
+                "id": made,
+                "kind": str(target),
+                "acl": raw["acl"],
+                "legal": raw["legal"],
+                "ancestry": {"parents": [f"{id}:{raw['version']}"]},
+                "data": data,
+            }
+            if "tags" in raw:
+                record["tags"] = raw["tags"]
+            if meta:
+                record["meta"] = meta
+            batch.wanted[made] = record
+            batch.made_from[made] = (raw, warnings)
+
+    def _families(self, batch: _Batch) -> set[str]:
+        if batch.families is None:
+            batch.families = self._library.target_families()
+        return batch.families
+
+    def _store(self, batch: _Batch) -> dict[str, Saved]:
+        def decide(id: str, head: Head | None) -> Draft | None:
+            record = batch.wanted[id]
+            if record is None:
+                return soft_deleted(head) if head and head.note == _NOTE else None
+            if head and head.note == _NOTE and _raw_version(head.record) > _raw_version(record):
+                return None
+            return Draft(record, _NOTE)
+
+        return self._records.update(batch.wanted, decide)
+
+
+def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:
+    for id, (head, changed) in saved.items():
+        if id in batch.made_from:
+            raw, warnings = batch.made_from[id]
+            made = (head.record["version"], raw["id"], raw["version"])
+            if warnings:
+                yield Status(id, "PARTIAL_SUCCESS", "; ".join(warnings), 0, *made)
+            else:
+                yield Status(id, "SUCCESS", "WKS record stored", 0, *made)
+        elif changed:
+            yield Status(id, "SUCCESS", "Record deleted")
+
+
+def _revisions(heads: dict[str, Head]) -> dict[str, int]:
+    return {id: head.revision for id, head in heads.items()}
+
+
+def _raw_version(wks: Json) -> int:
+    return int(wks["ancestry"]["parents"][0].rpartition(":")[2])

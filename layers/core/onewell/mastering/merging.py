@@ -1,0 +1,180 @@
+"""Blends contributors' `data` into a master's, and notes where each value came from."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from onewell.mastering.merge_rules import UNLISTED, ElementRules, MergeRules, Node, Rule
+from onewell.mastering.ranking import Offer, ranked, unlisted_order
+from onewell.records.conditions import without_final_colon
+from onewell.records.paths import Path, value_at
+from onewell.values import Json, canonical, is_empty
+
+
+class Choice(NamedTuple):
+    winner: Json
+    origin: Path
+    """Where the value is in the winner. It differs from its place in the master only by array indexes."""
+    rule: Rule
+    offers: Sequence[Offer]
+    """Every value that was in the running."""
+
+
+class Merged(NamedTuple):
+    data: Json
+    choices: dict[Path, Choice]
+
+
+class _Element(NamedTuple):
+    value: Any
+    choices: dict[Path, Choice]
+    """By path inside the element."""
+
+
+def merge(contributors: Sequence[Json], rules: MergeRules) -> Merged:
+    merger = _Merger(rules.default)
+    offers = [Offer(record, record["data"]) for record in unlisted_order(contributors)]
+    return Merged(merger.children(("data",), rules.root, offers, ()), merger.choices)
+
+
+def decide(offers: list[Offer], rules: Sequence[Rule]) -> tuple[Rule, list[Offer]]:
+    """The first rule that some contributor passes, and those who pass it, best first."""
+    for rule in rules:
+        if passing := offers if rule.test is None else [each for each in offers if rule.test(each.record, (None,))]:
+            return rule, ranked(passing, rule)
+    return UNLISTED, offers
+
+
+class _Merger:
+    def __init__(self, default: list[Rule]) -> None:
+        self._default = default
+        self.choices: dict[Path, Choice] = {}
+
+    def children(self, path: Path, node: Node, parents: list[Offer], enclosing: Sequence[Rule]) -> Json:
+        by_name: dict[str, list[Offer]] = {}
+        for record, parent in parents:
+            for name, value in parent.items():
+                if not is_empty(value):
+                    by_name.setdefault(name, []).append(Offer(record, value))
+        merged = {}
+        inherited = [*enclosing, *self._default]
+        for name, offers in by_name.items():
+            if child := node.children.get(name):
+                value = self._ruled((*path, name), child, offers, child.rules or enclosing)
+                if not is_empty(value):
+                    merged[name] = value
+            else:
+                merged[name] = self._whole((*path, name), offers, inherited)
+        return merged
+
+    def _whole(self, path: Path, offers: list[Offer], rules: Sequence[Rule]) -> Any:
+        rule, passing = decide(offers, rules)
+        if rule.strategy == "union" and type(passing[0].value) is list:
+            return self._array(path, list(_union(path, passing, rule)))
+        self.choices[path] = Choice(passing[0].record, path, rule, offers)
+        return passing[0].value
+
+    def _ruled(self, path: Path, node: Node, offers: list[Offer], own: Sequence[Rule]) -> Any:
+        rules = [*own, *self._default]
+        rule, passing = decide(offers, rules)
+        best = passing[0]
+        if node.splits and type(best.value) is dict:
+            return self.children(path, node, [each for each in offers if type(each.value) is dict], own)
+        if type(best.value) is not list or not (node.per_element or node.picked):
+            return self._whole(path, offers, rules)
+        arrays = [each for each in offers if type(each.value) is list]
+        if node.per_element:
+            elements = list(self._per_element(path, node, arrays))
+        elif rule.strategy == "union":
+            elements = list(_union(path, passing, rule))
+        else:
+            elements = [_element(path, best, index, rule, ()) for index in range(len(best.value))]
+        for picked in node.picked:
+            for each in picked.rules:
+                _pick(path, elements, arrays, picked, each)
+        return self._array(path, elements)
+
+    def _per_element(self, path: Path, node: Node, arrays: list[Offer]) -> Iterator[_Element]:
+        rules = node.per_element
+        groups: dict[tuple[int, bytes], dict[str, tuple[Offer, list[int]]]] = {}
+        for offer in arrays:
+            for index, element in enumerate(offer.value):
+                if not is_empty(element):
+                    owner = next(
+                        (n for n, rule in enumerate(rules) if _passes(rule, offer.record, element)), len(rules)
+                    )
+                    key = canonical([_plain(value_at(element, inside)) for inside in node.grouped_by])
+                    groups.setdefault((owner, key), {}).setdefault(offer.record["id"], (offer, []))[1].append(index)
+        chosen = []
+        for (owner, _), holders in groups.items():
+            offers = [Offer(offer.record, [offer.value[n] for n in indexes]) for offer, indexes in holders.values()]
+            rule, passing = (
+                (rules[owner], ranked(offers, rules[owner])) if owner < len(rules) else decide(offers, self._default)
+            )
+            order = [offer.record["id"] for offer in ranked(arrays, Rule(rule.label, rule.places))]
+            seen: set[bytes] = set()
+            for record, values in passing if rule.strategy == "union" else passing[:1]:
+                offer, indexes = holders[record["id"]]
+                chosen += [
+                    (owner, order.index(record["id"]), index, _element(path, offer, index, rule, offers))
+                    for index in indexes
+                    if canonical(offer.value[index]) not in seen
+                ]
+                seen.update(map(canonical, values))
+        return (element for *_, element in sorted(chosen, key=lambda each: each[:3]))
+
+    def _array(self, path: Path, elements: list[_Element]) -> list[Any]:
+        for index, element in enumerate(elements):
+            self.choices.update({(*path, index, *inside): choice for inside, choice in element.choices.items()})
+        return [element.value for element in elements]
+
+
+def _element(path: Path, offer: Offer, index: int, rule: Rule, rivals: Sequence[Offer]) -> _Element:
+    return _Element(offer.value[index], {(): Choice(offer.record, (*path, index), rule, rivals)})
+
+
+def _union(path: Path, offers: list[Offer], rule: Rule) -> Iterator[_Element]:
+    seen = set()
+    for offer in offers:
+        for index, element in enumerate(offer.value if type(offer.value) is list else ()):
+            if not is_empty(element) and (key := canonical(element)) not in seen:
+                seen.add(key)
+                yield _element(path, offer, index, rule, ())
+
+
+def _pick(path: Path, elements: list[_Element], arrays: list[Offer], picked: ElementRules, rule: Rule) -> None:
+    """`X[#].p`: the winner's `p` replaces that of the first element that passes."""
+    inside = picked.inside
+    firsts = {}
+    offers = []
+    for offer in arrays:
+        index = next((n for n, element in enumerate(offer.value) if _passes(rule, offer.record, element)), None)
+        if index is not None and not is_empty(value := value_at(offer.value[index], inside)):
+            firsts[offer.record["id"]] = (offer, index)
+            offers.append(Offer(offer.record, value))
+    if not offers:
+        return
+    winner, value = ranked(offers, rule)[0]
+    offer, index = firsts[winner["id"]]
+    for position, element in enumerate(elements):
+        if _passes(rule, winner, element.value):
+            choices = {at: choice for at, choice in element.choices.items() if at[: len(inside)] != inside}
+            choices[inside] = Choice(winner, (*path, index, *inside), rule, offers)
+            elements[position] = _Element(replaced(element.value, inside, value), choices)
+            return
+    elements.append(_element(path, offer, index, rule, ()))
+
+
+def replaced(node: Any, path: Path, value: Any) -> Any:
+    """A copy with the value at a path of names."""
+    if not path:
+        return value
+    parent = node if type(node) is dict else {}
+    return {**parent, path[0]: replaced(parent.get(path[0]), path[1:], value)}
+
+
+def _passes(rule: Rule, record: Json, element: Any) -> bool:
+    return rule.test is None or rule.test(record, (element,))
+
+
+def _plain(value: Any) -> Any:
+    return without_final_colon(value) if type(value) is str else value

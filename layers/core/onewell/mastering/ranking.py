@@ -1,0 +1,61 @@
+"""The order in which contributors are trusted, and how a strategy picks among their values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from onewell.mastering.keys import comparable
+from onewell.mastering.merge_rules import Rule
+from onewell.values import Json, is_container
+
+UPDATED_AT = "sourceUpdatedAt"
+
+_OLDEST = float("-inf")
+
+
+class Offer(NamedTuple):
+    """One contributor's value for some place in the master."""
+
+    record: Json
+    value: Any
+
+
+def source_of(record: Json) -> str:
+    source = record["data"].get("Source")
+    return source if isinstance(source, str) and source.strip() else ""
+
+
+def unlisted_order(contributors: Sequence[Json]) -> list[Json]:
+    """By source, then newest first, then by id. Every ranking breaks its ties this way."""
+    if len(contributors) == 1:
+        return list(contributors)
+    return sorted(contributors, key=lambda record: (source_of(record), -_updated(record), record["id"]))
+
+
+def ranked(offers: list[Offer], rule: Rule) -> list[Offer]:
+    """Offers that are in unlisted order, best first under the rule."""
+    if len(offers) == 1:
+        return offers
+    if rule.places:
+        offers = sorted(offers, key=lambda offer: rule.places.get(source_of(offer.record), len(rule.places)))
+    if rule.strategy == "newest":
+        return sorted(offers, key=lambda offer: -_updated(offer.record))
+    if rule.strategy == "longest":
+        return sorted(offers, key=lambda offer: -_length(offer.value))
+    if rule.strategy == "mostFrequent":
+        votes = Counter(comparable(offer.value) for offer in offers)
+        return sorted(offers, key=lambda offer: -votes[comparable(offer.value)])
+    return offers
+
+
+def _length(value: Any) -> int:
+    return len(value if is_container(value) else str(value).strip())
+
+
+def _updated(record: Json) -> float:
+    try:
+        instant = datetime.fromisoformat(record.get("tags", {}).get(UPDATED_AT, ""))
+    except ValueError:
+        return _OLDEST
+    return (instant if instant.tzinfo else instant.replace(tzinfo=UTC)).timestamp()

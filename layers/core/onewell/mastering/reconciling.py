@@ -1,0 +1,149 @@
+"""The writes that turn an area's stored masters and memberships into those that grouping asks for."""
+
+import secrets
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from onewell.context import Context
+from onewell.documents import Change, Put
+from onewell.mastering.area import CROWDS, Area
+from onewell.mastering.entries import Entry, put_entry
+from onewell.mastering.grouping import Grouping
+from onewell.mastering.identity import Claim, keep_ids
+from onewell.mastering.indexing import Contributors
+from onewell.mastering.master import build_master
+from onewell.mastering.rulebook import RuleBook
+from onewell.mastering.todo import Leads
+from onewell.ports import MAX_TRANSACTION_ITEMS
+from onewell.records.model import parent_ids
+from onewell.records.repository import Draft, Head, Plan, Repository, differs, soft_deleted
+from onewell.records.storage import WRITER
+from onewell.values import Json, batched
+
+_VALUES = ("kind", "data", "meta", "tags", "acl", "legal")
+
+
+@dataclass
+class Differences:
+    changes: list[Change] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)
+    touched: Leads = field(default_factory=Leads)
+    stale: set[str] = field(default_factory=set)
+    """Records that have changed since they were indexed. The rest means nothing while there are some."""
+
+
+class Reconciler:
+    def __init__(self, context: Context, contributors: Contributors, book: RuleBook, area: Area) -> None:
+        self._partition = context.partition
+        self._records = Repository(context)
+        self._contributors, self._book, self._area = contributors, book, area
+        self._now = time.time_ns() // 1000
+        self._result = Differences()
+
+    def compare(self, grouping: Grouping) -> Differences:
+        area = self._area
+        groups = [sorted(profile.id for profile in group) for group in grouping.groups]
+        founded = {id: head.note["founded"] for id, head in area.masters.items()}
+        kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
+        wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
+        notes = {id: self._note(id, group) for id, group in wanted.items()}
+        outdated = {id for id in wanted if not (head := area.masters.get(id)) or head.deleted or head.note != notes[id]}
+
+        revisions = {id: area.entries[id].record_revision for master in outdated for id in wanted[master]}
+        heads = self._contributors.at_least(revisions)
+        self._result.stale = {id for id, head in heads.items() if head.revision != revisions[id]}
+        if self._result.stale:
+            return self._result
+
+        for id, group in wanted.items():
+            draft = self._draft(id, [heads[each].record for each in group], notes[id]) if id in outdated else None
+            self._write_master(id, draft, [each for each in group if area.entries[each].master != id])
+        self._retire({each: id for id, group in wanted.items() for each in group}, wanted)
+        self._mark_crowds()
+        return self._result
+
+    def _claim(self, id: str) -> Claim | None:
+        entry = self._area.entries[id]
+        master = self._area.masters.get(entry.master or entry.former_master or "")
+        if not master or master.note["realm"] != entry.realm:
+            return None
+        if entry.master:
+            return Claim(entry.master, entry.since)
+        unused = master.deleted and not master.note.get("successor")
+        return Claim(master.record["id"], entry.since, current=False) if unused else None
+
+    def _new_id(self, member: str) -> str:
+        entity = self._area.entries[member].family.split(":")[2]
+        return f"{self._partition}:{entity}:wke-{secrets.token_hex(16)}"
+
+    def _note(self, id: str, group: list[str]) -> Json:
+        """All that a master is built from. While it stays the same, so does the master."""
+        entries, head = self._area.entries, self._area.masters.get(id)
+        first = entries[group[0]]
+        return {
+            WRITER: "mastering",
+            "realm": first.realm,
+            "founded": head.note["founded"] if head else self._now,
+            "rules": self._book.family(first.family).merge_stamp,
+            "members": {each: entries[each].record_revision for each in group},
+        }
+
+    def _draft(self, id: str, contributors: list[Json], note: Json) -> Draft:
+        rules = self._book.family(self._area.entries[contributors[0]["id"]].family)
+        record = build_master(id, contributors, rules.merging, self._partition)
+        head = self._area.masters.get(id)
+        same = (
+            head is not None
+            and not head.deleted
+            and set(parent_ids(head.record)) == set(parent_ids(record))
+            and not differs(head.record, record, _VALUES)
+        )
+        # A contributor's new version that changes no value moves the ancestry on, and makes no version.
+        return Draft(record, note, versioning="in place" if same else "always")
+
+    def _write_master(self, id: str, draft: Draft | None, joining: list[str]) -> None:
+        entries = self._area.entries
+        moves = [
+            put_entry(each, entries[each]._replace(master=id, since=self._now, former_master=None)) for each in joining
+        ]
+        if draft and (plan := self._plan(self._area.masters.get(id), draft)):
+            # Moves that do not fit beside their master wait for the next round, when it is known to be there.
+            self._result.changes.append(Change([*plan.puts, *moves][:MAX_TRANSACTION_ITEMS]))
+        elif moves:
+            self._result.changes += [Change(some) for some in batched(moves, MAX_TRANSACTION_ITEMS)]
+        else:
+            return
+        left = [master for each in joining if (master := entries[each].master)]
+        self._result.touched.add(records=joining, masters=[id, *left])
+
+    def _retire(self, master_of: dict[str, str], wanted: dict[str, list[str]]) -> None:
+        for id, head in self._area.masters.items():
+            if id not in wanted and not head.deleted:
+                heirs = Counter(master_of[each] for each in sorted(head.note["members"]) if each in master_of)
+                successor = max(heirs, key=heirs.__getitem__, default=None)
+                if plan := self._plan(head, soft_deleted(head, {**head.note, "successor": successor})):
+                    self._result.changes.append(Change(plan.puts))
+        for id, entry in self._area.entries.items():
+            if entry.master and id not in master_of:
+                self._result.changes.append(Change([put_entry(id, _departed(entry))]))
+                self._result.touched.add(records=[id], masters=[entry.master])
+
+    def _plan(self, head: Head | None, draft: Draft) -> Plan | None:
+        if plan := self._records.plan(head, draft):
+            self._result.plans.append(plan)
+            members = [*draft.note["members"], *(head.note["members"] if head else ())]
+            self._result.touched.add(records=members, masters=[draft.record["id"]])
+        return plan
+
+    def _mark_crowds(self) -> None:
+        for bucket, members in self._area.newly_common.items():
+            self._result.changes.append(Change([Put(CROWDS, bucket, {"realm": self._area.entries[members[0]].realm})]))
+            self._result.touched.add(records=members, buckets=[bucket])
+        for bucket in self._area.no_longer_common:
+            self._result.changes.append(Change([Put(CROWDS, bucket, None)]))
+            self._result.touched.add(buckets=[bucket])
+
+
+def _departed(entry: Entry) -> Entry:
+    return entry._replace(master=None, former_master=entry.master)

@@ -1,0 +1,53 @@
+"""Saving and reading a partition's match rules and merge rules."""
+
+from typing import Any, NamedTuple
+
+from onewell.context import Context
+from onewell.documents import Put
+from onewell.errors import Invalid, NotFound
+from onewell.mastering.match_rules import SYSTEM, MatchRules, rule_family
+from onewell.mastering.merge_rules import MergeRules
+from onewell.mastering.rulebook import RuleBook, Shipped, match_slot, merge_slot, rule_book
+from onewell.settings import Settings
+from onewell.values import Json
+
+
+class CheckedRules(NamedTuple):
+    slot: str
+    document: Json
+
+
+class RuleStore:
+    def __init__(self, context: Context, shipped: Shipped) -> None:
+        self._settings = Settings(context, "rules")
+        self._shipped, self._partition = shipped, context.partition
+
+    def current(self) -> RuleBook:
+        return rule_book(self._settings.all(), self._shipped, self._partition)
+
+    def check_match_rules(self, document: Any) -> CheckedRules:
+        rules = MatchRules(document, self._partition)
+        if rules.source == SYSTEM:
+            raise Invalid("source", f"{SYSTEM!r} is reserved for the default rules", "name your own source")
+        return CheckedRules(match_slot(rules.family, rules.source), document)
+
+    def check_merge_rules(self, document: Any) -> CheckedRules:
+        if document is None:
+            raise Invalid("the document", "must be an object")
+        return CheckedRules(merge_slot(MergeRules(document, self._partition).family), document)
+
+    def save(self, rules: CheckedRules, job: Put) -> bool:
+        """The job that applies the rules starts in the same write. False if they are unchanged."""
+        return self._settings.save(rules.slot, rules.document, job)
+
+    def match_rules(self, kind: str, source: str) -> Json:
+        slot = match_slot(rule_family(kind, any_version=True), source)
+        return self._find(slot, f"match rules for {kind} and source {source[:100]}")
+
+    def merge_rules(self, kind: str) -> Json:
+        return self._find(merge_slot(rule_family(kind, any_version=True)), f"merge rules for {kind}")
+
+    def _find(self, slot: str, described: str) -> Json:
+        if document := self.current().documents.get(slot):
+            return document
+        raise NotFound(f"there are no {described}")

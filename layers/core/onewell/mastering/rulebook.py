@@ -1,0 +1,127 @@
+"""All the rules of a partition at one moment, and how they describe a record."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import prod
+
+import orjson
+
+from onewell.errors import Invalid, NotFound
+from onewell.mastering.match_rules import SYSTEM, SYSTEM_RULES, MatchRules, rule_family
+from onewell.mastering.merge_rules import MergeRules
+from onewell.mastering.profile import Profile, buckets_of
+from onewell.mastering.ranking import source_of
+from onewell.records.kinds import parse_kind
+from onewell.values import Json, digest
+
+MAX_COMBINATIONS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Shipped:
+    """Rules that the product brings for records that it makes itself, in place of the system rules."""
+
+    source: str
+    match_rules: Sequence[Json]
+    governs: Callable[[Json], bool]
+    mirrors: Mapping[str, Sequence[str]]
+
+
+class FamilyRules:
+    """The match rules of every source, and the merge rules, for one family of kinds."""
+
+    def __init__(
+        self, family: str, matching: Sequence[Json], merging: Json | None, shipped: Shipped, partition: str
+    ) -> None:
+        self.family = family
+        self.match_stamp = digest(matching)[:12]
+        self.merge_stamp = digest(merging)[:12]
+        self.merging = MergeRules(merging, partition, shipped.mirrors)
+        compiled = [MatchRules(document, partition) for document in matching]
+        self.by_source = {each.source: each.rules for each in compiled}
+        self.keys = {id: key for each in compiled for id, key in each.keys.items()}
+        self.following = [key for key in self.keys.values() if key.follows_masters]
+        self._shipped = shipped
+        # The system rule compares a source's own ids, so it must not find records whose ids mean nothing elsewhere.
+        self._sought = {
+            governed: {each.rules.priorities[0] for each in compiled if not (governed and each.source == SYSTEM)}
+            for governed in (False, True)
+        }
+        self._read = {
+            governed: {
+                id: key
+                for each in compiled
+                if not (governed and each.source == SYSTEM)
+                for id, key in each.keys.items()
+            }
+            for governed in (False, True)
+        }
+
+    def references(self, record: Json) -> list[str]:
+        """The references whose masters `profile` needs."""
+        return [value for key in self.following for value in key.found(record) if type(value) is str]
+
+    def realm(self, record: Json) -> str:
+        """Records meet only within one family and scope."""
+        return f"{self.family}|{record.get('tags', {}).get('scope', '')}"
+
+    def profile(self, record: Json, masters: Mapping[str, str]) -> Profile:
+        """Raises `Invalid` or `NotFound` for a record that cannot be mastered."""
+        if not (source := source_of(record)):
+            raise Invalid("data.Source", "is empty, and mastering needs it", "set it in the mapping or the record")
+        governed = self._shipped.source in self.by_source and self._shipped.governs(record)
+        own = self.by_source.get(source) if source != SYSTEM else None
+        if not (rules := own or self.by_source.get(self._shipped.source if governed else SYSTEM)):
+            raise NotFound(f"No match rules for kind {record['kind']}")
+        values = {id: found for id, key in self._read[governed].items() if (found := key.values(record, masters))}
+        realm = self.realm(record)
+        buckets = {}
+        for keys in self._sought[governed]:
+            if prod(len(values.get(key, ())) for key in keys) > MAX_COMBINATIONS:
+                labels = ", ".join(self.keys[key].label for key in keys)
+                raise Invalid(labels, f"the record has more than {MAX_COMBINATIONS:,} combinations of key values")
+            buckets[keys] = buckets_of(realm, keys, values)
+        everywhere = sorted(bucket for each in buckets.values() for bucket in each)
+        return Profile(record["id"], source, rules, values, everywhere, buckets[rules.priorities[0]])
+
+
+class RuleBook:
+    def __init__(self, saved: Mapping[str, Json], shipped: Shipped, partition: str) -> None:
+        given = {
+            match_slot(rule_family(each["kind"]), each["source"]): each
+            for each in (*SYSTEM_RULES, *shipped.match_rules)
+        }
+        self.documents = {**given, **saved}
+        self._shipped, self._partition = shipped, partition
+        self._families: dict[str, FamilyRules] = {}
+
+    def family(self, family: str) -> FamilyRules:
+        if family not in self._families:
+            prefix = match_slot(family, "")
+            matching = [self.documents[slot] for slot in sorted(self.documents) if slot.startswith(prefix)]
+            merging = self.documents.get(merge_slot(family))
+            self._families[family] = FamilyRules(family, matching, merging, self._shipped, self._partition)
+        return self._families[family]
+
+    def for_record(self, record: Json) -> FamilyRules | None:
+        kind = parse_kind(record["kind"])
+        return self.family(kind.family) if kind.is_mastered else None
+
+
+def rule_book(saved: Mapping[str, Json], shipped: Shipped, partition: str) -> RuleBook:
+    """Compiled once for as long as the rules stay the same."""
+    return _compiled(orjson.dumps(saved), shipped, partition)
+
+
+@lru_cache(maxsize=32)
+def _compiled(saved: bytes, shipped: Shipped, partition: str) -> RuleBook:
+    return RuleBook(orjson.loads(saved), shipped, partition)
+
+
+def match_slot(family: str, source: str) -> str:
+    return f"match|{family}|{source}"
+
+
+def merge_slot(family: str) -> str:
+    return f"merge|{family}"

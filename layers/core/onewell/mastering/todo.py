@@ -1,0 +1,64 @@
+"""What a worker has disturbed and must check again. It is stored first, so that a retry can finish the job."""
+
+import secrets
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from onewell.documents import Documents, Put
+from onewell.values import digest
+
+_KEEP_SECONDS = 30 * 24 * 3600  # longer than a message can wait in its queue and then as a dead letter
+
+
+@dataclass
+class Leads:
+    """Places from which to read the records that a change can reach."""
+
+    records: set[str] = field(default_factory=set)
+    masters: set[str] = field(default_factory=set)
+    buckets: set[str] = field(default_factory=set)
+
+    def add(self, records: Iterable[str] = (), masters: Iterable[str] = (), buckets: Iterable[str] = ()) -> bool:
+        """True if something is new."""
+        before = len(self.records) + len(self.masters) + len(self.buckets)
+        self.records.update(records)
+        self.masters.update(masters)
+        self.buckets.update(buckets)
+        return len(self.records) + len(self.masters) + len(self.buckets) > before
+
+
+class ToDo:
+    """Each try at a message has a to-do of its own, and takes over those of every other try.
+
+    It deletes only its own, since another may belong to a second copy of the message that is yet to be retried.
+    """
+
+    def __init__(self, documents: Documents, message_ids: Collection[str]) -> None:
+        self._documents = documents
+        self._name = f"to-do|{digest(sorted(message_ids))[:32]}"
+        self._part = secrets.token_hex(8)
+        self._stored = Leads()
+        self._taken_over = Leads()
+        self._written = False
+        self.open = Leads()
+        """What has not been checked yet."""
+
+    def note(self, records: Collection[str] = (), masters: Collection[str] = (), buckets: Collection[str] = ()) -> None:
+        self.open.add(records, masters, buckets)
+        if self._stored.add(records, masters, buckets):
+            leads = [list(self._stored.records), list(self._stored.masters), list(self._stored.buckets)]
+            self._written = True
+            self._documents.put(Put(self._name, self._part, leads, keep_seconds=_KEEP_SECONDS))
+
+    def take_over(self) -> None:
+        for part, (_, leads) in self._documents.parts(self._name):
+            if part != self._part and self._taken_over.add(*leads):
+                self.open.add(*leads)
+
+    def checked(self) -> Leads:
+        done, self.open = self.open, Leads()
+        return done
+
+    def finish(self) -> None:
+        if self._written:
+            self._documents.put(Put(self._name, self._part, None))

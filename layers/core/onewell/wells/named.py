@@ -1,0 +1,141 @@
+"""Records for the things that rows name, such as operators and counties, made as they are first seen."""
+
+import re
+from collections.abc import Callable
+
+from onewell.access.principal import default_acl
+from onewell.identifiers import US_STATES, us_state_code
+from onewell.mapping.definition import resolve
+from onewell.records.kinds import Kind
+from onewell.records.repository import Draft, Head, Repository
+from onewell.records.terms import search_term
+from onewell.values import Json, digest
+from onewell.wells.codes import VENDORS, shipped_codes
+from onewell.wells.sources import Source, default_legal
+
+UNMASTERED = (":master-data--GeoPoliticalEntity:", ":master-data--Play:")
+"""Parts of the ids of shared records that need no match rules, as each exists only once."""
+
+_SHARED = "onewell"
+_COUNTY_WORD = re.compile(r"\s+(COUNTY|PARISH|CO\.?)$")
+_UNITED_STATES = ("us", "usa", "unitedstates", "unitedstatesofamerica")
+
+
+class NamedThings:
+    """Operators, fields and basins are each source's own, and are mastered like wells. The rest are shared."""
+
+    def __init__(self, records: Repository, partition: str) -> None:
+        self._records, self._partition = records, partition
+        self._known: dict[tuple[Source, str, str, str], str] = {}
+        self._unsaved: dict[str, Json] = {}
+        self._codes = {
+            (record := self._record(entity, code, data, default_acl(partition), default_legal(partition)))["id"]: record
+            for entity, code, data in shipped_codes()
+        }
+
+    def references(self, columns: Json, source: Source) -> dict[str, str]:
+        """By column, a reference to the record for its value."""
+        code = us_state_code(columns.get("STATE")) or columns.get("API10", "")[:2]
+        state = US_STATES[code][1].upper() if code in US_STATES else columns.get("STATE", "").upper()
+        references = {}
+        for column in _MAKERS.keys() & columns.keys():
+            key = (source, column, state, "" if column in VENDORS else columns[column])
+            if key not in self._known:
+                self._known[key] = f"{self._add(source, *_MAKERS[column](columns[column], state, source.name))}:"
+            references[column] = self._known[key]
+        return dict(sorted(references.items()))
+
+    def save(self) -> None:
+        """Store what has been named since the last call. This comes before the rows that refer to it."""
+        wanted, self._unsaved = self._unsaved, {}
+        codes, self._codes = self._codes, {}
+
+        def decide(id: str, head: Head | None) -> Draft | None:
+            if not head:
+                return Draft(wanted.get(id) or codes[id], {})
+            if head.deleted or id in codes:
+                return None
+            new = wanted[id]
+            # A source's own record follows its ACL. A shared one is open to whoever may read some well that names it.
+            access = (
+                {"acl": new["acl"], "legal": new["legal"]}
+                if _is_own(new)
+                else {"acl": _either(head.record["acl"], new["acl"])}
+            )
+            return Draft({**head.record, **access}, head.note)
+
+        if wanted or codes:
+            self._records.update([*codes, *wanted], decide)
+
+    def _add(self, source: Source, entity: str, code: str, data: Json) -> str:
+        record = self._record(entity, code, data, source.acl, source.legal)
+        id: str = record["id"]
+        if id in self._unsaved and not _is_own(record):
+            record["acl"] = _either(self._unsaved[id]["acl"], source.acl)
+        self._unsaved[id] = record
+        return id
+
+    def _record(self, entity: str, code: str, data: Json, acl: Json, legal: Json) -> Json:
+        kind = resolve(Kind("osdu", "wks", entity, (1,)))
+        return {"id": f"{self._partition}:{entity}:{code}", "kind": str(kind), "acl": acl, "legal": legal, "data": data}
+
+
+def _is_own(record: Json) -> bool:
+    return bool(record["data"]["Source"] != _SHARED)
+
+
+def _either(first: Json, second: Json) -> Json:
+    return {role: sorted({*first[role], *second[role]}) for role in ("viewers", "owners")}
+
+
+def _code(name: str, *identity: str) -> str:
+    slug = re.sub(r"[^A-Z0-9]+", "-", name.upper()).strip("-")[:40]
+    return f"{slug}-{digest([name, *identity])[:16]}"
+
+
+_Made = tuple[str, str, Json]
+_Maker = Callable[[str, str, str], _Made]
+"""From a value, its row's state and its source's name to an entity, the last part of an id, and `data`."""
+
+
+def _own(entity: str, *, within_state: bool = False) -> _Maker:
+    def make(name: str, state: str, source: str) -> _Made:
+        region = search_term(state) if within_state else ""
+        key = f"{region}/{search_term(name) or name}".lstrip("/")
+        data = {"Source": source, f"{entity}Name": name, f"{entity}ID": key}
+        return f"master-data--{entity}", _code(name, source, region), data
+
+    return make
+
+
+def _shared(entity: str, attribute: str) -> _Maker:
+    return lambda name, state, source: (entity, _code(name.upper()), {"Source": _SHARED, attribute: name.upper()})
+
+
+def _place(level: str, name: str, *within: str) -> _Made:
+    data = {
+        "Source": _SHARED,
+        "GeoPoliticalEntityName": name,
+        "ExtensionProperties": {"Level": level, "Within": list(within)},
+    }
+    return "master-data--GeoPoliticalEntity", _code(name, level, *within), data
+
+
+def _vendor(name: str) -> _Maker:
+    data = {"Source": _SHARED, "OrganisationName": name, "OrganisationID": search_term(name)}
+    return lambda *_: ("master-data--Organisation", name, data)
+
+
+_MAKERS: dict[str, _Maker] = {
+    "CURRENT_OPERATOR": _own("Organisation"),
+    "FIELD": _own("Field", within_state=True),
+    "BASIN": _own("Basin"),
+    "PLAY": _shared("master-data--Play", "PlayName"),
+    "TARGET_FORMATION": _shared("reference-data--GeologicalFormation", "Name"),
+    "COUNTRY": lambda name, *_: _place(
+        "Country", "UNITED STATES" if search_term(name) in _UNITED_STATES else name.upper()
+    ),
+    "STATE": lambda _, state, source: _place("State", state),
+    "COUNTY": lambda name, state, _: _place("County", _COUNTY_WORD.sub("", name.upper()), state),
+    **{column: _vendor(name) for column, name in VENDORS.items()},
+}

@@ -1,0 +1,157 @@
+"""Checks and types one row. A bad optional value is a warning; a bad key or audit value rejects the row."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from onewell.errors import Invalid
+from onewell.report import Report
+from onewell.values import Json, digest
+from onewell.wells.columns import COORDINATES, OPTIONAL
+from onewell.wells.dates import DateOrder, parse_date, parse_instant, proven_order
+from onewell.wells.layout import Layout
+from onewell.wells.numbers import Mark, parse_boolean, parse_number, proven_mark
+from onewell.wells.sources import MAX_KEY_LENGTH, Source, Sources
+from onewell.wells.table import Row
+
+
+class WellRow(NamedTuple):
+    """One version of one source's well."""
+
+    line: int
+    parsed: Json
+    """The key, `__RECORD_SOURCE` and the known columns that have a value, typed."""
+    unknown: list[dict[str, str]]
+    delivered: list[dict[str, str]]
+    """The file's own headers and text: one item, or several for a well list's repeated rows."""
+    updated_at: datetime
+    deleted: bool = False
+    dated_by_source: bool = True
+
+    def content(self) -> str:
+        return digest([self.parsed, self.unknown, self.deleted])
+
+
+class Habits:
+    """How a file writes dates and numbers, as far as its own values prove it."""
+
+    def __init__(self, layout: Layout, separator: str) -> None:
+        types = {index: OPTIONAL.get(column) for column, index in layout.columns.items()}
+        audit = [layout.columns[name] for name in ("__UPDATED_AT", "__CREATED_AT") if name in layout.columns]
+        self._dates = [*audit, *(index for index, type in types.items() if type == "date")]
+        self._numbers = [index for index, type in types.items() if type == "number"]
+        self._unknown = layout.unknown if self._dates else []
+        self._separator = separator
+        self._orders: set[DateOrder | None] = set()
+        self._other_orders: set[DateOrder | None] = set()
+        self._marks: set[Mark | None] = set()
+
+    def observe(self, cells: Sequence[str | None]) -> None:
+        self._orders.update([proven_order(cell.strip()) for index in self._dates if (cell := cells[index])])
+        if self._orders <= {None}:
+            self._other_orders.update([proven_order(cell.strip()) for index in self._unknown if (cell := cells[index])])
+        self._marks.update([proven_mark(cell.strip()) for index in self._numbers if (cell := cells[index])])
+
+    def order(self) -> DateOrder | None:
+        proven = self._orders - {None} or self._other_orders - {None}
+        return proven.pop() if len(proven) == 1 else None
+
+    def mark(self) -> Mark | None:
+        proven = self._marks - {None} or ({"."} if self._separator == "," else set())
+        return proven.pop() if len(proven) == 1 else None
+
+
+class RowReader:
+    def __init__(self, layout: Layout, habits: Habits, order: DateOrder | None, report: Report) -> None:
+        """`order` is the one that the user gave for this load, if any."""
+        self._layout, self._report = layout, report
+        self._given_order, self._proven_order, self._mark = order, habits.order(), habits.mark()
+        self._optional = [
+            (name, index, self._parser(name)) for name, index in layout.columns.items() if name in OPTIONAL
+        ]
+        self._unknown = [(layout.headers[index].upper(), index) for index in layout.unknown]
+
+    def optional_values(self, row: Row, source: Source) -> Json:
+        values = {}
+        order = self._order(source)
+        for column, index, parse in self._optional:
+            if text := present(row.cells[index]):
+                try:
+                    values[column] = parse(text, order) if parse else text
+                except Invalid as error:
+                    self._report.warn(row.line, self._layout.headers[index], error.detail, text[:100])
+        return values
+
+    def unknown_values(self, row: Row) -> dict[str, str]:
+        return {header: text for header, index in self._unknown if (text := present(row.cells[index]))}
+
+    def delivered(self, row: Row) -> dict[str, str]:
+        return {header: cell for header, cell in zip(self._layout.headers, row.cells, strict=True) if cell}
+
+    def header_row(self, row: Row, sources: Sources) -> WellRow:
+        """A row of a `WELL_HEADERS` file. Raises `Invalid`, naming the column."""
+        key = {column: self.required(row, column) for column in ("CHOSEN_ID", "DATASOURCE", "__RECORD_SOURCE")}
+        source = sources[key["DATASOURCE"]]
+        if (project := self._project(row, source)) is not None:
+            key["PROJECT_NAME"] = project
+        updated_at = self._audit(
+            row, "__UPDATED_AT", lambda text: parse_instant(text, self._order(source), source.zone)
+        )
+        deleted = self._audit(row, "__SOFT_DELETE", parse_boolean)
+        parsed = {**key, **({} if deleted else self.optional_values(row, source))}
+        return WellRow(row.line, parsed, [self.unknown_values(row)], [self.delivered(row)], updated_at, deleted)
+
+    def required(self, row: Row, column: str) -> str:
+        """Exactly as it arrived: keys are never trimmed."""
+        cell = row.cells[self._layout.columns[column]]
+        if not cell or not present(cell):
+            raise Invalid(self._header(column), "a value is required")
+        return self._within_limit(cell, column)
+
+    def _project(self, row: Row, source: Source) -> str | None:
+        cell = row.cells[self._layout.columns["PROJECT_NAME"]]
+        meaning = source.declared.null_project_name
+        if cell is None or (cell == "NULL" and meaning == "company"):
+            return None
+        if not cell.strip():
+            raise Invalid(self._header("PROJECT_NAME"), "a blank string is neither NULL nor a project's name")
+        if cell == "NULL" and meaning is None:
+            hint = "set nullProjectName to company or project in the source document"
+            raise Invalid(
+                self._header("PROJECT_NAME"), "the text NULL could mean no project, or one of that name", hint
+            )
+        return self._within_limit(cell, "PROJECT_NAME")
+
+    def _audit(self, row: Row, column: str, parse: Callable[[str], Any]) -> Any:
+        text = self.required(row, column)
+        try:
+            return parse(text)
+        except Invalid as error:
+            raise Invalid(self._header(column), f"{text[:100]!r}: {error.problem}", error.hint) from error
+
+    def _within_limit(self, cell: str, column: str) -> str:
+        if len(cell) > MAX_KEY_LENGTH:
+            raise Invalid(self._header(column), f"the value is longer than {MAX_KEY_LENGTH} characters")
+        return cell
+
+    def _header(self, column: str) -> str:
+        return self._layout.headers[self._layout.columns[column]]
+
+    def _order(self, source: Source) -> DateOrder | None:
+        return self._given_order or source.declared.date_order or self._proven_order
+
+    def _parser(self, column: str) -> Callable[[str, DateOrder | None], Any] | None:
+        match OPTIONAL[column]:
+            case "date":
+                return parse_date
+            case "number":
+                return lambda text, _: parse_number(text, self._mark, is_coordinate=column in COORDINATES)
+            case "boolean":
+                return lambda text, _: parse_boolean(text)
+        return None
+
+
+def present(cell: str | None) -> str:
+    """A cell's trimmed text, or "" if it is NULL."""
+    text = cell.strip() if cell else ""
+    return "" if text == "NULL" else text

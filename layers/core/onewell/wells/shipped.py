@@ -1,0 +1,211 @@
+"""The mapping definitions and match rules for well rows. They are ordinary documents, and can be replaced."""
+
+from typing import Any
+
+from onewell.mastering.rulebook import Shipped
+from onewell.values import Json
+from onewell.wells.codes import EVENTS, VENDORS
+from onewell.wells.raw import is_made_from_a_row
+
+_COLUMNS = "data.normalised.columns"
+_REFERENCES = "data.normalised.references"
+
+
+def _code(entity: str, code: str) -> str:
+    return f"{{datapartition}}:reference-data--{entity}:{code}:"
+
+
+def _entry(identifier: str, *operations: Json) -> Json:
+    return {"identifier": identifier, "operations": list(operations)}
+
+
+def _operation(type: str, source: Any, target: str, **fields: Any) -> Json:
+    return {"type": type, "sourceProperty": source, "targetProperty": f"data.{target}", **fields}
+
+
+def _copied(identifier: str, source: str, target: str) -> Json:
+    return _entry(identifier, _operation("COPY", source, target))
+
+
+def _element(identifier: str, source: str, array: str, field: str, **constants: str) -> Json:
+    """One array element, which exists only if the source has a value."""
+    return _entry(
+        identifier,
+        _operation("COPY", source, f"{array}[#].{field}"),
+        *(_operation("CONSTANT", value, f"{array}[#].{name}") for name, value in constants.items()),
+    )
+
+
+def _alias(column: str, type: str, **constants: str) -> Json:
+    type_id = _code("AliasNameType", type)
+    return _element(column, f"{_COLUMNS}.{column}", "NameAliases", "AliasName", AliasNameTypeID=type_id, **constants)
+
+
+def _event(column: str) -> Json:
+    type_id = _code("FacilityEventType", EVENTS[column])
+    source = f"data.normalised.instants.{column}"
+    return _element(column, source, "FacilityEvents", "EffectiveDateTime", FacilityEventTypeID=type_id)
+
+
+def _measurement(column: str, type: str, path: str) -> Json:
+    return _element(
+        column,
+        f"data.parsed.{column}",
+        "VerticalMeasurements",
+        "VerticalMeasurement",
+        VerticalMeasurementTypeID=_code("VerticalMeasurementType", type),
+        VerticalMeasurementPathID=_code("VerticalMeasurementPath", path),
+    )
+
+
+def _context(column: str, field: str, **constants: str) -> Json:
+    return _element(column, f"{_REFERENCES}.{column}", "GeoContexts", field, **constants)
+
+
+def _looked_up(column: str, entity: str, target: str, **fields: Any) -> Json:
+    kind = f"osdu:wks:reference-data--{entity}:1.*.*"
+    return _entry(column, _operation("REFERENCE_LOOKUP", f"{_COLUMNS}.{column}", target, referenceKind=kind, **fields))
+
+
+def _point(source: str, target: str, prefix: str = "") -> list[Json]:
+    """A GeoJSON feature collection of one point, or with the prefix `AnyCrs`, OSDU's form for another CRS."""
+    frame = {
+        "type": f"{prefix}FeatureCollection",
+        "features": [{"type": f"{prefix}Feature", "properties": {}, "geometry": {"type": f"{prefix}Point"}}],
+    }
+    return [
+        _operation("CONSTANT", frame, target, andCondition=[{"type": "exists", "attribute": source}]),
+        _operation("COPY", source, f"{target}.features[0].geometry.coordinates"),
+    ]
+
+
+def _location(place: str, target: str) -> Json:
+    source, as_ingested = f"data.normalised.{place}", f"{target}.AsIngestedCoordinates"
+    crs_id = [
+        {"value": "{datapartition}:reference-data--CoordinateReferenceSystem:Geographic2D:EPSG::"},
+        f"{source}.epsg",
+        {"value": ":"},
+    ]
+    return _entry(
+        f"{place} position",
+        *_point(f"{source}.wgs84", f"{target}.Wgs84Coordinates"),
+        *_point(f"{source}.asIngested", as_ingested, "AnyCrs"),
+        _operation("COPY", f"{source}.crs", f"{as_ingested}.persistableReferenceCrs"),
+        {
+            "type": "CONCATENATE",
+            "sourceProperties": crs_id,
+            "targetProperty": f"data.{as_ingested}.CoordinateReferenceSystemID",
+        },
+    )
+
+
+def _definition(entity: str, *entries: Json) -> Json:
+    return {
+        "sourceSchemaKind": "onewell:ingest:well-header:1.*.*",
+        "targetSchemaKind": f"osdu:wks:master-data--{entity}:1.*.*",
+        "mappings": [
+            _copied("CHOSEN_ID", f"{_COLUMNS}.CHOSEN_ID", "FacilityID"),
+            _copied("DATASOURCE", f"{_COLUMNS}.DATASOURCE", "Source"),
+            _copied("name and number", "data.normalised.name", "FacilityName"),
+            _copied("CURRENT_OPERATOR", f"{_REFERENCES}.CURRENT_OPERATOR", "CurrentOperatorID"),
+            *(
+                _context(level.upper(), "GeoPoliticalEntityID", GeoTypeID=_code("GeoPoliticalEntityType", level))
+                for level in ("Country", "State", "County")
+            ),
+            # The schema tells the kinds of context apart by GeoTypeID alone, so each needs one.
+            _context("BASIN", "BasinID", GeoTypeID=_code("BasinType", "Unknown")),
+            _context("PLAY", "PlayID", GeoTypeID=_code("PlayType", "Unknown")),
+            _context("FIELD", "FieldID", GeoTypeID="Field"),
+            _location("surface", "SpatialLocation"),
+            _looked_up("STATUS", "FacilityStateType", "FacilityStates[#].FacilityStateTypeID"),
+            _event("SPUD_DATE"),
+            *entries,
+            _entry("every column", _operation("COPY_SUBSTRUCTURE", _COLUMNS, "ExtensionProperties")),
+        ],
+    }
+
+
+MAPPINGS = [
+    _definition(
+        "Well",
+        _alias("API10", "UniqueIdentifier"),
+        _alias("UWI", "UWI"),
+        _measurement("GROUND_ELEVATION", "GL", "ELEV"),
+    ),
+    _definition(
+        "Wellbore",
+        _entry("the row's own Well", _operation("RELATIONSHIP", "id", "WellID", relatedEntityType="master-data--Well")),
+        _copied("sidetrack", "data.normalised.sidetrack", "SequenceNumber"),
+        _alias("API12", "UniqueIdentifier"),
+        _alias("API14", "RegulatoryIdentifier"),
+        _alias("UWI", "UWI"),
+        *(
+            _alias(column, vendor, DefinitionOrganisationID=f"{{datapartition}}:master-data--Organisation:{vendor}:")
+            for column, vendor in VENDORS.items()
+        ),
+        _location("toe", "GeographicBottomHoleLocation"),
+        *(_event(column) for column in EVENTS if column != "SPUD_DATE"),
+        _measurement("MEASURED_DEPTH", "TD", "MD"),
+        _measurement("TRUE_VERTICAL_DEPTH", "TD", "TVD"),
+        _looked_up("HOLE_DIRECTION", "WellboreTrajectoryType", "TrajectoryTypeID"),
+        # Formations made as first seen have only a Name, so the partition's own codes and aliases come first.
+        _looked_up(
+            "TARGET_FORMATION",
+            "GeologicalFormation",
+            "TargetFormation",
+            lookupProperties=["data.Code", "data.NameAlias[].AliasName", "data.Name"],
+        ),
+    ),
+]
+
+
+def _alias_key(*types: str, **fields: Any) -> Json:
+    conditions = [
+        {"type": "equals", "attribute": "data.NameAliases[#].AliasNameTypeID", "value": _code("AliasNameType", type)}
+        for type in types
+    ]
+    return {"matchKey": "data.NameAliases[#].AliasName", "orCondition": conditions, **fields}
+
+
+_SOURCE = "well-headers"
+
+RULES = Shipped(
+    source=_SOURCE,
+    match_rules=[
+        {
+            "kind": "osdu:wks:master-data--Well:1.*.*",
+            "source": _SOURCE,
+            "matchRules": [{"priority": 1, "matchKeys": [_alias_key("UniqueIdentifier", "UWI")]}],
+            "mustAgree": [_alias_key("UniqueIdentifier", normalize="api10")],
+        },
+        {
+            "kind": "osdu:wks:master-data--Wellbore:1.*.*",
+            "source": _SOURCE,
+            "matchRules": [
+                {
+                    "priority": 1,
+                    "matchKeys": [
+                        {"matchKey": "data.WellID", "normalize": "master"},
+                        {"matchKey": "data.SequenceNumber", "default": 0},
+                    ],
+                }
+            ],
+            "mustAgree": [_alias_key("UWI")],
+        },
+    ],
+    governs=is_made_from_a_row,
+    mirrors={
+        "FacilityID": ["CHOSEN_ID"],
+        "Source": ["DATASOURCE"],
+        "FacilityName": ["WELL_NAME", "WELL_NUMBER"],
+        "CurrentOperatorID": ["CURRENT_OPERATOR"],
+        "GeoContexts": ["COUNTRY", "STATE", "COUNTY", "BASIN", "PLAY", "FIELD"],
+        "SpatialLocation": ["SURFACE_LATITUDE", "SURFACE_LONGITUDE"],
+        "GeographicBottomHoleLocation": ["TOE_LATITUDE", "TOE_LONGITUDE"],
+        "FacilityStates": ["STATUS"],
+        "FacilityEvents": list(EVENTS),
+        "VerticalMeasurements": ["GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"],
+        "TrajectoryTypeID": ["HOLE_DIRECTION"],
+        "TargetFormation": ["TARGET_FORMATION"],
+    },
+)

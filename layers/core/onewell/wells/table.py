@@ -1,0 +1,120 @@
+"""A CSV file as numbered rows of text. A broken row costs that row alone."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from onewell.errors import Invalid
+from onewell.text import Text
+
+Dialect = Literal["plain", "snowflake"]
+
+MAX_COLUMNS = 2000
+
+_LINES_ABOVE_HEADER = 30
+_SEPARATORS = ",;\t|"
+_NULL_MARKS = frozenset(["\\N", "\\\\N"])
+_NULL = "\x00"
+"""Stands for `\\N` while escapes are removed, which would otherwise turn it into `N`."""
+_PACKED = {
+    b"PK\x03\x04": "an Excel or ZIP file",
+    b"\xd0\xcf\x11\xe0": "an Excel file",
+    b"\x1f\x8b": "compressed",
+    b"PAR1": "Parquet",
+}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[str | None]
+    """None is NULL."""
+    text: str
+    fault: str = ""
+
+
+class Table:
+    def __init__(self, content: bytes, dialect: Dialect, familiarity: Callable[[Sequence[str]], int]) -> None:
+        """The header is the line, among the first few, whose cells are most familiar."""
+        for signature, what in _PACKED.items():
+            if content.startswith(signature):
+                raise Invalid("", f"the file is {what}", "save it as plain CSV")
+        self._lines, self._dialect = Text(content).lines, dialect
+        top = [
+            (number, line, *_split(line)) for number, line in islice(self._lines(), _LINES_ABOVE_HEADER) if line.strip()
+        ]
+        if not top:
+            raise Invalid("", "the file is empty")
+        self._header_line, line, self.separator, self.header = max(top, key=lambda each: familiarity(each[3]))
+        self._spaced = line.count(f"{self.separator} ") == line.count(self.separator) > 0
+        if len(self.header) > MAX_COLUMNS:
+            raise Invalid("the header", f"there are more than {MAX_COLUMNS:,} columns")
+        self._named_width = max((n for n, cell in enumerate(self.header, 1) if cell.strip()), default=0)
+        self._whole_null = re.compile(rf'(?<![^{self.separator}])(?<!\\.)("?)\\\\?N\1(?=[{self.separator}\r\n]|$)')
+
+    def rows(self) -> Iterator[Row]:
+        lines = _Lines(islice(self._lines(), self._header_line, None))
+        reader = self._reader(lines)
+        while True:
+            lines.taken.clear()
+            try:
+                cells = next(reader)
+                fault = self._miscount(cells)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                cells, fault = [], f"the row's quotes are broken, or a value is too long ({error})"
+                reader = self._reader(lines)
+            number, text = lines.taken[0]
+            if fault:
+                # An unclosed quote swallows the lines after it, which deserve their own try.
+                lines.again.extendleft(reversed(lines.taken[1:]))
+                yield Row(number, (), text, fault)
+            elif any(map(str.strip, cells)) and cells != self.header:
+                yield Row(number, self._with_nulls(cells), "".join([line for _, line in lines.taken]))
+
+    def _reader(self, lines: Iterator[str]) -> Iterator[list[str]]:
+        if self._dialect == "plain":
+            return csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=self._spaced)
+        marked = (self._whole_null.sub(_NULL, line) for line in lines)
+        return csv.reader(marked, delimiter=self.separator, strict=True, escapechar="\\")
+
+    def _miscount(self, cells: list[str]) -> str:
+        # A surplus field counts even when empty: a stray separator would shift values into the wrong columns.
+        if self._named_width <= len(cells) <= len(self.header) or not any(map(str.strip, cells)):
+            return ""
+        return f"the row has {len(cells)} fields, and the header has {len(self.header)}"
+
+    def _with_nulls(self, cells: list[str]) -> list[str | None]:
+        padded = cells + [""] * (len(self.header) - len(cells))
+        if self._dialect == "plain":
+            return [None if not cell or cell in _NULL_MARKS else cell for cell in padded]
+        return [None if cell == _NULL else cell for cell in padded]
+
+
+class _Lines(Iterator[str]):
+    """Remembers the lines of the current row, and can hand some out again."""
+
+    def __init__(self, source: Iterator[tuple[int, str]]) -> None:
+        self._source = source
+        self.again: deque[tuple[int, str]] = deque()
+        self.taken: list[tuple[int, str]] = []
+
+    def __next__(self) -> str:
+        line = self.again.popleft() if self.again else next(self._source)
+        self.taken.append(line)
+        return line[1]
+
+
+def _split(line: str) -> tuple[str, list[str]]:
+    line = line.rstrip("\r\n")
+    try:
+        separator = csv.Sniffer().sniff(line[:8192].replace('"', "").replace("'", ""), _SEPARATORS).delimiter
+    except csv.Error:
+        separator = ","  # A line with one cell has none.
+    try:
+        return separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return separator, []

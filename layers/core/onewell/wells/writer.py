@@ -1,0 +1,122 @@
+"""Stores well rows as raw records, each only if it is the version that stands."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from onewell.context import Context, attempts
+from onewell.mastering.ranking import UPDATED_AT
+from onewell.records.kinds import parse_kind
+from onewell.records.repository import Draft, Head, Repository
+from onewell.records.storage import WRITER
+from onewell.report import Report
+from onewell.values import Json
+from onewell.wells.named import NamedThings
+from onewell.wells.normalising import no_warning
+from onewell.wells.raw import RAW_KIND, raw_id, raw_record
+from onewell.wells.rows import WellRow
+from onewell.wells.sources import Sources, SourceStore
+from onewell.wells.versions import Verdict, Version, judge
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LOAD = "load"
+
+
+class RowWriter:
+    def __init__(self, context: Context) -> None:
+        self._partition = context.partition
+        self._records = Repository(context)
+        self._named = NamedThings(self._records, context.partition)
+        self._source_store = SourceStore(context)
+        self.sources: Sources = self._source_store.current()
+
+    def store(self, rows: Sequence[WellRow], report: Report) -> None:
+        offered: dict[str, list[tuple[WellRow, Draft]]] = {}
+        for row in rows:
+            draft = self._draft(row, report)
+            offered.setdefault(draft.record["id"], []).append((row, draft))
+        self._named.save()
+        verdicts: dict[str, list[Verdict]] = {}
+
+        def decide(id: str, head: Head | None) -> Draft | None:
+            stored = Draft(head.record, head.note, head.deleted) if head and head.note.get(WRITER) == _LOAD else None
+            standing, verdicts[id] = stored, []
+            for _, draft in offered[id]:
+                verdict = _judge(draft, standing)
+                verdicts[id].append(verdict)
+                standing = draft if verdict.replaces else standing
+            return None if standing is stored else standing
+
+        self._records.update(offered, decide)
+        for id, each in offered.items():
+            for (row, _), verdict in zip(each, verdicts[id], strict=True):
+                report.outcomes[verdict.outcome] += 1
+                if verdict.warning:
+                    report.warn(row.line, "__UPDATED_AT", verdict.warning, row.parsed["CHOSEN_ID"])
+        if self._sources_changed():
+            self.rework(list(offered))
+
+    def rework(self, ids: Sequence[str], source: str | None = None) -> list[str]:
+        """Apply the current source documents to stored rows. Returns the ids of those that are `source`'s."""
+        for _ in attempts("applying a source document"):
+            theirs = [head.record["id"] for head in _loaded(self._records.heads(ids).values(), source)]
+            self._records.update(theirs, lambda _, head: head and self._reworked(head))
+            self._named.save()
+            if not self._sources_changed():
+                break
+        return theirs
+
+    def live_rows(self, source: str) -> Iterator[Json]:
+        """The parsed form of each of the source's live rows."""
+        return (head.record["data"]["parsed"] for head in _loaded(self._records.scan(parse_kind(RAW_KIND)), source))
+
+    def _sources_changed(self) -> bool:
+        """A source document saved during a write may have been applied before these rows were there."""
+        latest = self._source_store.current()
+        changed = latest.documents != self.sources.documents
+        if changed:
+            self.sources = latest
+        return changed
+
+    def _draft(self, row: WellRow, report: Report) -> Draft:
+        tags = {}
+        if row.dated_by_source:
+            tags[UPDATED_AT] = row.updated_at.isoformat().replace("+00:00", "Z")
+        if "PROJECT_NAME" in row.parsed:
+            tags["scope"] = row.parsed["PROJECT_NAME"]
+        record = raw_record(
+            raw_id(self._partition, row.parsed),
+            {"delivered": row.delivered, "parsed": row.parsed},
+            tags,
+            self.sources[row.parsed["DATASOURCE"]],
+            self._named,
+            lambda column, reason, value: report.warn(row.line, report.recognised.get(column, column), reason, value),
+        )
+        note = {WRITER: _LOAD, "at": (row.updated_at - _EPOCH) // timedelta(microseconds=1), "content": row.content()}
+        return Draft(record, note, row.deleted)
+
+    def _reworked(self, head: Head) -> Draft:
+        id, data, tags = head.record["id"], head.record["data"], head.record.get("tags", {})
+        source = self.sources[data["parsed"]["DATASOURCE"]]
+        return Draft(raw_record(id, data, tags, source, self._named, no_warning), head.note, head.deleted)
+
+
+def _loaded(heads: Iterable[Head], source: str | None) -> Iterator[Head]:
+    for head in heads:
+        if head.note.get(WRITER) == _LOAD and source in (None, head.record["data"]["parsed"]["DATASOURCE"]):
+            yield head
+
+
+def _judge(draft: Draft, standing: Draft | None) -> Verdict:
+    incoming = _version(draft)
+    if standing is None:
+        return judge(incoming, None)
+    stored = _version(standing)
+    same_text = draft.record["data"]["delivered"] == standing.record["data"]["delivered"]
+    if same_text and incoming[:2] == stored[:2] and incoming.content != stored.content:
+        # The very same row, read under corrected options such as --date-order, is no rival version.
+        return Verdict(True, "updated")
+    return judge(incoming, stored)
+
+
+def _version(draft: Draft) -> Version:
+    return Version(draft.note["at"], draft.deleted, draft.note["content"])
