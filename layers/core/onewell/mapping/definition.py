@@ -26,7 +26,7 @@ class OperationSpec(Conditional):
     type: str
     target_property: str
     source_property: Any = None
-    source_properties: list[Any] | None = Field(None, min_length=1)
+    source_properties: list[Any] | None = Field(None, min_length=1, max_length=100)
     related_entity_type: str | None = None
     distinct: bool = False
     delimiter: str = ""

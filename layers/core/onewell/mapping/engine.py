@@ -1,21 +1,23 @@
 """Compiles a mapping definition once, and applies it to raw records. Nothing here does I/O."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import orjson
 
+from onewell.mapping.code import Code, tuple_of
 from onewell.mapping.definition import Definition, identify
 from onewell.mapping.meta import destinations
-from onewell.mapping.operations import Operation, Run, Surroundings, compile_operation
-from onewell.mapping.output import Output, Written
-from onewell.mapping.reading import Value
+from onewell.mapping.operations import Operation, compile_operation
+from onewell.mapping.reading import Found
 from onewell.mapping.relationship_block import BLOCK, block_operation
+from onewell.mapping.running import Run, Surroundings
+from onewell.mapping.writing import Writer, Written, close_gaps, shape
 from onewell.records.meta import renamed
-from onewell.records.paths import EACH, PICK, Path, format_path
+from onewell.records.paths import EACH, PICK, Path
 from onewell.validation import located
-from onewell.values import Json, clone
+from onewell.values import Json
 
 
 class Mapped(NamedTuple):
@@ -24,64 +26,117 @@ class Mapped(NamedTuple):
     warnings: list[str]
 
 
-class _Step(NamedTuple):
-    operation: Operation
-    is_constant: bool
-    needs_copy: bool
-    """A later operation may write inside this value, which must not change the raw record."""
-    companions: tuple[int, ...]
-    """For a constant: the entry's other operations that aim at the same `[#]` element."""
-    shared_depth: int
-    """How many `[]` come before that element."""
-
-
-class _Entry(NamedTuple):
-    steps: list[_Step]
-    reading: list[tuple[int, Operation]]
-    stands_alone: bool
-    """Whether some constant is written even if the raw record gives the entry nothing."""
-
-
 class Mapping:
     def __init__(self, document: Any, partition: str) -> None:
         definition = Definition.parse(document)
         self.identity = identify(definition)
-        entries = []
+        self._entries: list[list[Operation]] = []
         for number, entry in enumerate(definition.mappings):
-            operations = []
+            self._entries.append(operations := [])
             for index, spec in enumerate(entry.operations):
                 with located(f"mappings[{number}].operations[{index}]"):
                     operations.append(compile_operation(spec, entry.identifier, partition))
-            entries.append(operations)
-        paths = [path for each in entries for op in each for path in (op.target.path, *op.sources)]
+        paths = (path for each in self._operations() for path in (each.target.path, *each.sources))
         if not any(path[: len(BLOCK)] == BLOCK for path in paths):
-            entries.append([block_operation()])
-        self.operations = [operation for operations in entries for operation in operations]
-        targets = [_shape(operation.target.path) for operation in self.operations]
-        passed_through = {target[:length] for target in targets for length in range(len(target))}
-        self._entries = [_entry(operations, passed_through) for operations in entries]
-        self._reference_readers = [each.references for each in self.operations if each.references]
+            self._entries.append([block_operation()])
 
     def references(self, record: Json) -> list[str]:
         """What `apply` will ask `Surroundings.related` about, so that it can be fetched in one batch."""
-        return [value for read in self._reference_readers for value, _, _ in read(record) if type(value) is str]
+        found: list[str] = []
+        self._find_references(record, None, found)
+        return found
 
     def apply(self, record: Json, surroundings: Surroundings) -> Mapped:
-        run, output = Run(surroundings, []), Output()
-        meta = record.get("meta")
-        writes: list[Written] | None = [] if meta else None
-        for entry in self._entries:
-            produced = {index: found for index, each in entry.reading if (found := each.produce(record, run))}
-            if produced or entry.stands_alone:
-                output.appended.clear()
-                for index, step in enumerate(entry.steps):
-                    values = (
-                        _constants(step, record, run, output, produced) if step.is_constant else produced.get(index)
-                    )
-                    if values:
-                        _write(step, values, run, output, writes)
-        kept = renamed(meta, lambda name: destinations(name, writes or (), output)) if meta else []
-        return Mapped(output.close(), kept, list(dict.fromkeys(run.warnings)))
+        run = Run(surroundings, [])
+        data: Json = {}
+        gapped: list[list[Any]] = []
+        if meta := record.get("meta"):
+            writes: list[Written] = []
+            self._traced(record, run, data, gapped, {}, writes)
+            meta = renamed(meta, partial(destinations, writes, data if gapped else None))
+        else:
+            self._plain(record, run, data, gapped, {}, None)
+        if gapped:
+            close_gaps(gapped)
+        return Mapped(data, meta or [], run.warnings and list(dict.fromkeys(run.warnings)))
+
+    @cached_property
+    def _plain(self) -> Callable[..., None]:
+        return self._build(traced=False)
+
+    @cached_property
+    def _traced(self) -> Callable[..., None]:
+        """Also lists each write, so that `meta` can follow its values."""
+        return self._build(traced=True)
+
+    @cached_property
+    def _find_references(self) -> Callable[[Json, None, list[str]], None]:
+        code = Code()
+        for read in (operation.references for operation in self._operations() if operation.references):
+            with code.scope():
+                value = read(code).value
+                code.line(f"if type({value}) is str: found.append({value})")
+        return code.build("found")
+
+    def _build(self, *, traced: bool) -> Callable[..., None]:
+        code = Code()
+        targets = [shape(operation.target.path) for operation in self._operations()]
+        passed_through = {target[:length] for target in targets for length in range(len(target))}
+        for operations in self._entries:
+            _Entry(code, Writer(code, passed_through, traced=traced), operations).emit()
+        return code.build("data", "gapped", "appended", "writes")
+
+    def _operations(self) -> list[Operation]:
+        return [operation for operations in self._entries for operation in operations]
+
+
+class _Entry:
+    """A `[#]` element is not made for constants alone, when other operations were meant to fill it."""
+
+    def __init__(self, code: Code, writer: Writer, operations: list[Operation]) -> None:
+        self._code, self._writer, self._operations = code, writer, operations
+        aimed_at = {element for each in operations if each.type != "CONSTANT" for element in _elements(each)}
+        self._awaited = {
+            index: shared[-1]
+            for index, each in enumerate(operations)
+            if each.type == "CONSTANT" and (shared := [element for element in _elements(each) if element in aimed_at])
+        }
+        self._filled = {
+            element: code.variable("set()" if EACH in element else "False")
+            for element in dict.fromkeys(self._awaited.values())
+        }
+
+    def emit(self) -> None:
+        code = self._code
+        first_waiting = min(self._awaited, default=len(self._operations))
+        for operation in self._operations[first_waiting:]:
+            # A constant comes before this operation, and must know ahead whether it will write.
+            if operation.type != "CONSTANT" and not self._filled.keys().isdisjoint(_elements(operation)):
+                with code.scope():
+                    self._note_filled(operation, operation.read(code))
+        for index, operation in enumerate(self._operations):
+            with code.scope():
+                found = operation.read(code)
+                if operation.type != "CONSTANT":
+                    self._note_filled(operation, found)
+                else:
+                    found = found._replace(positions=self._writer.each_written(operation.target.path))
+                if element := self._awaited.get(index):
+                    at = found.positions[: element.count(EACH)]
+                    code.open(f"if {tuple_of(at)} in {self._filled[element]}" if at else f"if {self._filled[element]}")
+                self._writer.write(operation.target, found, operation.label)
+
+    def _note_filled(self, operation: Operation, found: Found) -> None:
+        for element in _elements(operation):
+            if filled := self._filled.get(element):
+                at = found.positions[: element.count(EACH)]
+                self._code.line(f"{filled}.add({tuple_of(at)})" if at else f"{filled} = True")
+
+
+def _elements(operation: Operation) -> list[Path]:
+    """The `[#]` elements that an operation writes into, outermost first."""
+    path = operation.target.path
+    return [path[:length] for length in range(1, len(path)) if path[length - 1] is PICK]
 
 
 def compile_mapping(document: Json, partition: str) -> Mapping:
@@ -91,54 +146,3 @@ def compile_mapping(document: Json, partition: str) -> Mapping:
 @lru_cache(maxsize=256)
 def _compiled(document: bytes, partition: str) -> Mapping:
     return Mapping(orjson.loads(document), partition)
-
-
-def _constants(
-    step: _Step, record: Json, run: Run, output: Output, produced: dict[int, Sequence[Value]]
-) -> Sequence[Value]:
-    """An element is not made for constants alone when other operations were meant to fill it."""
-    filled = [value for index in step.companions for value in produced.get(index, ())]
-    if step.companions and not filled:
-        return ()
-    values = step.operation.produce(record, run)
-    path = step.operation.target.path
-    if not values or EACH not in path:
-        return values
-    places = {positions[: step.shared_depth] for _, positions, _ in filled}
-    return [
-        (values[0][0], positions, None)
-        for positions in output.positions(path)
-        if not step.companions or positions[: step.shared_depth] in places
-    ]
-
-
-def _write(step: _Step, values: Iterable[Value], run: Run, output: Output, writes: list[Written] | None) -> None:
-    target = step.operation.target
-    for value, positions, origin in values:
-        at = output.write(target, clone(value) if step.needs_copy else value, positions)
-        if at is None:
-            run.warnings.append(
-                f"{step.operation.label}: {format_path(target.path)} cannot be reached, "
-                "because of an earlier value or a missing element"
-            )
-        elif writes is not None:
-            writes.append(Written(origin, at, target, value))
-
-
-def _entry(operations: list[Operation], passed_through: set[Path]) -> _Entry:
-    reading = [(index, operation) for index, operation in enumerate(operations) if operation.type != "CONSTANT"]
-    steps = []
-    for operation in operations:
-        path, is_constant = operation.target.path, operation.type == "CONSTANT"
-        companions: tuple[int, ...] = ()
-        element: Path = ()
-        for length in reversed(range(1, len(path)) if is_constant else ()):
-            if path[length - 1] is PICK and not companions:
-                element = path[:length]
-                companions = tuple(index for index, other in reading if other.target.path[:-1][:length] == element)
-        steps.append(_Step(operation, is_constant, _shape(path) in passed_through, companions, element.count(EACH)))
-    return _Entry(steps, reading, any(step.is_constant and not step.companions for step in steps))
-
-
-def _shape(path: Path) -> Path:
-    return tuple(step if type(step) is str else EACH for step in path)

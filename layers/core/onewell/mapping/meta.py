@@ -3,17 +3,21 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from onewell.mapping.output import Output, Written
+from onewell.mapping.writing import Written, once_closed
 from onewell.records.paths import EACH, Marker, Path, finder, value_at, with_indexes
+from onewell.values import Json
 
 
-def destinations(name: Path, writes: Sequence[Written], output: Output) -> Iterator[Path]:
+def destinations(writes: Sequence[Written], gapped_data: Json | None, name: Path) -> Iterator[Path]:
+    """`gapped_data` is the output, if it has array positions that are yet to be closed up."""
     for number, written in enumerate(writes):
-        if not written.origin or not _may_overlap(name, written.origin[0]):
+        origin = written[0]
+        if not origin or not _may_overlap(name, origin[0]):
             continue
-        at = _destination(name, with_indexes(*written.origin), written)
-        if at and not any(_overwrites(later, at) for later in writes[number + 1 :]):
-            yield _generalised(output.once_closed(at), name, written.origin[0], written.target.path)
+        at = _destination(name, with_indexes(*origin), written)
+        if at and not any(_overwrites(later, at) for later in writes[number + 1 :] if later[1][1] == at[1]):
+            closed = once_closed(at, gapped_data) if gapped_data else at
+            yield _generalised(closed, name, origin[0], written[2].path)
 
 
 @lru_cache(maxsize=8192)
@@ -25,23 +29,25 @@ def _may_overlap(name: Path, source: Path) -> bool:
 
 
 def _destination(name: Path, source: Path, written: Written) -> Path | None:
+    _, at, target, value = written
     if not all(ours == theirs or isinstance(ours, Marker) for ours, theirs in zip(name, source, strict=False)):
         return None
     if len(name) >= len(source):
         inside = name[len(source) :]
-        return written.at + inside if not inside or finder(inside)(written.value) else None
+        return at + inside if not inside or finder(inside)(value) else None
     # The name is that of an array, whose elements were copied one by one.
     levels = len(source) - len(name)
     if not all(type(step) is int for step in source[len(name) :]):
         return None
-    return written.at[:-levels] if written.target.path[-levels:] == (EACH,) * levels else written.at
+    return at[:-levels] if target.path[-levels:] == (EACH,) * levels else at
 
 
 def _overwrites(later: Written, at: Path) -> bool:
-    if later.at != at[: len(later.at)]:
+    _, place, target, value = later
+    if place != at[: len(place)]:
         return False
-    merged = later.target.merges and type(later.value) is dict
-    return not merged or type(value_at(later.value, at[len(later.at) :])) not in (type(None), dict)
+    merged = target.merges and type(value) is dict
+    return not merged or type(value_at(value, at[len(place) :])) not in (type(None), dict)
 
 
 def _generalised(at: Path, name: Path, source: Path, target: Path) -> Path:

@@ -1,44 +1,34 @@
-"""The ten operations. Each is checked once and turned into a function from a raw record to values."""
+"""The ten operations. Each is checked once, and becomes code that visits the values to write."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
-import orjson
 from pydantic.alias_generators import to_camel
 
 from onewell.errors import Invalid
+from onewell.mapping import running
+from onewell.mapping.code import Code, tuple_of
 from onewell.mapping.definition import OperationSpec
-from onewell.mapping.output import Target
-from onewell.mapping.reading import Reader, Value, conditions_test, literal, literal_reader, path_reader, source_path
+from onewell.mapping.reading import (
+    Found,
+    Reader,
+    conditions_test,
+    is_filled,
+    literal,
+    literal_reader,
+    path_reader,
+    source_path,
+)
+from onewell.mapping.writing import Target
 from onewell.records.conditions import Conditional
-from onewell.records.kinds import Kind, parse_pattern
+from onewell.records.kinds import parse_pattern
 from onewell.records.paths import EACH, PICK, Path, markers
 from onewell.validation import located, suggest
-from onewell.values import Json, canonical, is_container, is_empty
+from onewell.values import Json
 
 _LOOKUP_PROPERTIES = ("data.Code", "data.Name", "data.NameAlias[].AliasName")
-
-
-class Surroundings(Protocol):
-    """What a mapping may ask about other records."""
-
-    def related(self, reference: str, entity: str | None) -> str | None:
-        """The id of the WKS record for a reference, or None while it is pending. May raise `Invalid`."""
-
-    def look_up(self, kind: Kind, properties: tuple[Path, ...], text: str) -> Sequence[str]:
-        """The ids of the records that have the text, at the first property where any has it."""
-
-
-class Run(NamedTuple):
-    surroundings: Surroundings
-    warnings: list[str]
-
-
-Convert = Callable[[Any, Run], Any]
-"""Turns one source value into the value to write, or into None."""
-
-Produce = Callable[[Json, Run], Sequence[Value]]
 
 
 @dataclass
@@ -46,10 +36,10 @@ class Operation:
     type: str
     label: str
     target: Target
-    produce: Produce
-    sources: list[Path] = field(default_factory=list)
+    read: Reader
+    sources: list[Path]
     references: Reader | None = None
-    """Reads the values that the operation will ask `Surroundings.related` about."""
+    """Visits the values that the operation will ask `Surroundings.related` about."""
 
 
 class Candidate(Conditional):
@@ -76,6 +66,18 @@ def compile_operation(spec: OperationSpec, label: str, partition: str) -> Operat
     return build(_Builder(spec, name, label, partition))
 
 
+def converted(read: Reader, convert: Callable[[Any, running.Run], Any]) -> Reader:
+    """`convert` gives the value to write, or None."""
+
+    def read_converted(code: Code) -> Found:
+        found = read(code)
+        value = code.variable(f"{code.constant(convert)}({found.value}, run)")
+        code.open(f"if {value} is not None")
+        return Found(value, found.positions)
+
+    return read_converted
+
+
 class _Builder:
     def __init__(self, spec: OperationSpec, name: str, label: str, partition: str) -> None:
         self._spec, self._name, self._label, self._partition = spec, name, label, partition
@@ -86,84 +88,81 @@ class _Builder:
         conditions_test((), [spec], partition)
 
     def copy(self) -> Operation:
-        read = self._paired_source()
-        return self._operation(lambda record, run: read(record))
+        return self._operation(self._paired_source())
 
     def copy_substructure(self) -> Operation:
-        def convert(value: Any, run: Run) -> Any:
-            return value if is_container(value) else self._skip(run, "the source is not an object or array")
+        source = self._paired_source()
 
-        return self._operation(_converted(self._paired_source(), convert, carries=True), merges=True)
+        def read(code: Code) -> Found:
+            found = source(code)
+            self._skip_if(code, f"type({found.value}) not in (dict, list)", "the source is not an object or array")
+            return found
+
+        return self._operation(read, merges=True)
 
     def constant(self) -> Operation:
-        read = literal_reader(self._spec.source_property, [self._spec], self._partition)
-        return self._operation(lambda record, run: read(record))
+        return self._operation(literal_reader(self._spec.source_property, [self._spec], self._partition))
 
     def relationship(self, *, of_array: bool = False) -> Operation:
         if of_array and not markers(self._target):
             self._target += (EACH,)
-        read = self._paired_source(of_array=of_array)
-
-        def convert(value: Any, run: Run) -> Any:
-            if is_empty(value):
-                return None
-            if not isinstance(value, str):
-                return self._skip(run, "the source is not a string")
-            id = related_id(value, self._spec.related_entity_type, self._label, run)
-            return f"{id}:" if id else value
-
-        operation = self._operation(_converted(read, convert))
-        operation.references = read
+        source = self._paired_source(of_array=of_array)
+        relate = partial(running.relate, self._spec.related_entity_type, self._label)
+        operation = self._operation(converted(source, relate))
+        operation.references = source
         return operation
 
     def aggregate(self) -> Operation:
         self._refuse_each(self._target, "targetProperty")
         if self._target[-1] is not PICK:
             self._target += (PICK,)
-        readers, distinct = [part.read for part in self._parts(objects=False)], self._spec.distinct
+        parts = self._parts(objects=False)
 
-        def produce(record: Json, run: Run) -> Sequence[Value]:
-            found = [each for read in readers for each in read(record) if not is_empty(each[0])]
-            if not distinct:
-                return found
-            first: dict[bytes, Value] = {}
-            return [each for each in found if first.setdefault(canonical(each[0]), each) is each]
+        def read(code: Code) -> Found:
+            collected = code.variable("[]")
+            for part in parts:
+                with code.scope():
+                    found = part.read(code)
+                    code.line(f"if {is_filled(found.value)}: {collected}.append(({found.value}, {found.origin}))")
+            value, origin = code.variable(), code.variable()
+            kept = f"{code.constant(running.distinct)}({collected})" if self._spec.distinct else collected
+            code.open(f"for {value}, {origin} in {kept}")
+            return Found(value, [], origin)
 
-        return self._operation(produce)
+        return self._operation(read)
 
     def concatenate(self) -> Operation:
         parts, depth = self._parts(objects=True), self._target.count(EACH)
         depths = {part.path.count(EACH) for part in parts if part.path}
         if depth and (depth not in depths or depths - {0, depth}):
             raise Invalid("targetProperty", "its [] must pair with those of the parts that have some")
-        delimiter, require_all = self._spec.delimiter, self._spec.require_all
 
-        def produce(record: Json, run: Run) -> Sequence[Value]:
-            texts = [self._texts(part.read(record), depth, run) for part in parts]
-            positions = sorted({at for each in texts for at in each if at}) if depth else [()]
-            joined: list[Value] = []
-            for at in positions:
-                pieces = [each.get(at) or each.get((), []) for each in texts]
-                filled = [bool(piece) for part, piece in zip(parts, pieces, strict=True) if part.path]
-                if any(pieces) and (all(filled) if require_all or not filled else any(filled)):
-                    joined.append((delimiter.join([text for piece in pieces for text in piece]), at, None))
-            return joined
+        def read(code: Code) -> Found:
+            texts = [self._collect_texts(code, part, positioned=depth > 0) for part in parts]
+            positions = [code.variable() for _ in range(depth)]
+            if depth:
+                collected, texts = texts, [code.variable() for _ in parts]
+                each = f"{code.constant(running.by_position)}({tuple_of(collected)})"
+                code.open(f"for {tuple_of(positions)}, {tuple_of(texts)} in {each}")
+            of_paths = [text for text, part in zip(texts, parts, strict=True) if part.path]
+            code.open("if " + (" and " if self._spec.require_all and of_paths else " or ").join(of_paths or texts))
+            pieces = ", ".join(f"*{text}" for text in texts)
+            return Found(code.variable(f"{code.constant(self._spec.delimiter)}.join([{pieces}])"), positions)
 
-        return self._operation(produce)
+        return self._operation(read)
 
     def copy_array_index(self) -> Operation:
-        read, index = self._paired_source(), self._spec.index or 0
+        source = self._paired_source()
 
-        def produce(record: Json, run: Run) -> Sequence[Value]:
-            found: list[Value] = []
-            for array, at, origin in read(record):
-                if type(array) is not list:
-                    self._skip(run, "the source is not an array")
-                elif -len(array) <= index < len(array) and array[index] is not None and origin:
-                    found.append((array[index], at, ((*origin[0], index % len(array)), origin[1])))
-            return found
+        def read(code: Code) -> Found:
+            array, positions, origin = source(code)
+            index = code.constant(self._spec.index)
+            self._skip_if(code, f"type({array}) is not list", "the source is not an array")
+            code.open(f"if -len({array}) <= {index} < len({array}) and {array}[{index}] is not None")
+            element = f"((*{origin}[0], {index} % len({array})), {origin}[1])"
+            return Found(code.variable(f"{array}[{index}]"), positions, element)
 
-        return self._operation(produce)
+        return self._operation(read)
 
     def conditional_priority(self) -> Operation:
         parts = self._parts(objects=True)
@@ -171,34 +170,27 @@ class _Builder:
         for number, part in enumerate(parts):
             self._refuse_each(part.path or (), f"sourceProperties[{number}]")
 
-        def produce(record: Json, run: Run) -> Sequence[Value]:
-            for _, read in parts:
-                if (found := read(record)) and not is_empty(found[0][0]):
-                    return found
-            return ()
+        def read(code: Code) -> Found:
+            value, origin = code.variable("None"), code.variable()
+            for part in parts:
+                with code.scope(f"if {value} is None"):
+                    found = part.read(code)
+                    code.line(f"if {is_filled(found.value)}: {value}, {origin} = {found.value}, {found.origin}")
+            code.open(f"if {value} is not None")
+            return Found(value, [], origin)
 
-        return self._operation(produce)
+        return self._operation(read)
 
     def reference_lookup(self) -> Operation:
         with located("referenceKind"):
             kind = parse_pattern(self._spec.reference_kind or "")
         named = self._spec.lookup_properties or _LOOKUP_PROPERTIES
         properties = tuple(source_path(text, f"lookupProperties[{n}]") for n, text in enumerate(named))
-        default = literal(self._spec.default, self._partition)
+        look_up = partial(running.look_up, kind, properties, literal(self._spec.default, self._partition), self._label)
+        return self._operation(converted(self._paired_source(), look_up))
 
-        def convert(value: Any, run: Run) -> Any:
-            if is_empty(value):
-                return None
-            ids = run.surroundings.look_up(kind, properties, text := as_text(value))
-            if len(ids) == 1:
-                return f"{ids[0]}:"
-            self._skip(run, f"{text[:100]!r} matches {len(ids) or 'no'} {kind.entity} records")
-            return default
-
-        return self._operation(_converted(self._paired_source(), convert))
-
-    def _operation(self, produce: Produce, *, merges: bool = False) -> Operation:
-        return Operation(self._name, self._label, Target(self._target, merges), produce, self._sources)
+    def _operation(self, read: Reader, *, merges: bool = False) -> Operation:
+        return Operation(self._name, self._label, Target(self._target, merges), read, self._sources)
 
     def _paired_source(self, *, of_array: bool = False) -> Reader:
         path = source_path(self._spec.source_property, "sourceProperty")
@@ -229,51 +221,24 @@ class _Builder:
             return Part(None, literal_reader(candidate.value, [self._spec, candidate], self._partition))
         return self._part(candidate.source_property, candidate)
 
-    def _texts(self, found: Sequence[Value], depth: int, run: Run) -> dict[tuple[int, ...], list[str]]:
-        texts: dict[tuple[int, ...], list[str]] = {}
-        for value, at, _ in found:
-            if is_container(value):
-                self._skip(run, "a part is an object or array")
-            elif not is_empty(value):
-                texts.setdefault(at[:depth], []).append(as_text(value))
+    def _collect_texts(self, code: Code, part: Part, *, positioned: bool) -> str:
+        """A variable with the part's texts: a list, or a list for each position."""
+        texts = code.variable("{}" if positioned else "[]")
+        with code.scope():
+            value, positions, _ = part.read(code)
+            other = f"{code.constant(running.part_text)}({value}, {code.constant(self._label)}, run)"
+            text = code.variable(f"{value} if type({value}) is str else {other}")
+            into = f"{texts}.setdefault({tuple_of(positions)}, [])" if positioned else texts
+            code.line(f"if {text}.strip(): {into}.append({text})")
         return texts
+
+    def _skip_if(self, code: Code, condition: str, why: str) -> None:
+        code.line(f"if {condition}: run.skip({code.constant(self._label)}, {code.constant(why)})")
+        code.open("else")
 
     def _refuse_each(self, path: Path, at: str) -> None:
         if EACH in path:
             raise Invalid(at, f"{self._name} does not allow [] here")
-
-    def _skip(self, run: Run, why: str) -> Any:
-        run.warnings.append(f"{self._label}: {why}")
-
-
-def related_id(reference: str, entity: str | None, label: str, run: Run) -> str | None:
-    try:
-        id = run.surroundings.related(reference, entity)
-    except Invalid:
-        run.warnings.append(f"{label}: {reference[:100]!r} cannot be a record id in this partition")
-        return None
-    if id is None:
-        run.warnings.append(f"{label}: the link to {reference} is pending")
-    return id
-
-
-def as_text(value: Any) -> str:
-    return value if type(value) is str else orjson.dumps(value).decode()
-
-
-def _converted(read: Reader, convert: Convert, *, carries: bool = False) -> Produce:
-    """`carries`: the value is still the source's, so its meta item goes with it."""
-
-    def produce(record: Json, run: Run) -> Sequence[Value]:
-        if not (found := read(record)):
-            return found
-        return [
-            (converted, at, origin if carries else None)
-            for value, at, origin in found
-            if (converted := convert(value, run)) is not None
-        ]
-
-    return produce
 
 
 _ONE, _MANY = ("source_property",), ("source_properties",)

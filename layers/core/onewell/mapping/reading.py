@@ -1,32 +1,42 @@
-"""The source side of an operation: which values of the raw record it takes."""
+"""The source side of an operation: code that visits each value that it takes from the raw record."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import orjson
 
 from onewell.errors import Invalid
+from onewell.mapping.code import Code, tuple_of
 from onewell.records.conditions import PARTITION_PLACEHOLDER, Conditional, Test, all_of, compile_test, shared_arrays
-from onewell.records.paths import EACH, PICK, Hit, Path, finder, getter, markers, parse_path
+from onewell.records.paths import EACH, Marker, Path, Step, markers, parse_path
 from onewell.validation import located
-from onewell.values import Json
 
-Origin = tuple[Path, tuple[int, ...]]
-"""A source path, and the index taken at each of its markers."""
-
-Value = tuple[Any, tuple[int, ...], Origin | None]
-"""A value, its position at each `[]`, and where it was copied from."""
-
-Reader = Callable[[Json], Sequence[Value]]
+MAX_MARKERS = 6
 
 _CONDITION_TYPES = ("equals", "notEquals", "contains", "exists", "notExists")
+
+
+class Found(NamedTuple):
+    """Expressions that hold inside the blocks that a reader has opened."""
+
+    value: str
+    positions: list[str]
+    """The index at each `[]`."""
+    origin: str = "None"
+    """For a value that is still the source's own: its path, and the index at each marker."""
+
+
+Reader = Callable[[Code], Found]
 
 
 def source_path(text: Any, at: str) -> Path:
     if not isinstance(text, str):
         raise Invalid(at, "must be a path, such as data.name")
     with located(at):
-        return parse_path(text)
+        if len(markers(path := parse_path(text))) > MAX_MARKERS:
+            raise Invalid("", f"a path has at most {MAX_MARKERS} array markers")
+    return path
 
 
 def literal(value: Any, partition: str) -> Any:
@@ -47,41 +57,53 @@ def conditions_test(subject: Path, owners: Sequence[Conditional], partition: str
 
 
 def literal_reader(value: Any, owners: Sequence[Conditional], partition: str) -> Reader:
-    found = ((literal(value, partition), (), None),)
-    if test := conditions_test((), owners, partition):
-        return lambda record: found if test(record, ()) else ()
-    return lambda record: found
+    test = conditions_test((), owners, partition)
+
+    def read(code: Code) -> Found:
+        if test:
+            code.open(f"if {code.constant(test)}(record, ())")
+        return Found(code.constant(literal(value, partition)), [])
+
+    return read
 
 
 def path_reader(path: Path, owners: Sequence[Conditional], partition: str) -> Reader:
     test = conditions_test(path, owners, partition)
-    kinds = markers(path)
-    if not kinds:
-        get, origin = getter(path), (path, ())
+    names = tuple(takewhile(lambda step: isinstance(step, str), path))
 
-        def read_one(record: Json) -> Sequence[Value]:
-            value = get(record)
-            return () if value is None or (test and not test(record, ())) else ((value, (), origin),)
+    def read(code: Code) -> Found:
+        node = code.variable(f"{code.raw_object(names[:-1])}.get({code.constant(names[-1])})")
+        indexes, elements, positions, picked = [], [], [], []
+        for step in path[len(names) :]:
+            if not isinstance(step, Marker):
+                node = step_into(code, node, step)
+                continue
+            code.open(f"if type({node}) is list")
+            index, element, done = code.variable(), code.variable(), None if step is EACH else code.variable("False")
+            code.open(f"for {index}, {element} in enumerate({node})")
+            if done:
+                code.line(f"if {done}: break")
+                picked.append(done)
+            else:
+                positions.append(index)
+            indexes.append(index)
+            elements.append(node := element)
+        passes = f" and {code.constant(test)}(record, {tuple_of(elements)})" if test else ""
+        code.open(f"if {node} is not None{passes}")
+        for done in picked:
+            code.line(f"{done} = True")
+        return Found(node, positions, f"({code.constant(path)}, {tuple_of(indexes)})")
 
-        return read_one
-
-    find = finder(path)
-    picks = [depth for depth, kind in enumerate(kinds) if kind is PICK]
-    each = [depth for depth, kind in enumerate(kinds) if kind is EACH]
-
-    def read_many(record: Json) -> Sequence[Value]:
-        hits = find(record)
-        if test:
-            hits = [hit for hit in hits if test(record, hit.elements)]
-        if not picks:
-            return [(value, indexes, (path, indexes)) for value, indexes, _ in hits]
-        for depth in picks:
-            hits = _first_elements(hits, depth)
-        return [(value, tuple(indexes[depth] for depth in each), (path, indexes)) for value, indexes, _ in hits]
-
-    return read_many
+    return read
 
 
-def _first_elements(hits: list[Hit], depth: int) -> list[Hit]:
-    first: dict[tuple[int, ...], int] = {}
-    return [hit for hit in hits if first.setdefault(hit.indexes[:depth], hit.indexes[depth]) == hit.indexes[depth]]
+def step_into(code: Code, node: str, step: Step) -> str:
+    """A variable for the node's member or element, which is None if that is absent."""
+    if isinstance(step, int):
+        return code.variable(f"{node}[{step:d}] if type({node}) is list and len({node}) > {step:d} else None")
+    return code.variable(f"{node}.get({code.constant(step)}) if type({node}) is dict else None")
+
+
+def is_filled(value: str) -> str:
+    """An expression for `not is_empty(value)`, for a value that is not None."""
+    return f"({value}.strip() if type({value}) is str else {value} or {value} == 0)"

@@ -1,31 +1,30 @@
 """`data.relationships`, which is carried over and resolved without any operation."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from onewell.mapping.operations import Operation, Run, related_id
-from onewell.mapping.output import Target
-from onewell.mapping.reading import Value
-from onewell.records.paths import Path, getter
-from onewell.values import Json
+from onewell.mapping.code import Code
+from onewell.mapping.operations import Operation, converted
+from onewell.mapping.reading import Found, path_reader
+from onewell.mapping.running import Run, related_id
+from onewell.mapping.writing import Target
+from onewell.records.paths import Path
 
 BLOCK: Path = ("data", "relationships")
 
-_block = getter(BLOCK)
+_LABEL = "relationships"
+_read_block = path_reader(BLOCK, [], partition="")
 
 
 def block_operation() -> Operation:
-    return Operation("RELATIONSHIP", "relationships", Target(BLOCK), _produce, [BLOCK], _references)
+    return Operation("RELATIONSHIP", _LABEL, Target(BLOCK), converted(_read_block, _resolve), [BLOCK], _references)
 
 
-def _produce(record: Json, run: Run) -> Sequence[Value]:
-    if type(block := _block(record)) is not dict:
-        return ()
-    return [({name: _resolved(member, run) for name, member in block.items()}, (), None)]
+def _resolve(block: Any, run: Run) -> Any:
+    return {name: _resolved(member, run) for name, member in block.items()} if type(block) is dict else block
 
 
 def _resolved(member: Any, run: Run) -> Any:
-    ids = {given: related_id(given, None, "relationships", run) for given in _named_ids(member)}
+    ids = {given: related_id(given, None, _LABEL, run) for given in _named_ids(member)}
     if not any(ids.values()):
         return member
 
@@ -40,9 +39,14 @@ def _resolved(member: Any, run: Run) -> Any:
     return resolved
 
 
-def _references(record: Json) -> Sequence[Value]:
-    members = block.values() if type(block := _block(record)) is dict else ()
-    return [(id, (), None) for member in members for id in _named_ids(member)]
+def _references(code: Code) -> Found:
+    block, id = _read_block(code).value, code.variable()
+    code.open(f"for {id} in {code.constant(_all_ids)}({block})")
+    return Found(id, [])
+
+
+def _all_ids(block: Any) -> list[str]:
+    return [id for member in block.values() for id in _named_ids(member)] if type(block) is dict else []
 
 
 def _named_ids(member: Any) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from onewell.errors import Invalid
 from onewell.mapping.definition import wks_id
 from onewell.mapping.library import Mappings
-from onewell.mapping.operations import as_text
+from onewell.mapping.running import as_text
 from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import is_id, referenced_ids
 from onewell.records.paths import Path, finder

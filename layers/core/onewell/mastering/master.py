@@ -8,14 +8,15 @@ from onewell.mastering.merge_rules import MergeRules
 from onewell.mastering.merging import Choice, decide, merge
 from onewell.mastering.ranking import UPDATED_AT, Offer, unlisted_order
 from onewell.records.kinds import parse_kind
-from onewell.records.meta import renamed
+from onewell.records.meta import named_paths, renamed
 from onewell.records.model import legal_block
 from onewell.records.paths import Marker, Path, finder
 from onewell.values import Json, canonical
 
 
 def build_master(id: str, contributors: Sequence[Json], rules: MergeRules, partition: str) -> Json:
-    data, choices = merge(contributors, rules)
+    described = {name[1] for record in contributors for name in named_paths(record.get("meta", ()))}
+    data, choices = merge(contributors, rules, described)
     kind = max(parse_kind(record["kind"]) for record in contributors)
     record: Json = {
         "id": id,
@@ -54,7 +55,7 @@ def _meta(contributors: Sequence[Json], choices: dict[Path, Choice]) -> list[Jso
     combined: dict[bytes, Json] = {}
     for record in unlisted_order([record for record in contributors if record.get("meta")]):
         won = {at: choice.origin for at, choice in choices.items() if choice.winner is record}
-        for item in renamed(record["meta"], partial(_survivals, record, won, choices)) if won else ():
+        for item in renamed(record["meta"], partial(_survivals, record, won, choices)):
             names = item.get("propertyNames")
             kept = combined.setdefault(canonical({**item, "propertyNames": type(names) is list}), item)
             if kept is not item and type(names) is list:

@@ -1,12 +1,12 @@
 """Blends contributors' `data` into a master's, and notes where each value came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from onewell.mastering.merge_rules import UNLISTED, ElementRules, MergeRules, Node, Rule
 from onewell.mastering.ranking import Offer, ranked, unlisted_order
 from onewell.records.conditions import without_final_colon
-from onewell.records.paths import Path, value_at
+from onewell.records.paths import Path, Step, value_at
 from onewell.values import Json, canonical, is_empty
 
 
@@ -30,8 +30,9 @@ class _Element(NamedTuple):
     """By path inside the element."""
 
 
-def merge(contributors: Sequence[Json], rules: MergeRules) -> Merged:
-    merger = _Merger(rules.default)
+def merge(contributors: Sequence[Json], rules: MergeRules, traced: Container[Step] | None = None) -> Merged:
+    """`traced` limits the choices that are noted to those under some top-level attributes, which is faster."""
+    merger = _Merger(rules.default, traced)
     offers = [Offer(record, record["data"]) for record in unlisted_order(contributors)]
     return Merged(merger.children(("data",), rules.root, offers, ()), merger.choices)
 
@@ -45,23 +46,31 @@ def decide(offers: list[Offer], rules: Sequence[Rule]) -> tuple[Rule, list[Offer
 
 
 class _Merger:
-    def __init__(self, default: list[Rule]) -> None:
-        self._default = default
+    def __init__(self, default: list[Rule], traced: Container[Step] | None) -> None:
+        self._default, self._traced = default, traced
         self.choices: dict[Path, Choice] = {}
 
     def children(self, path: Path, node: Node, parents: list[Offer], enclosing: Sequence[Rule]) -> Json:
-        by_name: dict[str, list[Offer]] = {}
-        for record, parent in parents:
-            for name, value in parent.items():
-                if not is_empty(value):
-                    by_name.setdefault(name, []).append(Offer(record, value))
-        merged = {}
         inherited = [*enclosing, *self._default]
-        for name, offers in by_name.items():
-            if child := node.children.get(name):
-                value = self._ruled((*path, name), child, offers, child.rules or enclosing)
-                if not is_empty(value):
+        rule = inherited[0] if inherited else UNLISTED
+        one_order = rule.test is None and rule.strategy == "priority"
+        # Under a plain order of sources, each name simply takes the first value that is not empty.
+        merged: Json = {}
+        for _, parent in ranked(parents, rule) if one_order else parents:
+            for name, value in parent.items():
+                if name not in merged and not is_empty(value):
                     merged[name] = value
+        traced = self._traced
+        if not one_order or traced is None or (len(path) > 1 and path[1] in traced):
+            particular = list(merged)
+        else:
+            particular = [name for name in merged if name in node.children or (len(path) == 1 and name in traced)]
+        for name in particular:
+            offers = [Offer(record, value) for record, parent in parents if not is_empty(value := parent.get(name))]
+            if child := node.children.get(name):
+                merged[name] = self._ruled((*path, name), child, offers, child.rules or enclosing)
+                if is_empty(merged[name]):
+                    del merged[name]
             else:
                 merged[name] = self._whole((*path, name), offers, inherited)
         return merged

@@ -23,6 +23,10 @@ def renamed(meta: Iterable[Json], destinations: Callable[[Path], Iterable[Path]]
     return kept
 
 
+def named_paths(meta: Iterable[Json]) -> list[Path]:
+    return [path for item in meta if type(names := item.get("propertyNames")) is list for path in _parsed(names)]
+
+
 def _parsed(names: list[object]) -> Iterable[Path]:
     for name in names:
         if isinstance(name, str):

@@ -14,6 +14,8 @@ class Marker(Enum):
     EACH = "[*]"
     PICK = "[#]"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and paths are hashed in hot loops.
+
 
 EACH, PICK = Marker.EACH, Marker.PICK
 

@@ -65,7 +65,8 @@ class Table:
             except StopIteration:
                 return
             except csv.Error as error:
-                cells, fault = [], f"the row's quotes are broken, or a value is too long ({error})"
+                cells = self._with_bare_quotes(lines.taken[0][1]) if len(lines.taken) == 1 else []
+                fault = "" if cells else f"the row's quotes are broken, or a value is too long ({error})"
                 reader = self._reader(lines)
             number, text = lines.taken[0]
             if fault:
@@ -80,6 +81,15 @@ class Table:
             return csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=self._spaced)
         marked = (self._whole_null.sub(_NULL, line) for line in lines)
         return csv.reader(marked, delimiter=self.separator, strict=True, escapechar="\\")
+
+    def _with_bare_quotes(self, line: str) -> list[str]:
+        """Some regulators write `"STATE "A" 1"` without doubling the inner quotes. The field count confirms it."""
+        doubled = re.sub(rf'(?<=[^{self.separator}])"(?=[^{self.separator}\r\n])', '""', line)
+        try:
+            cells = next(self._reader(iter([doubled])))
+        except csv.Error:
+            return []
+        return cells if len(cells) == len(self.header) else []
 
     def _miscount(self, cells: list[str]) -> str:
         # A surplus field counts even when empty: a stray separator would shift values into the wrong columns.
