@@ -1,16 +1,18 @@
 """Durable queues on SQLite, with retries and dead letters.
 
-A queue has one consumer at a time, held by a file lock that the system frees when its holder dies. A message
-is removed only after it was handled, so one interrupted by `kill -9` is simply the next in line.
+A worker claims a message with a file lock, which the system frees when its holder dies. A message is removed
+only after it was handled, so one interrupted by `kill -9` is at once the next in line.
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Sequence
 
 from filelock import FileLock, Timeout
 
 from onewell.backends.sqlite import CHANGES, Database
+from onewell.errors import Unavailable
 from onewell.ports import MAX_QUEUE_BYTES, MAX_TRIES, QueueName, check_size
 
 Consumer = Callable[[str, bytes, bool], None]
@@ -18,6 +20,7 @@ Consumer = Callable[[str, bytes, bool], None]
 
 
 _ORDER = (CHANGES, "jobs", "transform", "master")
+_LOCKS = 16
 _FIRST_DELAY_SECONDS = 0.1
 _IDLE_SECONDS = 0.02
 
@@ -27,7 +30,7 @@ _log = logging.getLogger(__name__)
 class SqliteQueues:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._locks = {queue: FileLock(database.folder / f"{queue}.lock") for queue in _ORDER}
+        self._locks = [FileLock(database.folder / "locks" / str(number)) for number in range(_LOCKS)]
 
     def send(self, queue: QueueName, bodies: Sequence[bytes]) -> None:
         for body in bodies:
@@ -56,29 +59,34 @@ class SqliteQueues:
                 time.sleep(_IDLE_SECONDS)
             on_step()
 
+    def work(self, consume: Consumer, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                if not self.step(consume):
+                    stop.wait(_IDLE_SECONDS)
+            except Unavailable:
+                _log.exception("the queues cannot be reached")
+                stop.wait(5)
+
     def step(self, consume: Consumer) -> bool:
         """Handle one message, from the earliest stage that has one. False if none is ready."""
         for queue in _ORDER:
-            if not self._next(queue):
-                continue
-            try:
-                held = self._locks[queue].acquire(blocking=False)
-            except Timeout:
-                continue
-            with held:
-                for id, failures, body in self._next(queue):
-                    self._handle(consume, queue, id, failures, body)
-                    return True
+            ready = self._database.read(
+                "SELECT id, failures FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
+                "ORDER BY failures, due, id LIMIT ?",
+                *(queue, MAX_TRIES, time.time(), _LOCKS),
+            )
+            for id, failures in ready:
+                try:
+                    claim = self._locks[id % _LOCKS].acquire(blocking=False)
+                except Timeout:
+                    continue
+                with claim:
+                    statement = "SELECT body FROM messages WHERE id = ? AND failures = ?"
+                    for (body,) in self._database.read(statement, id, failures):
+                        self._handle(consume, queue, id, failures, body)
+                        return True
         return False
-
-    def _next(self, queue: str) -> list[tuple[int, int, bytes]]:
-        return self._database.read(
-            "SELECT id, failures, body FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
-            "ORDER BY failures, due, id LIMIT 1",
-            queue,
-            MAX_TRIES,
-            time.time(),
-        )
 
     def _handle(self, consume: Consumer, queue: str, id: int, failures: int, body: bytes) -> None:
         last_try = failures + 1 == MAX_TRIES

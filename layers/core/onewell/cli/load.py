@@ -71,7 +71,7 @@ def load_files(local: Local, files: Sequence[Path], options: Sequence[Options]) 
     folder = f"loads/{workspace.context.correlation_id}"
     with progress_bars() as bars:
         for file, chosen in zip(files, options, strict=True):
-            _add(load, file, chosen, bars)
+            _add(local, load, file, chosen, bars)
         load.finish(folder)
         _drain(local, bars)
     reports = load.reports
@@ -93,16 +93,14 @@ def _is_expected(note: Json) -> bool:
     return note["status"] == "SKIPPED" and any(part in note["example"] for part in UNMASTERED)
 
 
-def _add(load: Load, file: Path, options: Options, bars: Progress) -> None:
+def _add(local: Local, load: Load, file: Path, options: Options, bars: Progress) -> None:
     task = bars.add_task(plain(f"Reading {file.name}").plain, total=None)
-    size = file.stat().st_size if file.is_file() else 0
-    load.add(
-        file.name,
-        size,
-        lambda: read_file(file),
-        options,
-        lambda done, total: bars.update(task, completed=done, total=total),
-    )
+
+    def show(done: int, total: int) -> None:
+        bars.update(task, completed=done, total=total)
+        local.helpers.start_if_busy()
+
+    load.add(file.name, file.stat().st_size if file.is_file() else 0, lambda: read_file(file), options, show)
     if load.reports[-1].refused:
         bars.remove_task(task)
 

@@ -1,6 +1,5 @@
 """Where a command does its work: an embedded folder, or with `ONEWELL_URL` a server."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,6 +11,7 @@ from onewell.access.keys import Keys
 from onewell.access.principal import DEFAULT_PARTITION, Principal, parse_partition
 from onewell.applying import Applier
 from onewell.backends.embedded import Embedded
+from onewell.cli.helpers import Helpers, collect_garbage_rarely
 from onewell.context import Context
 from onewell.errors import Invalid, NotFound
 from onewell.explaining import Explainer
@@ -45,13 +45,18 @@ class Local:
         self.caller = Principal.operator(name)
         self.workspace = Workspace(Context(self.embedded.backend, name))
         self.consume = partial(consume, self.embedded.backend)
-        # A batch makes many small containers and no cycles, so frequent collections would be wasted.
-        gc.set_threshold(100_000)
+        self.helpers = Helpers(self.embedded, folder)
+        collect_garbage_rarely()
 
     def drain(self, on_step: Callable[[], None] = lambda: None) -> None:
         """Finish all queued work, including what an interrupted or failed command left."""
+
+        def after_step() -> None:
+            self.helpers.start_if_busy()
+            on_step()
+
         self.embedded.queues.redrive()
-        self.embedded.queues.drain(self.consume, on_step)
+        self.embedded.queues.drain(self.consume, after_step)
 
     def apply(self, documents: Sequence[Any]) -> list[Json]:
         return Applier(self.workspace).apply(documents)
@@ -71,6 +76,7 @@ class Local:
         return crosswalk(self.workspace, masters) if as_crosswalk else masters
 
     def close(self) -> None:
+        self.helpers.close()
         self.embedded.close()
 
 

@@ -12,12 +12,9 @@ from waitress.server import create_server
 
 from onewell.api.wsgi import Gateway
 from onewell.cli.places import Local, data_folder
-from onewell.errors import Invalid, Unavailable
+from onewell.errors import Invalid
 
 _MAX_BODY_BYTES = 6 * 1024 * 1024  # what Lambda takes
-_IDLE_SECONDS = 0.02
-
-_log = logging.getLogger(__name__)
 
 
 def run_server(port: int) -> None:
@@ -40,17 +37,8 @@ def run_server(port: int) -> None:
 def _worker(local: Local) -> Iterator[None]:
     stop = threading.Event()
 
-    def work() -> None:
-        while not stop.is_set():
-            try:
-                if not local.embedded.queues.step(local.consume):
-                    stop.wait(_IDLE_SECONDS)
-            except Unavailable:
-                _log.exception("the queues cannot be reached")
-                stop.wait(5)
-
     local.embedded.queues.redrive()
-    thread = threading.Thread(target=work, name="worker", daemon=True)
+    thread = threading.Thread(target=local.embedded.queues.work, args=(local.consume, stop), name="worker", daemon=True)
     thread.start()
     try:
         yield
