@@ -6,7 +6,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -100,7 +100,7 @@ class Api:
         self._backend = backend
         self._resolver = APIGatewayRestResolver()
         for route in (route for group in groups for route in group):
-            self._resolver.route(route.path, route.method)(partial(self._serve, route))
+            self._resolver.route(route.path, route.method)(self._view(route))
         self._resolver.get("/health")(lambda: respond(200, {"status": "ok"}))
         self._resolver.not_found(lambda _: refusal(NotFound("there is no such route")))
 
@@ -110,7 +110,10 @@ class Api:
         response["multiValueHeaders"] = {**response["multiValueHeaders"], "correlation-id": [self._correlation_id]}
         return response
 
-    def _serve(self, route: Route, /, **segments: str) -> Response[str]:
+    def _view(self, route: Route) -> Callable[..., Response[str]]:
+        return lambda **segments: self._serve(route, segments)
+
+    def _serve(self, route: Route, segments: dict[str, str]) -> Response[str]:
         event = self._resolver.current_event.raw_event
         try:
             caller = _caller(event)

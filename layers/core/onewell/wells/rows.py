@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from onewell.errors import Invalid
+from onewell.identifiers import api_number
 from onewell.report import Report
 from onewell.values import Json, digest
-from onewell.wells.columns import COORDINATES, OPTIONAL
+from onewell.wells.columns import API_COLUMNS, COORDINATES, OPTIONAL
 from onewell.wells.dates import DateOrder, parse_date, parse_instant, proven_order
 from onewell.wells.layout import Layout
 from onewell.wells.numbers import Mark, parse_boolean, parse_number, proven_mark
@@ -141,6 +142,8 @@ class RowReader:
         return self._given_order or source.declared.date_order or self._proven_order
 
     def _parser(self, column: str) -> Callable[[str, DateOrder | None], Any] | None:
+        if column in API_COLUMNS:
+            return lambda text, _: _plain_api_number(text)
         match OPTIONAL[column]:
             case "date":
                 return parse_date
@@ -155,3 +158,11 @@ def present(cell: str | None) -> str:
     """A cell's trimmed text, or "" if it is NULL."""
     text = cell.strip() if cell else ""
     return "" if text == "NULL" else text
+
+
+def _plain_api_number(text: str) -> str:
+    """Spellings of one number are one content. What is left as it is gets its warning when the row is normalised."""
+    try:
+        return api_number(text)
+    except Invalid:
+        return text

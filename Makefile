@@ -1,0 +1,63 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SAM_VERSION := 1.170.0
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+
+export SAM_CLI_TELEMETRY := 0
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: install demo test format sam check-install bench lock
+
+install: .venv/installed
+
+demo: install
+	@$(BIN)/onewell demo
+
+test: .venv/installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses auto
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# Validates and builds the SAM application. Neither step calls AWS.
+sam: export AWS_ACCESS_KEY_ID := dummy
+sam: export AWS_SECRET_ACCESS_KEY := dummy
+sam: export AWS_ENDPOINT_URL := http://127.0.0.1:9
+sam: .tools/sam/installed
+	.tools/sam/bin/sam validate --lint --region us-east-1
+	.tools/sam/bin/sam build
+
+# Installs a built wheel, and then the last commit by its git URL, outside the checkout, and runs the demo on each.
+check-install:
+	PYTHON=$(PYTHON) sh tests/check_install.sh
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.load
+
+lock: .venv/installed-dev
+	$(BIN)/python $(PIP_INSTALL) uv
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		--all-extras pyproject.toml --output-file constraints.txt
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.13 --python-platform linux \
+		--group lambda --constraint constraints.txt --output-file layers/core/requirements.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "onewell needs Python 3.11 or later")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# The SAM CLI needs an older boto3, so it has an environment of its own.
+.tools/sam/installed:
+	$(PYTHON) -m venv .tools/sam
+	.tools/sam/bin/python $(PIP_INSTALL) aws-sam-cli==$(SAM_VERSION)
+	@touch $@

@@ -1,0 +1,89 @@
+import pytest
+
+from onewell.access.keys import Keys
+from onewell.access.principal import Role
+from onewell.api.wsgi import ROUTES
+from tests.support.platform import header_row, raw, table
+
+EVERY_ROUTE = [route for group in ROUTES for route in group]
+LICENSED = "data.licensed.viewers@main.onewell.local"
+PUBLIC = "data.default.viewers@main.onewell.local"
+
+
+def test_every_route_needs_a_key_its_partition_and_its_role(platform):
+    keys = {role: platform.key(role.name) for role in Role}
+    elsewhere = platform.key(partitions=["other"])
+    for route in EVERY_ROUTE:
+        call = route.method, route.path.replace("<", "").replace(">", "")
+        assert platform.http(*call, headers={"Authorization": None}).status == 401, route
+        assert platform.http(*call, key=keys[Role.admin][:-1] + "x").status == 401, route
+        assert platform.http(*call, key=elsewhere).status == 403, route
+        for role, key in keys.items():
+            assert (platform.http(*call, key=key).status == 403) == (role < route.role), (route, role)
+
+
+def test_only_the_health_check_is_open(platform):
+    assert platform.http("GET", "/health", headers={"Authorization": None}).status == 200
+    assert platform.http("GET", "/nowhere", headers={"Authorization": None}).status == 401
+    assert platform.http("GET", "/nowhere").body == {
+        "code": 404,
+        "reason": "Not found",
+        "message": "there is no such route",
+    }
+
+
+def test_a_key_is_stored_hashed_and_can_be_revoked(platform, tmp_path):
+    key = platform.key("viewer")
+
+    assert not any(key[-64:].encode() in file.read_bytes() for file in (tmp_path / "data").glob("onewell.db*"))
+    Keys(platform.backend).revoke(key)
+    assert platform.http("GET", "/api/mapping/v1/mappings", key=key).status == 401
+
+
+def test_only_storage_insists_on_the_partition_header(platform):
+    without = {"data-partition-id": None}
+
+    assert platform.http("GET", "/api/mapping/v1/mappings", headers=without).status == 200
+    assert platform.http("GET", "/api/storage/v2/records/main:a:b", headers=without).status == 400
+    assert (
+        platform.http(
+            "GET", "/api/mapping/v1/mappings", key=platform.key(partitions=["a", "b"]), headers=without
+        ).status
+        == 400
+    )
+
+
+def test_a_record_answers_to_its_acl(platform):
+    platform.put(raw("w1", name="A"))
+    url = "/api/storage/v2/records/main:well:w1"
+    viewer, outsider = platform.key("editor", [PUBLIC]), platform.key("editor", [LICENSED])
+
+    assert platform.http("GET", url, key=viewer).status == 200
+    assert platform.http("GET", url, key=outsider).status == 403
+    assert platform.http("PUT", "/api/storage/v2/records", [raw("w1", name="B")], key=viewer).status == 403
+    assert platform.http("POST", f"{url}:delete", key=viewer).status == 403
+
+
+@pytest.mark.parametrize("licensed_from_the_start", [True, False])
+def test_licensed_values_do_not_leak_through_a_golden_record(platform, licensed_from_the_start):
+    licence = {"source": "ihs", "acl": {"viewers": [LICENSED], "owners": [LICENSED]}}
+    if licensed_from_the_start:
+        platform.apply(licence)
+    platform.load(
+        table(
+            header_row(source="ihs", API10="3305300001", WELL_NAME="SECRET", CURRENT_OPERATOR="SECRET OIL"),
+            header_row(source="state", API10="3305300001"),
+        )
+    )
+    platform.apply(licence)
+    [master] = platform.golden()
+    url = f"/api/storage/v2/records/{master['id']}"
+    versions = platform.http("GET", f"/api/storage/v2/records/versions/{master['id']}").body["versions"]
+    public, both = platform.key("viewer", [PUBLIC]), platform.key("viewer", [PUBLIC, LICENSED])
+
+    assert master["acl"]["viewers"] == ["data.admins@main.onewell.local"]
+    for path in (url, *(f"{url}/{version}" for version in versions), "/api/wells/v1/explain?what=3305300001"):
+        assert platform.http("GET", path, key=public).status in (403, 404)
+        assert "SECRET" in str(platform.http("GET", path, key=both).body)
+    for query in ("entity=Well", "entity=Organisation", "crosswalk=true"):
+        assert platform.http("GET", f"/api/wells/v1/export?{query}", key=public).body["results"] == []

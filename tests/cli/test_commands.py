@@ -1,0 +1,156 @@
+import csv
+import io
+import json
+import time
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+
+from onewell.backends.embedded import Embedded
+from onewell.wells.samples import write_samples
+from tests.support.platform import merge_rules, raw, record
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_the_demo_shows_lineage_and_keeps_out_of_real_data(onewell):
+    shown = onewell("demo")
+
+    assert "became 200 golden wells with 220 wellbores" in shown
+    assert "data.SpatialLocation: regulator > company" in shown
+    assert "the demo's is .onewell-demo" in onewell("export", status=2)
+    assert len(rows(onewell("export", ONEWELL_DATA=".onewell-demo"))) == 200
+
+
+def test_two_files_in_and_one_row_a_well_out(onewell):
+    onewell("load", EXAMPLES / "state.csv", EXAMPLES / "vendor.csv")
+    onewell("apply", EXAMPLES / "prefer-vendor.json", EXAMPLES / "vendor-source.json")
+
+    wells = rows(onewell("export"))
+    crosswalk = rows(onewell("export", "--crosswalk"))
+    features = json.loads(onewell("export", "--format", "geojson"))["features"]
+    records = [json.loads(line) for line in onewell("export", "--format", "jsonl").splitlines()]
+    assert [(well["WELL_NAME"], well["CURRENT_OPERATOR"]) for well in wells] == [
+        ("JUNIPER STATE 1", "SPECIMEN RESOURCES INC"),
+        ("KESTREL FEDERAL 12-1H", "Sample Ridge Energy"),
+        ("CURLEW 4-9H", "Example Basin Oil"),
+    ]
+    assert list(crosswalk[0]) == ["DATASOURCE", "CHOSEN_ID", "PROJECT_NAME", "MASTER_ID"]
+    assert len(crosswalk) == 5
+    ids = {well["MASTER_ID"] for well in wells}
+    assert (
+        ids
+        == {row["MASTER_ID"] for row in crosswalk}
+        == {each["id"] for each in features}
+        == {each["id"] for each in records}
+    )
+    assert all(feature["geometry"]["coordinates"][0] < -100 for feature in features)
+
+
+def test_explain_takes_an_id_an_api_number_or_a_name(onewell):
+    onewell("load", EXAMPLES / "state.csv", EXAMPLES / "vendor.csv")
+    id = rows(onewell("export"))[-1]["MASTER_ID"]
+
+    for what in (id, "33-053-99999-00-00", "curlew 4-9h", "#4-9H Curlew", "curl"):
+        assert json.loads(onewell("explain", what, "--json"))["results"][0]["masterId"] == id
+    assert "vendor: #4-9H Curlew" in onewell("explain", "curlew", "4-9h")
+    assert "no golden record" in onewell("explain", "nobody", status=2)
+
+
+def test_the_exit_status_tells_rejected_rows_from_a_refused_file(onewell):
+    onewell.write("a.csv", "API,Name\n3305300001,A\n=1+1,too,many\n")
+
+    summary = json.loads(onewell("load", "a.csv", "--rejects", "bad.csv", "--json", status=1))
+    refusal = onewell("load", "missing.csv", EXAMPLES / "state.csv", status=2)
+
+    assert (summary["files"][0]["accepted"], summary["files"][0]["rejected"]) == (1, 1)
+    assert [(row["LINE"], row["ROW"]) for row in rows((onewell.folder / "bad.csv").read_text())] == [
+        ("3", "'=1+1,too,many")
+    ]
+    assert "missing.csv: refused" in refusal
+    assert len(rows(onewell("export"))) == 4
+
+
+def test_users_text_stays_text(onewell):
+    onewell.write("a.csv", "API,Name,Operator,Lat,Long\n3305300001,=cmd(),[red]\x1b[2J,48,-103\n")
+    onewell("load", "a.csv")
+
+    [well] = rows(onewell("export"))
+    assert (well["WELL_NAME"], well["SURFACE_LONGITUDE"]) == ("'=cmd()", "-103")
+    assert "[red]\\x1b[2J" in onewell("explain", "3305300001")
+
+
+def test_records_load_from_json_lines_once_and_a_bad_line_fails_alone(onewell):
+    nameless = {**record("b", "B", FacilityID="1"), "id": None}
+    lines = [
+        json.dumps(record("a", "A", FacilityID="1")),
+        "{",
+        json.dumps({**raw("x"), "data": {}}),
+        json.dumps(nameless),
+    ]
+    onewell.write("records.jsonl", "\n".join(lines))
+
+    first, second = (json.loads(onewell("load", "records.jsonl", "--json", status=1))["files"][0] for _ in range(2))
+
+    assert ([each["line"] for each in first["rejects"]], first["new"], second["unchanged"]) == ([2, 3], 2, 2)
+    assert len(rows(onewell("export", "--entity", "wellbore"))) == 1
+
+
+def test_apply_saves_nothing_if_one_document_is_bad(onewell):
+    good = merge_rules(("data.*", ["a"]))
+    onewell.write("rules.json", json.dumps([good, merge_rules(("data.*", []))]))
+
+    assert "rules.json[1], mergeRules[0].rules[0].priorities: must not be empty" in onewell(
+        "apply", "rules.json", status=2
+    )
+    assert onewell("apply", onewell.write("good.json", json.dumps(good))).endswith(": saved\n")
+    assert onewell("apply", "good.json").endswith(": unchanged\n")
+
+
+def test_commands_work_beside_a_server_and_through_it(onewell):
+    with onewell.serving() as url:
+        key = onewell("key", "create", "--role", "admin").removesuffix("\n")
+        remote = {"ONEWELL_URL": url, "ONEWELL_KEY": key, "ONEWELL_DATA": "unused"}
+        onewell("load", EXAMPLES / "state.csv", EXAMPLES / "vendor.csv")
+
+        assert httpx.get(f"{url}/health").status_code == 200
+        assert httpx.get(f"{url}/api/wells/v1/export").status_code == 401
+        assert "applied to 5 records" in onewell("apply", EXAMPLES / "prefer-vendor.json", **remote)
+        assert onewell("export", **remote) == onewell("export")
+        assert onewell("export", "--crosswalk", **remote) == onewell("export", "--crosswalk")
+        assert onewell("explain", "curlew", **remote) == onewell("explain", "curlew")
+        assert "mergeRules: must not be empty" in onewell(
+            "apply", onewell.write("bad.json", json.dumps(merge_rules())), status=2, **remote
+        )
+        onewell("key", "revoke", onewell("key", "list").split()[0])
+        assert "401" in onewell("export", status=2, **remote)
+    assert not (onewell.folder / "unused").exists()
+
+
+def test_a_load_killed_in_mid_flight_is_finished_by_the_next_command(onewell):
+    files = write_samples(onewell.folder / "in", count=1500)
+    onewell("load", *files, ONEWELL_DATA="undisturbed")
+
+    with closing(Embedded(onewell.folder / ".onewell")) as watcher, onewell.start("load", *files) as load:
+        deadline = time.monotonic() + 60
+        while not (
+            (waiting := watcher.queues.waiting()).get("master")
+            and not waiting.get("transform")
+            and (onewell.folder / ".onewell/files/loads").exists()
+        ):
+            assert load.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        load.kill()
+        load.communicate()
+        assert watcher.queues.waiting()
+
+    def values(**environment):
+        return [{**row, "MASTER_ID": None} for row in rows(onewell("export", **environment))]
+
+    assert values() == values(ONEWELL_DATA="undisturbed")

@@ -1,0 +1,198 @@
+"""The product on the embedded backend, with short ways to use it."""
+
+import csv
+import io
+import json
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+from onewell.access.keys import Keys
+from onewell.access.principal import Principal, Role
+from onewell.api.wsgi import Gateway
+from onewell.applying import Applier
+from onewell.backends.embedded import Embedded
+from onewell.context import Context
+from onewell.exporting import golden_records
+from onewell.loading import Load
+from onewell.pipeline import consume
+from onewell.records.model import parent_ids
+from onewell.wells.export import flatten
+from onewell.wells.load import Options
+from onewell.workspace import Workspace
+
+OPERATOR = Principal.operator("main")
+ACL = {"viewers": ["data.default.viewers@main.onewell.local"], "owners": ["data.default.owners@main.onewell.local"]}
+LEGAL = {"legaltags": ["main-default"], "otherRelevantDataCountries": ["US"]}
+
+
+class Answer(NamedTuple):
+    status: int
+    body: object
+    headers: dict
+
+
+class Client:
+    """What works the same on any backend, given `backend`, `settle` and `handle`."""
+
+    _admin_key = None
+
+    @property
+    def workspace(self):
+        return Workspace(Context(self.backend, "main"))
+
+    def key(self, role="admin", groups=(), partitions=("main",)):
+        return Keys(self.backend).create(Role[role], partitions, groups)
+
+    def http(self, method, url, body=None, key=None, headers=None):
+        self._admin_key = self._admin_key or self.key()
+        path, _, query = url.partition("?")
+        sent = {"Authorization": f"Bearer {key or self._admin_key}", "data-partition-id": "main", **(headers or {})}
+        response = self.handle(
+            {
+                "httpMethod": method,
+                "path": path,
+                "headers": {name: value for name, value in sent.items() if value is not None},
+                "multiValueQueryStringParameters": parse_qs(query) or None,
+                "requestContext": {"stage": "live"},
+                "body": body if isinstance(body, str) or body is None else json.dumps(body),
+                "isBase64Encoded": False,
+            }
+        )
+        return Answer(response["statusCode"], json.loads(response["body"] or "null"), response["multiValueHeaders"])
+
+    def load(self, content, name="wells.csv", settle=True, **options):
+        content = content.encode() if isinstance(content, str) else content
+        load = Load(self.workspace.context, OPERATOR)
+        load.add(name, len(content), lambda: content, Options(**options))
+        load.finish("loads/test")
+        if settle:
+            self.settle()
+        return load.reports[0].to_json()
+
+    def apply(self, *documents, settle=True):
+        results = Applier(self.workspace).apply(documents)
+        if settle:
+            self.settle()
+        return results
+
+    def put(self, *records, settle=True):
+        self.workspace.storage(OPERATOR).put(list(records), skip_unchanged=False)
+        if settle:
+            self.settle()
+
+    def delete(self, name, entity="Wellbore", settle=True):
+        self.workspace.storage(OPERATOR).delete(f"main:master-data--{entity}:{name}")
+        if settle:
+            self.settle()
+
+    def golden(self, entity="Well"):
+        return list(golden_records(self.workspace, OPERATOR, entity))
+
+    def rows(self, entity="Well"):
+        """The export's rows without their random ids, in a fixed order."""
+        rows = [
+            {name: value for name, value in flatten(each).items() if "MASTER_ID" not in name}
+            for each in self.golden(entity)
+        ]
+        return sorted(rows, key=lambda row: json.dumps(row, sort_keys=True))
+
+    def masters(self, entity="Wellbore"):
+        """Each master, under the last parts of its contributors' ids, as in "c1 g1"."""
+        return {" ".join(sorted(id.split(":")[2] for id in parent_ids(each))): each for each in self.golden(entity)}
+
+    def groups(self, entity="Wellbore"):
+        return sorted(self.masters(entity))
+
+
+class Platform(Client):
+    def __init__(self, folder):
+        self.embedded = Embedded(folder)
+        self.backend = self.embedded.backend
+        self.published = {"statuses": [], "record-changes": []}
+        self.embedded.topics.subscribers.append(lambda topic, body, _: self.published[topic].extend(json.loads(body)))
+
+    def handle(self, event):
+        return Gateway(self.backend).handle(event)
+
+    def settle(self):
+        errors = []
+
+        def strictly(*message):
+            try:
+                consume(self.backend, *message)
+            except Exception as error:
+                errors.append(error)
+
+        self.embedded.queues.drain(strictly)
+        if errors:
+            raise errors[0]
+
+    def statuses(self, **wanted):
+        found = [message["properties"] for message in self.published["statuses"]]
+        return [status for status in found if wanted.items() <= status.items()]
+
+    def close(self):
+        self.embedded.close()
+
+
+def record(name, source=None, entity="Wellbore", /, tags=None, **data):
+    return {
+        "id": f"main:master-data--{entity}:{name}",
+        "kind": f"osdu:wks:master-data--{entity}:1.0.0",
+        "acl": ACL,
+        "legal": LEGAL,
+        "data": {"Source": source, **data} if source else data,
+        **({"tags": tags} if tags else {}),
+    }
+
+
+def raw(name, /, kind="acme:corp:well:1.0.0", **data):
+    return {"id": f"main:well:{name}", "kind": kind, "acl": ACL, "legal": LEGAL, "data": data}
+
+
+def match_rules(source, *priorities, entity="Wellbore", **extra):
+    """Each priority is a list of keys, and each key a name under `data` or a whole key."""
+    return {
+        "kind": f"osdu:wks:master-data--{entity}:1.*.*",
+        "source": source,
+        "matchRules": [
+            {"priority": number, "matchKeys": [match_key(key) for key in keys]}
+            for number, keys in enumerate(priorities, 1)
+        ],
+        **extra,
+    }
+
+
+def match_key(key):
+    return {"matchKey": f"data.{key}"} if isinstance(key, str) else key
+
+
+def merge_rules(*attributes, entity="Wellbore"):
+    """Each attribute is a path followed by rules, and each rule a list of sources or a whole rule."""
+    return {
+        "kind": f"osdu:wks:master-data--{entity}:1.*.*",
+        "mergeRules": [
+            {"attribute": path, "rules": [{"priorities": rule} if isinstance(rule, list) else rule for rule in rules]}
+            for path, *rules in attributes
+        ],
+    }
+
+
+def header_row(id="1", source="internal", at="2024-01-01 00:00:00", deleted="false", project="", **columns):
+    return {
+        "CHOSEN_ID": id,
+        "DATASOURCE": source,
+        "PROJECT_NAME": project,
+        **columns,
+        "__RECORD_SOURCE": "test",
+        "__UPDATED_AT": at,
+        "__SOFT_DELETE": deleted,
+    }
+
+
+def table(*rows):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({name: None for row in rows for name in row}))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
