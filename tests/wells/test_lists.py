@@ -138,3 +138,16 @@ def test_a_datum_column_sets_each_rows_crs(platform):
     longitudes = [each.get("SURFACE_LONGITUDE") for each in platform.rows()]
     assert longitudes == [pytest.approx(-103.00045, abs=0.0002), -103, None]
     assert [each["column"] for each in report["warnings"]] == ["Projection"]
+
+
+@pytest.mark.parametrize("name", ["\u22121", "兰甭窘黎", "Ã©", "Øst €"])
+def test_valid_utf8_is_never_taken_for_another_encoding(platform, name):
+    platform.load(f"Name\n{name}\n")
+
+    assert platform.rows()[0]["WELL_NAME"] == name
+
+
+def test_a_row_of_units_or_totals_is_not_a_well(platform):
+    report = platform.load("API,Name,TD\n,,ft\n3305300001,A,100\nTotal,,100\n")
+
+    assert ([each["line"] for each in report["rejects"]], len(platform.golden())) == ([2, 4], 1)

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import datetime
 from pathlib import PurePath
 
+from onewell.errors import Invalid
 from onewell.records.terms import search_term
 from onewell.report import Report
 from onewell.values import Json, canonical, digest
@@ -16,6 +17,10 @@ from onewell.wells.sources import MAX_KEY_LENGTH, Source
 from onewell.wells.table import Row
 
 _LONGEST_NAMEABLE_SOURCE = 25
+_HASHED = (
+    "there is no API number or id, so a changed row will be a new well; "
+    "name a stable column with --column CHOSEN_ID=HEADER, or reload with --replace"
+)
 
 
 def source_name_for(file: str) -> str:
@@ -52,8 +57,6 @@ class WellList:
         if "CHOSEN_ID" in self._layout.columns:
             reader.required(row, "CHOSEN_ID")
         id, caution = self._chosen_id(row)
-        if caution:
-            self._report.warn(row.line, "CHOSEN_ID", caution)
         name = self._source.name
         parsed = {
             "CHOSEN_ID": id,
@@ -61,6 +64,10 @@ class WellList:
             "__RECORD_SOURCE": name,
             **reader.optional_values(row, self._source),
         }
+        if caution is _HASHED and not self._describes_a_well(parsed):
+            raise Invalid("", "the row has no valid API number, and no name or position, so it is not taken for a well")
+        if caution:
+            self._report.warn(row.line, "CHOSEN_ID", caution)
         well = WellRow(
             row.line, parsed, [reader.unknown_values(row)], [reader.delivered(row)], self._as_of, False, self._dated
         )
@@ -71,6 +78,10 @@ class WellList:
             return None
         self._report.repeats += self.ids[id] - 1
         return self._combined(self._waiting.pop(id))
+
+    def _describes_a_well(self, parsed: Json) -> bool:
+        """Tables often have a row of units or totals."""
+        return "WELL_NAME" in parsed or has_location(parsed, POSITIONS["SURFACE"], self._source)
 
     def _chosen_id(self, row: Row) -> tuple[str, str]:
         """The id, and what the user should know about it."""
@@ -84,10 +95,7 @@ class WellList:
             and 0 < len(id := present(row.cells[self._layout.id_column])) <= MAX_KEY_LENGTH
         ):
             return (id, "there is no API number, so the id column is used; it must stay the same from load to load")
-        return self._row_hash(row)[:32], (
-            "there is no API number or id, so a changed row will be a new well; "
-            "name a stable column with --column CHOSEN_ID=HEADER, or reload with --replace"
-        )
+        return self._row_hash(row)[:32], _HASHED
 
     def _combined(self, repeats: list[WellRow]) -> WellRow:
         """The fullest row, with its blanks filled from the others. The order of the rows makes no difference."""
