@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SAM_VERSION := 1.170.0
+VERSION_sam := aws-sam-cli==1.170.0
+VERSION_ministack := ministack==1.5.33
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
 export SAM_CLI_TELEMETRY := 0
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: install demo test format sam check-install bench lock
+.PHONY: install demo test format sam ministack check-install bench lock
 
 install: .venv/installed
 
@@ -32,11 +33,17 @@ sam: .tools/sam/installed
 	.tools/sam/bin/sam validate --lint --region us-east-1
 	.tools/sam/bin/sam build
 
+# Real threads against an emulator whose DynamoDB is atomic, which moto's is not.
+ministack: .venv/installed-dev .tools/ministack/installed
+	$(BIN)/pytest tests/ministack
+
 # Installs a built wheel, and then the last commit by its git URL, outside the checkout, and runs the demo on each.
 check-install:
 	PYTHON=$(PYTHON) sh tests/check_install.sh
 
 bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.crowds
 	$(BIN)/python -m benchmarks.load
 
 lock: .venv/installed-dev
@@ -56,8 +63,8 @@ lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-# The SAM CLI needs an older boto3, so it has an environment of its own.
-.tools/sam/installed:
-	$(PYTHON) -m venv .tools/sam
-	.tools/sam/bin/python $(PIP_INSTALL) aws-sam-cli==$(SAM_VERSION)
+# These tools need other versions of boto3, so each has an environment of its own.
+.tools/%/installed:
+	$(PYTHON) -m venv .tools/$*
+	.tools/$*/bin/python $(PIP_INSTALL) $(VERSION_$*)
 	@touch $@

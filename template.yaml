@@ -200,6 +200,9 @@ Resources:
         StoragePost:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/storage/v2/{proxy+}"}
+        StorageDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/storage/v2/{proxy+}"}
 
   MasteringApiFunction:
     Type: AWS::Serverless::Function
@@ -213,12 +216,24 @@ Resources:
         MasteringPut:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/data-mastering/v1/{proxy+}"}
+        MasteringPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/data-mastering/v1/{proxy+}"}
+        MasteringDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/data-mastering/v1/{proxy+}"}
         ApiMasteringGet:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/data-mastering/v1/{proxy+}"}
         ApiMasteringPut:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/api/data-mastering/v1/{proxy+}"}
+        ApiMasteringPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/data-mastering/v1/{proxy+}"}
+        ApiMasteringDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/data-mastering/v1/{proxy+}"}
         MappingGet:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/mapping/v1/{proxy+}"}
@@ -332,7 +347,7 @@ Resources:
     Properties:
       CodeUri: functions/jobs
       Timeout: 300
-      MemorySize: 1769
+      MemorySize: 3008
       Policies:
         - !Ref DataAccess
         - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}

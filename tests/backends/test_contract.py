@@ -143,11 +143,11 @@ def test_the_limits_of_sqs_and_sns_hold(side):
         side.backend.topics.publish("statuses", b"1" * 256 * 1024, {"correlation-id": "c"})
 
 
-def test_files_are_kept_until_their_folder_is_cleared(side):
+def test_files_are_kept_until_they_are_deleted(side):
     files = side.backend.files
     files.put("one/a", b"1")
     files.put("one-more/a", b"2")
-    files.clear("one")
+    files.delete(files.names("one"))
 
     assert files.get("one-more/a") == b"2"
     with pytest.raises(NotFound):

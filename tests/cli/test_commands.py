@@ -128,7 +128,7 @@ def test_commands_work_beside_a_server_and_through_it(onewell):
             "apply", onewell.write("bad.json", json.dumps(merge_rules())), status=2, **remote
         )
         onewell("key", "revoke", onewell("key", "list").split()[0])
-        assert "401" in onewell("export", status=2, **remote)
+        assert "send a valid key" in onewell("export", status=2, **remote)
     assert not (onewell.folder / "unused").exists()
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from onewell.mastering import grouping
 from onewell.mastering.rulebook import RuleBook, match_slot
-from onewell.wells.shipped import RULES
+from onewell.wells.rules import RULES
 from tests.mastering.reference import Rules, reference_groups
 from tests.mastering.worlds import SOURCES, as_payload, as_wks, random_record, random_rules
 
@@ -16,8 +16,8 @@ def grouped(records, rules):
     saved = {match_slot(FAMILY, source): as_payload(source, each) for source, each in rules.items()}
     family = RuleBook(saved, RULES, "main").family(FAMILY)
     result = grouping.group([family.profile(as_wks(each), {}) for each in records])
-    groups = sorted(" ".join(sorted(profile.id.split(":")[2] for profile in group)) for group in result.groups)
-    return groups, sorted(case.record_id.split(":")[2] for case in result.cases if case.reason == "held")
+    groups = sorted(" ".join(sorted(id.split(":")[2] for id in group)) for group in result.groups)
+    return groups, sorted(case.record_id.split(":")[2] for case in result.cases.values() if case.reason == "held")
 
 
 def world(text):

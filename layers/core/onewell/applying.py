@@ -1,5 +1,6 @@
 """Saves configuration documents, and starts the jobs that give them effect."""
 
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ class Applier:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._jobs = Jobs(workspace)
+        self._prepared = 0
 
     def apply(self, documents: Sequence[Any]) -> list[Json]:
         """Documents of any type, told apart by shape. If one is refused, none is saved."""
@@ -42,13 +44,13 @@ class Applier:
         sources = self._workspace.sources
         name = sources.check(document).name
         return Checked(
-            "source", name, lambda job: sources.save(document, job.put), self._jobs.prepare([RAW_KIND], name)
+            "source", name, lambda job: sources.save(document, job.put), self._job(kinds=[RAW_KIND], source=name)
         )
 
     def mapping(self, document: Any) -> Checked:
         library = self._workspace.mappings
         source, target = (library.check(document)[field] for field in ("sourceSchemaKind", "targetSchemaKind"))
-        replay = self._jobs.prepare([source])
+        replay = self._job(kinds=[source])
         return Checked("mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay)
 
     def match_rules(self, document: Any) -> Checked:
@@ -59,8 +61,13 @@ class Applier:
         rules = self._workspace.rules.check_merge_rules(document)
         return self._rules("merge rules", document["kind"], rules)
 
+    def _job(self, **task: Any) -> NewJob:
+        """The first goes by the correlation id, which is all that the reply to a PUT of rules can give."""
+        self._prepared += 1
+        return self._jobs.prepare(None if self._prepared == 1 else str(uuid.uuid4()), **task)
+
     def _rules(self, type: str, name: str, rules: CheckedRules) -> Checked:
-        job = self._jobs.prepare([rules.document["kind"]])
+        job = self._job(kinds=[rules.document["kind"]])
         return Checked(type, name, lambda job: self._workspace.rules.save(rules, job.put), job)
 
     def _check(self, document: Any) -> Checked:

@@ -72,6 +72,13 @@ class Documents:
     def commit(self, changes: Sequence[Change]) -> list[bool]:
         return self._store.commit([self._transaction(change) for change in changes]) if changes else []
 
+    def discard_files(self, name: str) -> None:
+        """Delete the files of big documents that were once under a name, and are no longer."""
+        folder = self._folder(name)
+        if stored := self._files.names(folder):
+            in_use = {item.body[2:] for _, item in self._store.query(self._prefix + name) if item.body[:2] == _IN_FILE}
+            self._files.delete([file for file in stored if file.encode() not in in_use])
+
     def index(self, keys: Iterable[Key]) -> None:
         if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
             self._store.index(unique)

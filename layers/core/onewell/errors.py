@@ -41,6 +41,13 @@ class NotFound(OnewellError):
     reason = "Not found"
 
 
+class Conflict(OnewellError):
+    """The request contradicts something that stands."""
+
+    status = 409
+    reason = "Conflict"
+
+
 class Unavailable(OnewellError):
     """The input is fine: try again."""
 

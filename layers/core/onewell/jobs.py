@@ -5,14 +5,15 @@ parts are done has had its whole effect.
 """
 
 import secrets
-import uuid
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from onewell.context import MESSAGE_IDS
 from onewell.documents import MAIN, Put
-from onewell.errors import NotFound
+from onewell.errors import Invalid, NotFound
 from onewell.mapping.transformation import is_transformed
+from onewell.mastering.match_rules import rule_family
+from onewell.mastering.preview import Preview
 from onewell.records.kinds import parse_kind, parse_pattern
 from onewell.values import Json, batched
 from onewell.wells.writer import RowWriter
@@ -34,11 +35,17 @@ class Jobs:
         self._context = workspace.context
         self._documents = workspace.context.documents
 
-    def prepare(self, kinds: Sequence[str] | None, source: str | None = None, id: str | None = None) -> NewJob:
-        """A job over these kinds, or all. With `source`, over that source's well rows, read again first."""
-        id = id or str(uuid.uuid4())
-        job = {"kinds": kinds, "source": source}
-        return NewJob(id, Put(f"job|{id}", MAIN, job, None, self._context.stamped({"job": id}), _KEEP_SECONDS))
+    def prepare(self, id: str | None = None, **task: Any) -> NewJob:
+        """A job, by default under the correlation id. The task is one of these:
+
+        - `kinds`, or None for all; with `source`, only that source's well rows, which are read again first
+        - `ids`; either may add `rebuild`, which merges even the masters that seem up to date
+        - `preview`, with rules to try
+        """
+        id = id or self._context.correlation_id
+        rules = task.pop("preview", None)
+        event = self._context.stamped({"job": id, "task": task})
+        return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, _KEEP_SECONDS))
 
     def start(self, job: NewJob) -> str:
         self._documents.put(job.put)
@@ -48,48 +55,59 @@ class Jobs:
         parts = {part: stored for part, (_, stored) in self._documents.parts(f"job|{id}")}
         if MAIN not in parts:
             raise NotFound(f"there is no job {id}")
-        plan = parts[MAIN].get("plan")
-        done = [stored for part, stored in parts.items() if plan and part.startswith(plan)]
-        failed = parts[MAIN].get("failed") or any(each.get("failed") for each in done)
-        finished = plan is not None and len(done) == parts[MAIN]["parts"]
+        job = parts[MAIN]
+        done = [stored for part, stored in parts.items() if "plan" in job and part.startswith(job["plan"])]
+        errors = [each["error"] for each in (job, *done) if "error" in each]
+        finished = "result" in job or ("plan" in job and len(done) == job["parts"])
         return {
             "id": id,
-            "state": "failed" if failed else "done" if finished else "running",
-            "records": parts[MAIN].get("records"),
+            "state": "failed" if errors else "done" if finished else "running",
+            "records": job.get("records"),
             "recordsDone": sum(each["records"] for each in done),
             "mastersChanged": sum(each["masters"] for each in done),
+            **({"error": errors[0]} if errors else {}),
+            **({"result": job["result"]} if "result" in job else {}),
         }
 
     def handle(self, message: Json) -> None:
         if "part" in message:
             self._run_part(message)
+        elif message["task"]:
+            self._plan(message["job"], message["task"])
         else:
-            self._plan(message["job"])
+            self._preview(f"job|{message['job']}")
 
-    def give_up(self, message: Json) -> None:
-        name = f"job|{message['job']}"
-        if "part" in message:
-            self._note(name, message["part"], {"records": 0, "masters": 0, "failed": True})
-        elif job := self._documents.get(name):
-            self._note(name, MAIN, {**job.value, "failed": True})
+    def give_up(self, message: Json, error: str) -> None:
+        self._note(f"job|{message['job']}", message.get("part", MAIN), {"records": 0, "masters": 0, "error": error})
 
-    def _plan(self, id: str) -> None:
-        stored = self._documents.get(f"job|{id}")
-        if not stored or "plan" in stored.value:
+    def _preview(self, name: str) -> None:
+        if not (job := self._documents.get(name)) or not (document := job.value.get("preview")):
             return
-        job, catalogue = stored.value, self._workspace.records.catalogue
-        patterns = [parse_pattern(kind) for kind in job["kinds"]] if job["kinds"] else [None]
-        kinds = {kind for pattern in patterns for kind in catalogue.kinds(pattern) if not parse_kind(kind).is_golden}
+        rules = self._workspace.rules
+        preview = Preview(
+            self._context, rules.current(), rules.supposing(rules.check(document)), rule_family(document["kind"])
+        )
+        try:
+            self._note(name, MAIN, {"result": preview.report()})
+        except Invalid as error:
+            self._note(name, MAIN, {"error": str(error)})
+
+    def _plan(self, id: str, task: Json) -> None:
         # A planner that is retried may cut the parts differently, so each try names its own.
         plan, parts, records = secrets.token_hex(4), 0, 0
-        for some in batched(batched(catalogue.ids(sorted(kinds)), MESSAGE_IDS), _PARTS_SENT_TOGETHER):
-            messages = [
-                {"job": id, "part": f"{plan}|{number}", "source": job["source"], "ids": ids}
-                for number, ids in enumerate(some, parts)
-            ]
-            self._context.send("jobs", messages)
+        for some in batched(batched(task.get("ids") or self._ids(task["kinds"]), MESSAGE_IDS), _PARTS_SENT_TOGETHER):
+            how = {"job": id, "source": task.get("source"), "rebuild": task.get("rebuild", False)}
+            self._context.send(
+                "jobs", [{**how, "part": f"{plan}|{n}", "ids": ids} for n, ids in enumerate(some, parts)]
+            )
             parts, records = parts + len(some), records + sum(map(len, some))
-        self._note(f"job|{id}", MAIN, {**job, "failed": False, "plan": plan, "parts": parts, "records": records})
+        self._note(f"job|{id}", MAIN, {"plan": plan, "parts": parts, "records": records})
+
+    def _ids(self, wanted: Sequence[str] | None) -> Iterator[str]:
+        catalogue = self._workspace.records.catalogue
+        patterns = [parse_pattern(kind) for kind in wanted] if wanted else [None]
+        kinds = {kind for pattern in patterns for kind in catalogue.kinds(pattern)}
+        return catalogue.ids(sorted(kind for kind in kinds if not parse_kind(kind).is_golden))
 
     def _run_part(self, message: Json) -> None:
         ids = message["ids"]
@@ -99,7 +117,7 @@ class Jobs:
         wks = [id for id, kind in kinds.items() if kind.is_mastered]
         if raw := [id for id, kind in kinds.items() if is_transformed(kind)]:
             wks += [id for id in self._workspace.transformation.run(raw) if ":master-data--" in id]
-        masters = self._workspace.mastering.run(wks) if wks else ()
+        masters = self._workspace.mastering.run(wks, rebuild=message["rebuild"]) if wks else ()
         self._note(f"job|{message['job']}", message["part"], {"records": len(message["ids"]), "masters": len(masters)})
 
     def _note(self, name: str, part: str, value: Json) -> None:

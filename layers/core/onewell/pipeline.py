@@ -25,7 +25,7 @@ def relay(backend: Backend, events: Iterable[Json]) -> None:
     for (partition, correlation_id), ours in by_context.items():
         context = Context(backend, partition, correlation_id)
         changes = [event["change"] for event in ours if "change" in event]
-        context.send("jobs", ({"job": event["job"]} for event in ours if "job" in event))
+        context.send("jobs", (event for event in ours if "job" in event))
         raw, mastered, linkable = _affected(ours)
         context.send("transform", ({"ids": ids} for ids in batched(raw, MESSAGE_IDS)))
         context.send("transform", ({"linksTo": ids} for ids in batched(linkable, MESSAGE_IDS)))
@@ -40,6 +40,7 @@ def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterabl
     mastered: dict[str, None] = {}
     linkable: dict[str, None] = {}
     for event in events:
+        mastered.update(dict.fromkeys(event.get("master", ())))
         if not (change := event.get("change")):
             continue
         id = change["id"]
@@ -80,4 +81,4 @@ def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) 
     failures = [Status(id, "FAILED", summary, 500) for id in message.get("ids", ())]
     workspace.statuses.report("WKS_SYNC" if queue == "transform" else "WKE_SYNC", failures)
     if queue == "jobs":
-        Jobs(workspace).give_up(message)
+        Jobs(workspace).give_up(message, summary)

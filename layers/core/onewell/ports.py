@@ -82,7 +82,9 @@ class Files(Protocol):
     def get(self, name: str) -> bytes:
         """Raises `NotFound`."""
 
-    def clear(self, folder: str) -> None: ...
+    def names(self, folder: str) -> list[str]: ...
+
+    def delete(self, names: Sequence[str]) -> None: ...
 
 
 @dataclass(frozen=True)

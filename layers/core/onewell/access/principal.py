@@ -32,8 +32,8 @@ class Principal:
     """True on the command line of an embedded folder, whose user could edit the files anyway."""
 
     @classmethod
-    def operator(cls, partition: str) -> "Principal":
-        return cls("onewell", Role.admin, (partition,), frozenset(), holds_the_store=True)
+    def operator(cls, partition: str, name: str = "onewell") -> "Principal":
+        return cls(name, Role.admin, (partition,), frozenset(), holds_the_store=True)
 
     @classmethod
     def from_json(cls, stored: Json) -> "Principal":

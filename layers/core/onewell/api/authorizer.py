@@ -3,13 +3,17 @@
 import orjson
 
 from onewell.access.keys import Keys
+from onewell.access.principal import Principal
 from onewell.ports import Backend
 from onewell.values import Json
 
 
 def authorize(backend: Backend, authorization: str | None) -> Json:
     """What the routes find under `requestContext.authorizer`. Raises `Unauthenticated`."""
-    caller = Keys(backend).authenticate(authorization)
+    return stated(Keys(backend).authenticate(authorization))
+
+
+def stated(caller: Principal) -> Json:
     return {"principalId": caller.email, "principal": orjson.dumps(caller.to_json()).decode()}
 
 

@@ -1,11 +1,32 @@
 """The data-mastering API."""
 
+from typing import Any
+
+from pydantic import Field
+
 from onewell.access.principal import Role
-from onewell.api.routing import Call, Routes
+from onewell.api import paging
+from onewell.api.routing import Call, Reply, Routes, record_id
 from onewell.applying import Applier
+from onewell.errors import Invalid
+from onewell.jobs import Jobs
+from onewell.mastering.match_rules import rule_family
+from onewell.records.storage import MAX_BATCH
+from onewell.stewardship.explaining import Explainer
+from onewell.stewardship.finding import Finder
+from onewell.stewardship.matching import try_match
+from onewell.stewardship.review import Review
+from onewell.validation import Model
 from onewell.values import Json
 
 routes = Routes("/data-mastering/v1", "/api/data-mastering/v1")
+
+_PAGE = 100
+
+
+class _Remaster(Model):
+    kind: str | None = None
+    record_ids: list[str] | None = Field(None, min_length=1, max_length=MAX_BATCH)
 
 
 @routes.add("PUT", "/match-rules", Role.admin)
@@ -28,3 +49,73 @@ def put_merge_rules(call: Call) -> Json:
 @routes.add("GET", "/merge-rules/<kind>", Role.viewer)
 def get_merge_rules(call: Call) -> Json:
     return call.workspace.rules.merge_rules(call.path("kind"))
+
+
+@routes.add("GET", "/links/<id>", Role.viewer)
+def get_links(call: Call) -> Json:
+    explainer = Explainer(call.workspace, call.caller)
+    return explainer.links(explainer.finder.locate(record_id(call.segments["id"]), call.query("kind", "")).master)
+
+
+@routes.add("GET", "/explain/<id>", Role.viewer)
+def explain(call: Call) -> Json:
+    explainer = Explainer(call.workspace, call.caller)
+    id, kind = record_id(call.segments["id"]), call.query("kind", "")
+    if other := call.query("other", ""):
+        return explainer.compare(id, other, kind)
+    return explainer.explain(explainer.finder.locate(id, kind).master)
+
+
+@routes.add("POST", "/match", Role.viewer)
+def match(call: Call) -> Json:
+    return try_match(call.workspace, call.caller, call.body())
+
+
+@routes.add("GET", "/cases", Role.viewer)
+def list_cases(call: Call) -> Json:
+    after = paging.after(call.query("cursor", ""))
+    return paging.page(Review(call.workspace, call.caller).cases(call.query("kind", "") or None, after), _PAGE)
+
+
+@routes.add("POST", "/decisions", Role.steward)
+def decide(call: Call) -> Reply:
+    return Reply(201, Review(call.workspace, call.caller).decide(call.body()))
+
+
+@routes.add("GET", "/decisions", Role.viewer)
+def list_decisions(call: Call) -> Json:
+    after = paging.after(call.query("cursor", ""))
+    decisions = Review(call.workspace, call.caller).decisions(call.query("recordId", ""), after)
+    return paging.page(((each["id"], each) for each in decisions), _PAGE)
+
+
+@routes.add("DELETE", "/decisions/<id>", Role.steward)
+def undo(call: Call) -> Reply:
+    Review(call.workspace, call.caller).undo(call.path("id"))
+    return Reply(204)
+
+
+@routes.add("POST", "/preview", Role.admin)
+def preview(call: Call) -> Reply:
+    return _started(call, preview=call.workspace.rules.check(call.body()).document)
+
+
+@routes.add("POST", "/remaster", Role.admin)
+def remaster(call: Call) -> Reply:
+    request = _Remaster.parse(call.body())
+    if (request.kind is None) == (request.record_ids is None):
+        raise Invalid("the body", "needs either kind or recordIds")
+    if request.kind is not None:
+        return _started(call, kinds=[f"{rule_family(request.kind, any_version=True)}.*.*"], rebuild=True)
+    finder = Finder(call.workspace, call.caller)
+    return _started(call, ids=finder.contributors(request.record_ids or []), rebuild=True)
+
+
+@routes.add("GET", "/jobs/<id>", Role.admin)
+def get_job(call: Call) -> Json:
+    return Jobs(call.workspace).progress(call.path("id")[:128])
+
+
+def _started(call: Call, **task: Any) -> Reply:
+    jobs = Jobs(call.workspace)
+    return Reply(202, {"correlationId": jobs.start(jobs.prepare(**task))})

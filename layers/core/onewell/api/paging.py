@@ -1,35 +1,37 @@
-"""Pages of records in id order."""
+"""Pages of a listing, and the cursors between them."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 import orjson
 
 from onewell.errors import Invalid
-from onewell.records.model import is_id
+from onewell.records.model import MAX_ID_BYTES
 from onewell.values import Json
 
 _MAX_PAGE_BYTES = 4 * 1024 * 1024  # a Lambda reply holds 6 MB, with its quotes escaped
 
 
 def after(cursor: str) -> str:
-    """The id that a cursor stands for."""
+    """The place that a cursor stands for."""
     try:
-        id = base64.urlsafe_b64decode(cursor).decode()
+        place = base64.urlsafe_b64decode(cursor).decode()
     except ValueError:
-        id = ""
-    if cursor and not is_id(id):
+        place = ""
+    if cursor and not (place.isascii() and place.isprintable() and 0 < len(place) <= MAX_ID_BYTES):
         raise Invalid("cursor", "is not one that this API gave")
-    return id
+    return place
 
 
-def page(items: Iterator[Json], limit: int) -> tuple[list[Json], str | None]:
-    """The first items, and the cursor for the rest if there are more."""
-    taken: list[Json] = []
-    size = 0
-    for item in items:
+def page(items: Iterable[tuple[str, Any]], limit: int) -> Json:
+    """The first items, each given after its place, and the cursor for the rest if there are more."""
+    taken: list[Any] = []
+    size, last = 0, ""
+    for place, item in items:
         size += len(orjson.dumps(item))
         if len(taken) == limit or (taken and size > _MAX_PAGE_BYTES):
-            return taken, base64.urlsafe_b64encode(taken[-1]["id"].encode()).decode()
+            return {"results": taken, "cursor": base64.urlsafe_b64encode(last.encode()).decode()}
         taken.append(item)
-    return taken, None
+        last = place
+    return {"results": taken, "cursor": None}

@@ -17,6 +17,7 @@ from onewell.access.principal import Principal, Role, parse_partition
 from onewell.context import Context
 from onewell.errors import Forbidden, Invalid, NotFound, OnewellError, Unauthenticated
 from onewell.ports import Backend
+from onewell.records.model import is_id
 from onewell.records.storage import Storage
 from onewell.validation import located
 from onewell.values import Json, parse_json
@@ -129,6 +130,11 @@ class Api:
             _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
             return refusal(OnewellError("something went wrong; the log has it under this reply's correlation-id"))
         return respond(*result) if isinstance(result, Reply) else respond(200, result)
+
+
+def record_id(segment: str) -> str:
+    """Ids may hold a literal `%`, and clients differ on whether they encode it."""
+    return decoded if is_id(decoded := unquote(segment)) else segment
 
 
 def header(event: Json, name: str) -> str | None:

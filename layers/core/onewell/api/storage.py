@@ -1,16 +1,17 @@
 """The OSDU Storage API."""
 
-from urllib.parse import unquote
+from typing import Literal
 
 from pydantic import Field
 
 from onewell.access.principal import Role
 from onewell.api import paging
-from onewell.api.routing import Call, Reply, Routes
+from onewell.api.routing import Call, Reply, Routes, record_id
 from onewell.errors import Invalid, NotFound
-from onewell.records.kinds import parse_kind
-from onewell.records.model import Lenient, is_id
-from onewell.validation import located
+from onewell.jobs import Jobs
+from onewell.records.kinds import parse_kind, parse_pattern
+from onewell.records.model import Lenient
+from onewell.validation import Model, located
 from onewell.values import Json
 
 routes = Routes("/api/storage/v2", needs_partition=True)
@@ -20,6 +21,15 @@ _MAX_PAGE = 1000
 
 class _RecordsQuery(Lenient):
     records: list[str] = Field(min_length=1, max_length=100)
+
+
+class _ReplayFilter(Model):
+    kinds: list[str] = Field(min_length=1, max_length=100)
+
+
+class _Replay(Model):
+    operation: Literal["replay"]
+    filter: _ReplayFilter | None = None
 
 
 @routes.add("PUT", "/records", Role.editor)
@@ -37,18 +47,18 @@ def put_records(call: Call) -> Reply:
 
 @routes.add("GET", "/records/versions/<id>", Role.viewer)
 def get_versions(call: Call) -> Json:
-    id = _record_id(call.segments["id"])
+    id = record_id(call.segments["id"])
     return {"recordId": id, "versions": call.storage.versions(id)}
 
 
 @routes.add("GET", "/records/<id>", Role.viewer)
 def get_record(call: Call) -> Json:
-    return call.storage.get(_record_id(call.segments["id"]))
+    return call.storage.get(record_id(call.segments["id"]))
 
 
 @routes.add("GET", "/records/<id>/<version>", Role.viewer)
 def get_version(call: Call) -> Json:
-    return call.storage.get(_record_id(call.segments["id"]), _number(call.path("version"), "version", 10**19 - 1))
+    return call.storage.get(record_id(call.segments["id"]), _number(call.path("version"), "version", 10**19 - 1))
 
 
 @routes.add("POST", "/records/<id>", Role.editor)
@@ -56,9 +66,26 @@ def delete_record(call: Call) -> Reply:
     segment = call.segments["id"]
     for suffix in (":delete", "%3Adelete", "%3adelete"):
         if segment.endswith(suffix):
-            call.storage.delete(_record_id(segment.removesuffix(suffix)))
+            call.storage.delete(record_id(segment.removesuffix(suffix)))
             return Reply(204)
     raise NotFound("there is no such route; to delete a record, add :delete to its id")
+
+
+@routes.add("DELETE", "/records/<id>", Role.admin)
+def purge_record(call: Call) -> Reply:
+    call.storage.purge(record_id(call.segments["id"]))
+    return Reply(204)
+
+
+@routes.add("POST", "/replay", Role.admin)
+def replay(call: Call) -> Reply:
+    request = _Replay.parse(call.body())
+    kinds = request.filter.kinds if request.filter else None
+    for index, kind in enumerate(kinds or ()):
+        with located(f"filter.kinds[{index}]"):
+            parse_pattern(kind)
+    jobs = Jobs(call.workspace)
+    return Reply(202, {"replayId": jobs.start(jobs.prepare(kinds=kinds))})
 
 
 @routes.add("POST", "/query/records", Role.viewer)
@@ -74,13 +101,7 @@ def list_records(call: Call) -> Json:
         kind = parse_kind(text)
     limit = _number(call.query("limit", str(_MAX_PAGE)), "limit", _MAX_PAGE)
     records = call.storage.scan(kind, paging.after(call.query("cursor", "")))
-    found, cursor = paging.page(({"id": record["id"]} for record in records), limit)
-    return {"cursor": cursor, "results": [each["id"] for each in found]}
-
-
-def _record_id(segment: str) -> str:
-    """Ids may hold a literal `%`, and clients differ on whether they encode it."""
-    return decoded if is_id(decoded := unquote(segment)) else segment
+    return paging.page(((record["id"], record["id"]) for record in records), limit)
 
 
 def _number(text: str, name: str, most: int) -> int:

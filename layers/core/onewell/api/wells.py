@@ -1,15 +1,12 @@
 """The wells API: source documents, and what the command line does on a deployed stack."""
 
-import uuid
-
 from onewell.access.principal import Role
 from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.applying import Applier
-from onewell.errors import Invalid, NotFound
-from onewell.explaining import Explainer
+from onewell.errors import Invalid
 from onewell.exporting import crosswalk, golden_records
-from onewell.jobs import Jobs
+from onewell.stewardship.explaining import Explainer
 from onewell.values import Json
 
 routes = Routes("/api/wells/v1")
@@ -39,15 +36,6 @@ def apply(call: Call) -> Json:
     return {"results": Applier(call.workspace).apply(documents)}
 
 
-@routes.add("GET", "/jobs/<id>", Role.admin)
-def get_job(call: Call) -> Json:
-    try:
-        id = str(uuid.UUID(call.path("id")))
-    except ValueError as error:
-        raise NotFound("there is no such job") from error
-    return Jobs(call.workspace).progress(id)
-
-
 @routes.add("GET", "/explain", Role.viewer)
 def explain(call: Call) -> Json:
     return Explainer(call.workspace, call.caller).search(call.query("what"))
@@ -57,5 +45,5 @@ def explain(call: Call) -> Json:
 def export(call: Call) -> Json:
     after = paging.after(call.query("cursor", ""))
     items = golden_records(call.workspace, call.caller, call.query("entity", "Well"), after)
-    results, cursor = paging.page(crosswalk(call.workspace, items) if call.flag("crosswalk") else items, _EXPORT_PAGE)
-    return {"results": results, "cursor": cursor}
+    listed = crosswalk(call.workspace, items) if call.flag("crosswalk") else items
+    return paging.page(((item["id"], item) for item in listed), _EXPORT_PAGE)

@@ -107,9 +107,12 @@ class Bucket:
             except self._client.exceptions.NoSuchKey as error:
                 raise NotFound(f"there is no file {name}") from error
 
-    def clear(self, folder: str) -> None:
+    def names(self, folder: str) -> list[str]:
         with translated("S3"):
             pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=f"{folder}/")
-            for page in pages:
-                for found in page.get("Contents", []):
-                    self._client.delete_object(Bucket=self._name, Key=found["Key"])
+            return [found["Key"] for page in pages for found in page.get("Contents", [])]
+
+    def delete(self, names: Sequence[str]) -> None:
+        with translated("S3"):
+            for name in names:
+                self._client.delete_object(Bucket=self._name, Key=name)

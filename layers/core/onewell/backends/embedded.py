@@ -1,9 +1,8 @@
 """The embedded backend: one folder, holding a SQLite database and the files."""
 
 import os
-import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from onewell.backends.sqlite import Database, SqliteStore
@@ -56,6 +55,10 @@ class Folder:
         except FileNotFoundError as error:
             raise NotFound(f"there is no file {name}") from error
 
-    def clear(self, folder: str) -> None:
-        if (path := self._root / folder).exists():
-            shutil.rmtree(path)
+    def names(self, folder: str) -> list[str]:
+        files = (path for path in (self._root / folder).rglob("*") if path.is_file())
+        return sorted(path.relative_to(self._root).as_posix() for path in files)
+
+    def delete(self, names: Sequence[str]) -> None:
+        for name in names:
+            (self._root / name).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from onewell.cli.places import Place, open_place
+from onewell.cli.places import WELLS, Place, open_place
 from onewell.cli.terminal import counted, progress_bars, read_file, say
 from onewell.errors import Invalid, OnewellError
 from onewell.values import Json, parse_json
@@ -13,13 +13,12 @@ from onewell.values import Json, parse_json
 
 def run_apply(files: Sequence[Path], partition: str | None) -> None:
     with open_place(partition) as place:
-        apply_files(place, files)
+        apply_documents(place, [each for file in files for each in read_documents(file)])
 
 
-def apply_files(place: Place, files: Sequence[Path]) -> None:
-    documents = [each for file in files for each in _documents(file)]
+def apply_documents(place: Place, documents: Sequence[tuple[str, Any]]) -> None:
     try:
-        results = place.apply([document for _, document in documents])
+        results = place.call("POST", f"{WELLS}/apply", [document for _, document in documents])["results"]
     except Invalid as error:
         if not (match := re.fullmatch(r"\[(\d+)\]\.?(.*)", error.at)):
             raise
@@ -35,19 +34,19 @@ def apply_files(place: Place, files: Sequence[Path]) -> None:
 
 def wait_for(place: Place, ids: Sequence[str]) -> dict[str, Json]:
     with progress_bars() as bars:
-        task = bars.add_task("Applying", total=None, visible=False)
+        task = bars.add_task("Working", total=None, visible=False)
 
         def show(jobs: list[Json]) -> None:
             total = sum(job["records"] or 0 for job in jobs)
             bars.update(task, completed=sum(job["recordsDone"] for job in jobs), total=total, visible=total > 0)
 
         jobs = place.wait(ids, show)
-    if any(job["state"] != "done" for job in jobs):
-        raise OnewellError("the change is saved, but applying it to some records failed; see the log")
+    if failed := [job for job in jobs if job["state"] != "done"]:
+        raise OnewellError(f"the job {failed[0]['id']} failed: {failed[0].get('error')}")
     return {job["id"]: job for job in jobs}
 
 
-def _documents(file: Path) -> list[tuple[str, Any]]:
+def read_documents(file: Path) -> list[tuple[str, Any]]:
     """Each document in the file, with how to name it in an error."""
     content = read_file(file)
     try:

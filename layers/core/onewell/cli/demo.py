@@ -7,10 +7,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from onewell.cli.apply import apply_files
+from onewell.cli.apply import apply_documents, read_documents
 from onewell.cli.explain import print_explanation
 from onewell.cli.load import load_files
-from onewell.cli.places import DEMO_FOLDER, Local
+from onewell.cli.places import DEMO_FOLDER, WELLS, Local
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import say
 from onewell.wells.load import Options
@@ -31,7 +31,7 @@ def run_demo() -> None:
             f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.",
             "bold",
         )
-        apply_files(local, [files[0].parent / "merge-rules.json"])
+        apply_documents(local, read_documents(files[0].parent / "merge-rules.json"))
         _, summary = load_files(local, files, [Options(), Options("regulator"), Options("vendor")])
         say()
         print_summary(summary)
@@ -40,7 +40,7 @@ def run_demo() -> None:
         say()
         say(f"{rows} rows became {wells} golden wells with {wellbores} wellbores. Here is one:", "bold")
         say()
-        print_explanation(local.explain(_SHOWN))
+        print_explanation(local.call("GET", f"{WELLS}/explain", what=_SHOWN))
     say()
     say("Try next:", "bold")
     say(f"  export ONEWELL_DATA={shlex.quote(str(folder))}")

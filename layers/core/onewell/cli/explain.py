@@ -1,17 +1,21 @@
 """`onewell explain`."""
 
+from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from onewell.cli.places import open_place
+from onewell.cli.places import MASTERING, WELLS, Place, open_place
 from onewell.cli.terminal import console, counted, plain, print_json, say
+from onewell.errors import Invalid, NotFound
+from onewell.records.model import is_id
 from onewell.values import Json
 from onewell.wells.columns import OPTIONAL
-from onewell.wells.shipped import RULES
+from onewell.wells.rules import RULES
 
 _EXTENSIONS = "data.ExtensionProperties."
 _SHOWN_IN_FULL = 3
@@ -20,9 +24,52 @@ _ORDER = {name: place for place, name in enumerate(OPTIONAL)}
 _REPEATED_BY_COLUMNS = {*RULES.mirrors, "NameAliases", "WellID", "SequenceNumber"}
 
 
-def run_explain(what: str, partition: str | None, *, as_json: bool) -> None:
+def run_explain(what: str, other: str | None, partition: str | None, *, as_json: bool) -> None:
     with open_place(partition, must_exist=True) as place:
-        (print_json if as_json else print_explanation)(place.explain(what))
+        if other is None:
+            (print_json if as_json else print_explanation)(place.call("GET", f"{WELLS}/explain", what=what))
+            return
+        first, second = (one_record(place, each) for each in (what, other))
+        (print_json if as_json else _print_pair)(
+            place.call("GET", f"{MASTERING}/explain/{quote(first, safe='')}", other=second)
+        )
+
+
+def one_record(place: Place, what: str, entity: str | None = None) -> str:
+    """The id of a WKS record, given as that, as SOURCE/ID, or by the id, API number or name of its golden record."""
+    if is_id(what) and ":master-data--" in what and ":wke-" not in what:
+        return what
+    source, slash, own_id = what.partition("/")
+    for text, wanted in [(own_id, (source, own_id))] * bool(slash and own_id) + [(what, None)]:
+        with suppress(NotFound):
+            results = place.call("GET", f"{WELLS}/explain", what=text)["results"]
+            chosen = (entity or results[0]["entity"]).lower()
+            found = [
+                contributor["id"]
+                for master in results
+                if master["entity"].lower() == chosen
+                for contributor in (master["contributors"] if wanted else master["contributors"][:1])
+                if wanted in (None, (contributor["source"], str(contributor["sourceId"])))
+            ]
+            if len(found) == 1:
+                return str(found[0])
+            if found:
+                raise Invalid(what, "fits several records", "give its id, which `onewell links` shows")
+    raise NotFound(f"no record is called {what!r}")
+
+
+def _print_pair(answer: Json) -> None:
+    say(f"{'Together' if answer['together'] else 'Apart'}: {answer['reason']}", "bold")
+    for check in answer["checks"]:
+        say(
+            f"  {'passes' if check['passes'] else 'fails '}  {check['rule']} ({check['rules']})",
+            "green" if check["passes"] else "",
+        )
+        for key in check["keys"]:
+            if check["passes"] or not key["passes"]:
+                values = " / ".join(", ".join(key[side]) or "nothing" for side in ("values", "otherValues"))
+                measured = "".join(f" ({name} {key[name]:,})" for name in ("metres", "similarity") if name in key)
+                say(f"            {key['key']}: {values}{measured}", "dim")
 
 
 def print_explanation(found: Json) -> None:
@@ -39,6 +86,11 @@ def print_explanation(found: Json) -> None:
         say("  ... and more")
 
 
+def handle(record: Json) -> str:
+    """How a user names a contributor to a command."""
+    return f"{record['source']}/{record['sourceId']}" if record["sourceId"] else str(record["id"])
+
+
 def _title(master: Json) -> str:
     scope = f" in project {master['scope']}" if master["scope"] else ""
     return f"{master['entity']} {master['name']}{scope}  {master['masterId']}"
@@ -48,7 +100,7 @@ def _print_master(master: Json) -> None:
     say(_title(master), "bold")
     say(f"Made from {counted(len(master['contributors']), 'record')}:")
     for each in master["contributors"]:
-        say(f"  {each['source']} {each['sourceId'] or each['id']}: {each['reason']}")
+        say(f"  {handle(each)}: {each['reason']}")
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Attribute", "Golden value", "From", "Values that lost"):
         table.add_column(heading, overflow="fold")

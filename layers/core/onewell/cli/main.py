@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from onewell.cli import stewarding
+from onewell.cli.options import AsJson, Entity, Partition
 from onewell.errors import OnewellError
 
 app = typer.Typer(
@@ -18,9 +20,8 @@ app = typer.Typer(
 )
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 app.add_typer(keys, name="key")
+app.add_typer(stewarding.app)
 
-Partition = Annotated[str | None, typer.Option(envvar="ONEWELL_PARTITION", help="The data partition; by default main.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
 
 
@@ -86,7 +87,7 @@ def apply(
 
 @app.command()
 def export(
-    entity: Annotated[str, typer.Option(help="Well, Wellbore, Field, Basin, Organisation...")] = "Well",
+    entity: Entity = "Well",
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.csv,
     crosswalk: Annotated[bool, typer.Option("--crosswalk", help="Each source's ids with their golden ids.")] = False,
     partition: Partition = None,
@@ -100,13 +101,14 @@ def export(
 @app.command()
 def explain(
     what: Annotated[list[str], typer.Argument(help="A record id, an API number or a name.")],
+    other: Annotated[str | None, typer.Option(help="Say instead why this record is, or is not, with it.")] = None,
     as_json: AsJson = False,
     partition: Partition = None,
 ) -> None:
     """Show why records were matched, and where each value of their golden record came from."""
     from onewell.cli.explain import run_explain
 
-    run_explain(" ".join(what), partition, as_json=as_json)
+    run_explain(" ".join(what), other, partition, as_json=as_json)
 
 
 @app.command()

@@ -1,48 +1,79 @@
 """Where a command does its work: an embedded folder, or with `ONEWELL_URL` a server."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
+from urllib.parse import quote
+
+import orjson
 
 from onewell.access.keys import Keys
 from onewell.access.principal import DEFAULT_PARTITION, Principal, parse_partition
-from onewell.applying import Applier
+from onewell.api.authorizer import stated
 from onewell.backends.embedded import Embedded
 from onewell.cli.helpers import Helpers, collect_garbage_rarely
 from onewell.context import Context
-from onewell.errors import Invalid, NotFound
-from onewell.explaining import Explainer
+from onewell.errors import Invalid, NotFound, OnewellError
 from onewell.exporting import crosswalk, golden_records
-from onewell.jobs import Jobs
 from onewell.pipeline import consume
 from onewell.values import Json
 from onewell.workspace import Workspace
 
+MASTERING = "/data-mastering/v1"
+WELLS = "/api/wells/v1"
 DEMO_FOLDER = Path(".onewell-demo")
 
 
-class Place(Protocol):
-    def apply(self, documents: Sequence[Any]) -> list[Json]: ...
+class Place(ABC):
+    """Commands are clients of the API, so that they do the same in both places."""
 
+    def call(self, method: str, path: str, body: Any = None, **query: str | None) -> Any:
+        status, answer = self._request(method, path, body, {name: value for name, value in query.items() if value})
+        if status == Invalid.status:
+            at, _, problem = answer["message"].partition(": ")
+            raise Invalid(at, problem) if problem else Invalid("", at)
+        if status >= 400:
+            raise (NotFound if status == NotFound.status else OnewellError)(answer.get("message", f"status {status}"))
+        return answer
+
+    def listing(self, path: str, **query: str | None) -> Iterator[Json]:
+        """The first page is fetched at once, so that a refusal comes before any output."""
+
+        def pages(page: Json) -> Iterator[Json]:
+            yield from page["results"]
+            while page["cursor"]:
+                page = self.call("GET", path, cursor=page["cursor"], **query)
+                yield from page["results"]
+
+        return pages(self.call("GET", path, **query))
+
+    def progress(self, jobs: Sequence[str]) -> list[Json]:
+        return [self.call("GET", f"{MASTERING}/jobs/{quote(id, safe='')}") for id in jobs]
+
+    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
+        return self.listing(f"{WELLS}/export", entity=entity, crosswalk=str(as_crosswalk))
+
+    @abstractmethod
     def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
         """Returns each job's final progress, having shown it along the way."""
 
-    def explain(self, what: str) -> Json: ...
-
-    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]: ...
-
+    @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def _request(self, method: str, path: str, body: Any, query: dict[str, str]) -> tuple[int, Any]: ...
 
-class Local:
+
+class Local(Place):
     def __init__(self, folder: Path, partition: str | None) -> None:
         name = parse_partition(partition or DEFAULT_PARTITION)
         self.folder = folder
         self.embedded = Embedded(folder)
-        self.caller = Principal.operator(name)
+        self.caller = Principal.operator(name, os.environ.get("USER") or os.environ.get("USERNAME") or "onewell")
         self.workspace = Workspace(Context(self.embedded.backend, name))
         self.consume = partial(consume, self.embedded.backend)
         self.helpers = Helpers(self.embedded, folder)
@@ -58,22 +89,33 @@ class Local:
         self.embedded.queues.redrive()
         self.embedded.queues.drain(self.consume, after_step)
 
-    def apply(self, documents: Sequence[Any]) -> list[Json]:
-        return Applier(self.workspace).apply(documents)
-
     def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
-        progress = Jobs(self.workspace).progress
-        self.drain(lambda: show([progress(id) for id in jobs]))
-        return [progress(id) for id in jobs]
-
-    def explain(self, what: str) -> Json:
-        self.drain()
-        return Explainer(self.workspace, self.caller).search(what)
+        self.drain(lambda: show(self.progress(jobs)))
+        return self.progress(jobs)
 
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
-        self.drain()
+        """Streams, where the API would cut pages."""
         masters = golden_records(self.workspace, self.caller, entity)
         return crosswalk(self.workspace, masters) if as_crosswalk else masters
+
+    def _request(self, method: str, path: str, body: Any, query: dict[str, str]) -> tuple[int, Any]:
+        event = {
+            "httpMethod": method,
+            "path": path,
+            "headers": {},
+            "multiValueQueryStringParameters": {name: [value] for name, value in query.items()},
+            "requestContext": {"stage": "local", "authorizer": stated(self.caller)},
+            "body": orjson.dumps(body).decode(),
+        }
+        response = self._api(event)
+        return response["statusCode"], orjson.loads(response["body"] or "null")
+
+    @cached_property
+    def _api(self) -> Callable[[Json], Json]:
+        from onewell.api.routing import Api  # A load does without Powertools.
+        from onewell.api.wsgi import ROUTES
+
+        return Api(self.embedded.backend, *ROUTES)
 
     def close(self) -> None:
         self.helpers.close()
@@ -94,7 +136,9 @@ def open_place(partition: str | None, *, must_exist: bool = False) -> closing[Pl
     if must_exist and not data_folder().is_dir():
         demo = f" (the demo's is {DEMO_FOLDER})" if DEMO_FOLDER.is_dir() else ""
         raise NotFound(f"there is no data in {data_folder()}; load some first, or set ONEWELL_DATA{demo}")
-    return closing(Local(data_folder(), partition))
+    local = Local(data_folder(), partition)
+    local.drain()
+    return closing(local)
 
 
 @contextmanager

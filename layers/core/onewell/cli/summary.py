@@ -29,7 +29,7 @@ def print_summary(summary: Json) -> None:
         say(f"Where sources disagree, the merge rules decide ({'; '.join(summary['mergeRules'])}).")
     elif len(summary["sources"]) > 1:
         order = " > ".join(summary["sources"])
-        say(f"Where sources disagree, the first of {order} wins, unless a merge rule says otherwise.")
+        say(f"Where sources disagree, the first of {order} wins. `onewell prefer` changes that.")
 
 
 def _print_file(file: Json) -> None:

@@ -50,6 +50,7 @@ class Transformation:
             batch = _Batch()
             for id in raw_ids:
                 self._transform(id, heads.get(id), mappings, surroundings, batch)
+            self._forget_purged(heads, batch)
             saved = self._store(batch)
             # Another worker may have finished with newer inputs before this one wrote, so the last to write checks.
             used = (_revisions(heads), mappings.documents, related)
@@ -111,6 +112,11 @@ class Transformation:
                 record["meta"] = meta
             batch.wanted[made] = record
             batch.made_from[made] = (raw, warnings)
+
+    def _forget_purged(self, heads: dict[str, Head], batch: _Batch) -> None:
+        for id, head in heads.items():
+            for family in self._families(batch) if head.purged else ():
+                self._records.forget(wks_id(self._context.partition, id, family), made_from=(id, head.purged))
 
     def _families(self, batch: _Batch) -> set[str]:
         if batch.families is None:

@@ -1,10 +1,15 @@
-"""Reads everything that a change can reach: whole components, and whole stored masters."""
+"""Reads everything that a change can reach: whole components, and whole stored masters.
 
-from collections.abc import Iterable, Iterator
+It follows links and never mere nearness, which would chain whole oil fields together.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from onewell.context import Context
 from onewell.mastering.entries import BUCKET, Entries, Entry
+from onewell.mastering.fallbacks import Candidates, fit, index_of, links_between
+from onewell.mastering.grouping import Grouping, group
 from onewell.mastering.profile import TOO_COMMON, Profile
 from onewell.mastering.rulebook import RuleBook
 from onewell.mastering.todo import Leads
@@ -17,7 +22,9 @@ CROWDS = "too-common"
 
 @dataclass
 class Area:
+    book: RuleBook
     entries: dict[str, Entry] = field(default_factory=dict)
+    profiles: dict[str, Profile] = field(default_factory=dict)
     masters: dict[str, Head] = field(default_factory=dict)
     common: set[str] = field(default_factory=set)
     newly_common: dict[str, list[str]] = field(default_factory=dict)
@@ -25,39 +32,58 @@ class Area:
     stale: set[str] = field(default_factory=set)
     """Records whose entry was made under other rules, or before a master that it follows changed."""
 
-    def profiles(self, book: RuleBook) -> list[Profile]:
-        return [entry.profile(id, book) for id, entry in self.entries.items() if entry.takes_part]
+    def group(self) -> Grouping:
+        return group(list(self.profiles.values()), self.common, self.book.rank)
 
 
 class AreaReader:
-    def __init__(self, context: Context, book: RuleBook) -> None:
+    def __init__(self, context: Context, book: RuleBook, supposing: Mapping[str, Entry] | None = None) -> None:
+        """`supposing` gives entries to use in place of the stored ones."""
         self._documents = context.documents
         self._entries = Entries(context.documents, context.partition)
         self._records = Repository(context)
         self._book = book
-        self._area = Area()
-        self._known: dict[str, Entry | None] = {}
+        self._area = Area(book)
+        self._known: dict[str, Entry | None] = dict(supposing or {})
+        self._profiles: dict[str, Profile | None] = {}
+        self._candidates: dict[str, Candidates | None] = {}
         self._marked = {bucket for bucket, _ in context.documents.parts(CROWDS)}
 
     def read(self, leads: Leads) -> Area:
         area = self._area
-        ids, masters, buckets = set(leads.records), set(leads.masters), set(leads.buckets)
+        ids, masters, left = set(leads.records), set(leads.masters), set(leads.buckets)
         seen = Leads()
-        while ids or masters or buckets:
-            seen.add(records=ids)
-            for id, entry in self._load(ids):
-                area.entries[id] = entry
-                buckets.update(entry.buckets)
-                if master := entry.master or (entry.takes_part and entry.former_master):
-                    masters.add(master)
-            masters -= seen.masters
-            buckets -= seen.buckets
-            seen.add(masters=masters, buckets=buckets)
-            heads = self._records.heads(masters)
+        while ids or masters or left:
+            seen.records |= ids
+            entries = dict(self._load(ids))
+            area.entries.update(entries)
+            profiles = [profile for id in entries if (profile := self._profile(id))]
+            area.profiles.update((profile.id, profile) for profile in profiles)
+
+            masters.update(
+                filter(
+                    None,
+                    (each.master or (each.former_master if each.takes_part else None) for each in entries.values()),
+                )
+            )
+            heads = self._records.heads(masters - seen.masters)
+            seen.masters |= masters
             area.masters.update(heads)
+
+            buckets = {bucket for each in profiles for bucket in (*each.buckets, *each.probes)} - seen.buckets
+            seen.buckets |= buckets | left
             ids = {id for head in heads.values() if not head.deleted for id in head.note["members"]}
-            ids.update(self._linked(buckets, leads.buckets))
-            ids, masters, buckets = ids - seen.records, set(), set()
+            ids.update(id for each in entries.values() for id in each.peers)
+            ids.update(self._sharing(buckets | left, left, {bucket for each in profiles for bucket in _seeks(each)}))
+            ids.update(id for profile in profiles for id in self._near(profile, seen.records))
+            # The records of a bucket that has just become too common lose their links, near and far.
+            crowded = (
+                self._known[id]
+                for bucket in area.newly_common.keys() & (buckets | left)
+                for id in area.newly_common[bucket]
+            )
+            left = {bucket for each in crowded if each for bucket in each.probes} - area.common
+            ids, masters = ids - seen.records, set()
         self._find_stale()
         return area
 
@@ -68,31 +94,64 @@ class AreaReader:
             self._known.update(self._entries.get(unknown))
         return [(id, entry) for id in ids if (entry := self._known[id])]
 
-    def _linked(self, buckets: set[str], left: set[str]) -> Iterator[str]:
-        """`left`: buckets that a record has left, which may have been the only one to seek there."""
+    def _profile(self, id: str) -> Profile | None:
+        """None for a record indexed under other rules. The job that applies the new ones will come to it."""
+        if id not in self._profiles:
+            entry = self._known[id]
+            self._profiles[id] = entry.profile(id, self._book) if entry else None
+        return self._profiles[id]
+
+    def _sharing(self, buckets: set[str], left: set[str], sought: set[str]) -> Iterator[str]:
+        """The records that these buckets link. `left`: a record has left them, or lost its links into them."""
         listed = self._documents.lookup(BUCKET, buckets, TOO_COMMON + 1)
         self._load(id for ids in listed.values() for id in ids)
-        for bucket in buckets:
+        for bucket in buckets & (listed.keys() | self._marked):
             members = self._members(bucket, listed.get(bucket, []))
-            if len(members) > TOO_COMMON:
+            is_common, is_marked = len(members) > TOO_COMMON, bucket in self._marked
+            if is_common:
                 self._area.common.add(bucket)
-                if bucket not in self._marked:
-                    self._area.newly_common[bucket] = list(members)
+                if not is_marked:
+                    self._area.newly_common[bucket] = members
                     yield from members
                 continue
-            if bucket in self._marked:
+            if is_marked:
                 self._area.no_longer_common.add(bucket)
-            if bucket in left or any(bucket in entry.seeks for entry in members.values()):
+            profiles = [profile for id in members if (profile := self._profile(id))]
+            if index_of(bucket):
+                self._candidates[bucket] = Candidates(profiles)
+                if is_marked or bucket in left:
+                    yield from (profile.id for profile in profiles)
+            elif is_marked or bucket in left or bucket in sought or any(bucket in _seeks(each) for each in profiles):
                 yield from members
 
-    def _members(self, bucket: str, listed: list[str]) -> dict[str, Entry]:
+    def _members(self, bucket: str, listed: list[str]) -> list[str]:
         """The records that really are in the bucket. Of a marked one, only enough to show that it is still full."""
-        members = {id: entry for id in listed if (entry := self._known[id]) and bucket in entry.buckets}
+        members = [id for id in listed if (entry := self._known[id]) and bucket in entry.buckets]
         if len(listed) > TOO_COMMON:
             pages = batched(self._documents.browse(BUCKET + bucket, after=listed[-1]), TOO_COMMON)
             while not (len(members) > TOO_COMMON and bucket in self._marked) and (page := next(pages, None)):
-                members.update((id, entry) for id, entry in self._load(page) if bucket in entry.buckets)
+                members += [id for id, entry in self._load(page) if bucket in entry.buckets]
         return members
+
+    def _near(self, record: Profile, inside: set[str]) -> Iterator[str]:
+        """The records that a fallback could join with this one, by the rules of either."""
+        family = self._book.family_of(record)
+        for bucket in record.probes:
+            if not (candidates := self._candidates.get(bucket)):
+                continue
+            index = index_of(bucket)
+            for other in candidates.for_record(record, own_source=family.within_source):
+                if other.id in inside:
+                    continue
+                if record.same or other.same:
+                    # What a steward has joined goes by its best-ranked record's rules, which could be any source's.
+                    fallbacks = (each for rules in family.by_source.values() for each in rules.fallbacks)
+                    linked = any(fit(each, record.values, other.values) for each in fallbacks)
+                else:
+                    back = record.rules is not other.rules and any(links_between(other, record, index))
+                    linked = back or any(links_between(record, other, index))
+                if linked:
+                    yield other.id
 
     def _find_stale(self) -> None:
         entries = self._area.entries
@@ -100,9 +159,10 @@ class AreaReader:
         self._area.stale = {
             id
             for id, entry in entries.items()
-            if entry.realm
-            and (
-                entry.stamp != self._book.family(entry.family).match_stamp
-                or any(masters.get(reference) != master for reference, master in entry.follows.items())
-            )
+            if not entry.is_current(self._book)
+            or any(masters.get(reference) != master for reference, master in entry.follows.items())
         }
+
+
+def _seeks(record: Profile) -> Iterable[str]:
+    return record.buckets if record.same else record.seeks

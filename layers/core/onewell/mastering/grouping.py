@@ -1,204 +1,137 @@
-"""Which records are one real thing. The answer depends on the records and rules alone, never on their order.
-
-Within a component, a set of records is an integer with one bit a record, so that hundreds of records
-sharing a key cost no pass over their pairs.
-"""
+"""Which records are one real thing. The answer depends on records, rules and decisions, never on their order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from onewell.mastering.profile import TOO_COMMON, Profile
+from onewell.mastering.component import Component, bits
+from onewell.mastering.fallbacks import Link, find_links
+from onewell.mastering.passes import Passes
+from onewell.mastering.profile import TOO_COMMON, Profile, buckets_of
+from onewell.values import T
 
-Reason = Literal["held", "ambiguous"]
+Rank = Callable[[Profile], Any]
 
 
 class Case(NamedTuple):
     """A record that could belong to several masters."""
 
     record_id: str
-    reason: Reason
+    reason: str
     candidates: list[str]
     """A record of each."""
 
 
 @dataclass
 class Grouping:
-    groups: list[list[Profile]] = field(default_factory=list)
-    cases: list[Case] = field(default_factory=list)
+    groups: list[list[str]] = field(default_factory=list)
+    cases: dict[str, Case] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    """The fallback links that joined masters."""
 
 
-def group(profiles: Sequence[Profile], common: Collection[str] | None = None) -> Grouping:
+class _Unit(NamedTuple):
+    """Records that a steward has declared the same, which go through grouping as one. Usually just one record."""
+
+    profile: Profile
+    members: list[Profile]
+
+
+def group(
+    profiles: Sequence[Profile], common: Collection[str] | None = None, rank: Rank = lambda each: (each.source, each.id)
+) -> Grouping:
     """Group whole components. `common` names the too-common buckets, when not all their records are given."""
     if common is None:
-        sizes = Counter(bucket for profile in profiles for bucket in profile.buckets)
-        common = {bucket for bucket, size in sizes.items() if size > TOO_COMMON}
+        common = too_common(profiles)
+    units = [
+        _unit(sorted(members, key=rank))
+        for members in _connected(profiles, lambda each: each.same and [(each.realm, id) for id in each.same])
+    ]
+    unit_of = {member.id: unit.profile.id for unit in units for member in unit.members}
+    links: dict[str, list[Link]] = defaultdict(list)
+    ties: dict[str, list[Any]] = defaultdict(list)
+    for link in find_links([member for unit in units for member in unit.members], common):
+        ends = unit_of[link.record.id], unit_of[link.other.id]
+        links[ends[0]].append(link)
+        for end in ends:
+            ties[end].append(ends)
+    sought = {bucket for unit in units for bucket in unit.profile.seeks if bucket not in common}
+
     result = Grouping()
-    for records in _components(profiles, common):
-        first = records[0]
-        if all(each.rules == first.rules and each.values == first.values for each in records[1:]):
-            result.groups.append(records)
+    for component in _connected(
+        units, lambda unit: [*sought.intersection(unit.profile.buckets), *ties.get(unit.profile.id, ())]
+    ):
+        if len(component) == 1:
+            result.groups.append(sorted(member.id for member in component[0].members))
         else:
-            _Component(records, common).settle(result)
+            _settle(component, [link for unit in component for link in links.get(unit.profile.id, ())], common, result)
     return result
 
 
-def _components(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[list[Profile]]:
-    sought = {bucket for profile in profiles for bucket in profile.seeks if bucket not in common}
-    members = defaultdict(list)
-    for profile in profiles:
-        for bucket in profile.buckets:
-            if bucket in sought:
-                members[bucket].append(profile)
-    seen = set()
-    for start in profiles:
-        if start.id in seen:
+def too_common(profiles: Iterable[Profile]) -> set[str]:
+    sizes = Counter(bucket for profile in profiles for bucket in profile.buckets)
+    return {bucket for bucket, size in sizes.items() if size > TOO_COMMON}
+
+
+def _unit(members: list[Profile]) -> _Unit:
+    """The unit has all its records' values, under the rules of the best-ranked."""
+    best = members[0]
+    if len(members) == 1:
+        return _Unit(best, members)
+    values: dict[str, list[str]] = defaultdict(list)
+    for member in members:
+        for key, found in member.values.items():
+            values[key] += found
+    buckets = {bucket for member in members for bucket in member.buckets}
+    seeks = {bucket for member in members for bucket in buckets_of(best.realm, best.rules.priorities[0], member.values)}
+    apart = [decision for member in members for decision in member.apart]
+    profile = best._replace(values=dict(values), buckets=sorted(buckets), seeks=sorted(seeks & buckets), apart=apart)
+    return _Unit(profile, [member._replace(rules=best.rules) for member in members])
+
+
+def _connected(items: Sequence[T], ties_of: Callable[[T], Collection[Any]]) -> Iterator[list[T]]:
+    """The items in sets, such that any two with a tie in common are in one set."""
+    ties = [ties_of(item) for item in items]
+    holders = defaultdict(list)
+    for index, own in enumerate(ties):
+        for tie in own:
+            holders[tie].append(index)
+    seen = [False] * len(items)
+    for start in range(len(items)):
+        if seen[start]:
             continue
-        seen.add(start.id)
-        component = [start]
-        for profile in component:
-            for bucket in profile.buckets:
-                for other in members.pop(bucket, ()):
-                    if other.id not in seen:
-                        seen.add(other.id)
-                        component.append(other)
-        yield component
+        seen[start] = True
+        found = [start]
+        for index in found:
+            for tie in ties[index]:
+                for other in holders.pop(tie, ()):
+                    if not seen[other]:
+                        seen[other] = True
+                        found.append(other)
+        yield [items[index] for index in found]
 
 
-@dataclass(eq=False)
-class _Master:
-    members: int
-    finds: int
-    conflicts: int
-    held: bool = False
-
-
-class _Undecided(NamedTuple):
-    record: int
-    reason: Reason
-    hits: list[_Master]
-
-
-class _Component:
-    def __init__(self, records: list[Profile], common: Collection[str]) -> None:
-        self._records = records
-        self._holders: dict[tuple[str, str], int] = defaultdict(int)
-        having: dict[str, int] = defaultdict(int)
-        insisting: dict[str, int] = defaultdict(int)
-        inside: dict[str, int] = defaultdict(int)
-        seeking: dict[str, int] = defaultdict(int)
-        for index, record in enumerate(records):
-            bit = 1 << index
-            for key, values in record.values.items():
-                having[key] |= bit
-                for value in values:
-                    self._holders[key, value] |= bit
-            for sets, names in (
-                (insisting, record.rules.must_agree),
-                (inside, record.buckets),
-                (seeking, record.seeks),
-            ):
-                for name in names:
-                    sets[name] |= bit
-
-        self._conflicts, self._finds, ranks = [], [], []
-        for index, record in enumerate(records):
-            conflicts = _union(
-                having[key] & ~self._sharing(record, key) & (-1 if key in record.rules.must_agree else insisters)
-                for key, insisters in insisting.items()
-                if key in record.values
+def _settle(units: list[_Unit], links: list[Link], common: Collection[str], result: Grouping) -> None:
+    component = Component(
+        [unit.profile for unit in units], [{each.source for each in unit.members} for unit in units], common
+    )
+    component.place()
+    if len(set(component.master_of)) > 1 and links:
+        place: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
+        result.links += Passes(component, place).run(links)
+    ids = {
+        master: sorted(member.id for index in bits(master.members) for member in units[index].members)
+        for master in dict.fromkeys(component.master_of)
+    }
+    result.groups += ids.values()
+    for index, reason, candidates in component.undecided:
+        # A later step may have joined the record with a candidate, or the candidates with each other.
+        own = component.master_of[index]
+        others = {component.master_of[each] for each in candidates}
+        if own not in others:
+            id = units[index].profile.id
+            earlier = result.cases.get(id, Case(id, reason, []))
+            result.cases[id] = earlier._replace(
+                candidates=sorted({*earlier.candidates, *(ids[each][0] for each in others)})
             )
-            allowed = ~(conflicts | 1 << index)
-            finds = _union(inside[bucket] for bucket in record.seeks if bucket not in common) & allowed
-            found_by = _union(seeking[bucket] for bucket in record.buckets if bucket not in common)
-            self._conflicts.append(conflicts)
-            self._finds.append(finds)
-            ranks.append(((finds & ~found_by).bit_count(), finds.bit_count(), record.source, record.id, index))
-        self._order = [rank[-1] for rank in sorted(ranks)]
-        self._master_of: dict[int, _Master] = {}
-
-    def settle(self, result: Grouping) -> None:
-        founders, undecided = self._place()
-        undecided += self._look_again(founders)
-        masters = dict.fromkeys(self._master_of.values())
-        result.groups += [[self._records[index] for index in _bits(master.members)] for master in masters]
-        for index, reason, hits in undecided:
-            # Candidates may have become one master since the record looked.
-            candidates = {self._master_of[next(_bits(hit.members))] for hit in hits}
-            named = sorted(min(self._records[each].id for each in _bits(hit.members)) for hit in candidates)
-            result.cases.append(Case(self._records[index].id, reason, named))
-
-    def _place(self) -> tuple[list[int], list[_Undecided]]:
-        """Each record, in order, joins the one master that it finds, or founds one, or is held."""
-        founders, held = [], []
-        placed = 0
-        for index in self._order:
-            own = _Master(1 << index, self._finds[index], self._conflicts[index])
-            self._master_of[index] = own
-            hits = self._narrow(index, self._reachable(self._finds[index] & placed, own))
-            if len(hits) == 1:
-                self._join(hits[0], own)
-            elif hits:
-                own.held = True
-                held.append(_Undecided(index, "held", hits))
-            else:
-                founders.append(index)
-            placed |= 1 << index
-        return founders, held
-
-    def _look_again(self, founders: list[int]) -> list[_Undecided]:
-        """A founder may find a master that came after it, and that cannot find it back."""
-        ambiguous = []
-        for index in founders:
-            own = self._master_of[index]
-            others = self._reachable(self._finds[index] & ~own.members, own)
-            hits = self._narrow(index, [other for other in others if not other.finds & own.members])
-            if len(hits) == 1:
-                self._join(hits[0], own)
-            elif hits:
-                ambiguous.append(_Undecided(index, "ambiguous", hits))
-        return ambiguous
-
-    def _reachable(self, found: int, own: _Master) -> list[_Master]:
-        masters = []
-        while found:
-            master = self._master_of[found.bit_length() - 1]
-            found &= ~master.members
-            if not master.held and not master.members & own.conflicts:
-                masters.append(master)
-        return masters
-
-    def _narrow(self, index: int, masters: list[_Master]) -> list[_Master]:
-        record = self._records[index]
-        for keys in record.rules.priorities[1:]:
-            if len(masters) > 1 and all(key in record.values for key in keys):
-                agreeing = -1
-                for key in keys:
-                    agreeing &= self._sharing(record, key)
-                masters = [master for master in masters if master.members & agreeing]
-        return masters
-
-    def _join(self, kept: _Master, other: _Master) -> None:
-        kept.members |= other.members
-        kept.finds |= other.finds
-        kept.conflicts |= other.conflicts
-        for index in _bits(other.members):
-            self._master_of[index] = kept
-
-    def _sharing(self, record: Profile, key: str) -> int:
-        return _union(self._holders[key, value] for value in record.values[key])
-
-
-def _union(sets: Iterable[int]) -> int:
-    result = 0
-    for each in sets:
-        result |= each
-    return result
-
-
-def _bits(records: int) -> Iterator[int]:
-    while records:
-        lowest = records & -records
-        yield lowest.bit_length() - 1
-        records ^= lowest

@@ -1,6 +1,6 @@
 """Match keys: reading a record's values for a key, in the form in which they are compared."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -8,6 +8,8 @@ from pydantic import Field
 
 from onewell.errors import Invalid
 from onewell.identifiers import api_number, canadian_uwi
+from onewell.mastering.likeness import position_text
+from onewell.mastering.well_names import parse_well_name
 from onewell.records.conditions import Conditional, compile_test, rule_operands, shared_arrays, without_final_colon
 from onewell.records.paths import EACH, finder, markers, parse_path
 from onewell.records.terms import search_term
@@ -25,23 +27,43 @@ class KeySpec(Conditional):
     default: Any = None
 
 
-def _api(length: int) -> Callable[[str], str | None]:
-    def normalise(text: str) -> str | None:
+class FallbackKeySpec(KeySpec):
+    similarity: float | None = Field(None, ge=0, le=1)
+    max_similarity: float | None = Field(None, ge=0, le=1)
+    within_metres: float | None = Field(None, gt=0, le=100_000)
+    optional: bool = False
+
+
+def _api(length: int) -> Callable[[str], Sequence[str]]:
+    def normalise(text: str) -> Sequence[str]:
         try:
             number = api_number(text)
         except Invalid:
-            return None
-        return number[:length] if len(number) >= length else None
+            return ()
+        return [number[:length]] if len(number) >= length else ()
 
     return normalise
 
 
-_NORMALISERS: dict[str, Callable[[str], str | None]] = {
-    "alphanumeric": search_term,
+def _is_conventional(text: str) -> Sequence[str]:
+    name = parse_well_name(text)
+    return ["conventional"] if name.digits and not name.is_horizontal else ()
+
+
+_NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
+    "alphanumeric": lambda text: [search_term(text)],
     "api10": _api(10),
     "api12": _api(12),
     "api14": _api(14),
-    "uwi": canadian_uwi,
+    "uwi": lambda text: [canadian_uwi(text)],
+    "wellName": lambda text: parse_well_name(text).leases,
+    "wellNumber": lambda text: [parse_well_name(text).number],
+    "wellDigits": lambda text: [parse_well_name(text).digits],
+    "wellLetters": lambda text: [parse_well_name(text).letters],
+    "wellNameAndNumber": lambda text: [parse_well_name(text).whole],
+    "referenceName": lambda text: [search_term(text.rpartition(":")[2].rpartition("-")[0])],
+    "wellNumberParts": lambda text: [str(len(parse_well_name(text).digits.split()) or "")],
+    "conventionalWell": _is_conventional,
 }
 
 
@@ -67,8 +89,11 @@ class MatchKey:
                 raise Invalid(f"{place}.attribute", f"must be in the same array as {spec.match_key}")
             tests.append(compile_test(condition.type, rule_operands(condition, partition), depth, rest))
 
-        self.id = digest(spec.model_dump(exclude_defaults=True))[:8]
-        self.label = spec.match_key
+        self._is_position = isinstance(spec, FallbackKeySpec) and spec.within_metres is not None
+        # Keys that read the same values share an id, however those values are then compared.
+        reading = spec.model_dump(include=set(KeySpec.model_fields), exclude_defaults=True)
+        self.id = digest([reading, self._is_position])[:8]
+        self.label = f"{spec.match_key} ({spec.normalize})" if spec.normalize else spec.match_key
         self.follows_masters = spec.normalize == MASTER
         self._find, self._test = finder(path), spec.combine(tests)
         self._normalise = _NORMALISERS.get(spec.normalize or "")
@@ -85,18 +110,25 @@ class MatchKey:
 
     def values(self, record: Json, masters: Mapping[str, str]) -> list[str]:
         """`masters` gives the master of each reference that has one."""
-        values = set()
-        for value in self.found(record):
-            text: str | None = comparable(value)
-            if text in self._ignored:
-                continue
-            if self.follows_masters and type(value) is str:
-                text = masters.get(value, text)
-            elif self._normalise and text:
-                text = None if is_container(value) else self._normalise(text)
-            if text and text not in self._ignored:
-                values.add(text if len(text) <= _LONGEST_KEPT_WHOLE else digest(text))
+        values = {
+            text if len(text) <= _LONGEST_KEPT_WHOLE else digest(text)
+            for value in self.found(record)
+            for text in self._texts(value, masters)
+            if text and text not in self._ignored
+        }
         return sorted(values) or self._default
+
+    def _texts(self, value: Any, masters: Mapping[str, str]) -> Sequence[str | None]:
+        if self._ignored and comparable(value) in self._ignored:
+            return ()
+        if self._is_position:
+            return [position_text(value)]
+        text = comparable(value)
+        if self.follows_masters and type(value) is str:
+            return [masters.get(value, text)]
+        if self._normalise:
+            return () if is_container(value) else [each and each.casefold() for each in self._normalise(text)]
+        return [text]
 
 
 def comparable(value: Any) -> str:

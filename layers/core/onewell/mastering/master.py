@@ -14,9 +14,11 @@ from onewell.records.paths import Marker, Path, finder
 from onewell.values import Json, canonical
 
 
-def build_master(id: str, contributors: Sequence[Json], rules: MergeRules, partition: str) -> Json:
+def build_master(
+    id: str, contributors: Sequence[Json], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
+) -> Json:
     described = {name[1] for record in contributors for name in named_paths(record.get("meta", ()))}
-    data, choices = merge(contributors, rules, described)
+    data, choices = merge(contributors, rules, pins, described)
     kind = max(parse_kind(record["kind"]) for record in contributors)
     record: Json = {
         "id": id,

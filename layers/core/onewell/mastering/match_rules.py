@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from onewell.errors import Invalid
-from onewell.mastering.keys import KeySpec, MatchKey
-from onewell.mastering.profile import Rules
+from onewell.mastering.fallbacks import FallbackIndex
+from onewell.mastering.keys import FallbackKeySpec, KeySpec, MatchKey
+from onewell.mastering.profile import Comparison, Fallback, Rules
 from onewell.records.kinds import parse_pattern
 from onewell.validation import Model, located
-from onewell.values import Json
+from onewell.values import Json, digest
 
 SYSTEM = "system"
 
@@ -37,11 +38,18 @@ class _Priority(Model):
     match_keys: list[KeySpec] = Field(min_length=1, max_length=20)
 
 
+class _Fallback(Model):
+    name: str | None = Field(None, max_length=200)
+    match_keys: list[FallbackKeySpec] = Field(min_length=1, max_length=20)
+    within_source: bool = False
+
+
 class _Payload(Model):
     kind: str
     source: SourceName
     match_rules: list[_Priority] = Field(min_length=1, max_length=20)
     must_agree: list[KeySpec] = Field(default_factory=list, max_length=20)
+    fallbacks: list[_Fallback] = Field(default_factory=list, max_length=20)
 
 
 class MatchRules:
@@ -50,6 +58,7 @@ class MatchRules:
         self.family = rule_family(payload.kind)
         self.source = payload.source
         self.keys: dict[str, MatchKey] = {}
+        self.indexes: list[FallbackIndex] = []
         self._partition = partition
         if not self.source.strip() or not self.source.isprintable():
             raise Invalid("source", "must be a name, without control characters")
@@ -62,16 +71,43 @@ class MatchRules:
             name=self.source,
             priorities=tuple(priorities[number] for number in sorted(priorities)),
             must_agree=self._compile(payload.must_agree, "mustAgree"),
+            fallbacks=tuple(self._fallback(number, each) for number, each in enumerate(payload.fallbacks)),
         )
 
     def _compile(self, specs: list[KeySpec], place: str) -> tuple[str, ...]:
-        ids = set()
-        for index, spec in enumerate(specs):
-            with located(f"{place}[{index}]"):
-                key = MatchKey(spec, self._partition)
-            self.keys[key.id] = key
-            ids.add(key.id)
-        return tuple(sorted(ids))
+        return tuple(sorted({self._key(spec, f"{place}[{index}]") for index, spec in enumerate(specs)}))
+
+    def _key(self, spec: KeySpec, place: str) -> str:
+        with located(place):
+            key = MatchKey(spec, self._partition)
+        self.keys[key.id] = key
+        return key.id
+
+    def _fallback(self, number: int, spec: _Fallback) -> Fallback:
+        place = f"fallbacks[{number}].matchKeys"
+        comparisons = []
+        for index, key in enumerate(spec.match_keys):
+            if (
+                key.within_metres is not None
+                and (key.similarity, key.max_similarity, key.normalize, key.default) != (None,) * 4
+            ):
+                raise Invalid(f"{place}[{index}].withinMetres", "cannot be used with similarity, normalize or default")
+            id = self._key(key, f"{place}[{index}]")
+            comparisons.append(Comparison(id, key.similarity, key.max_similarity, key.within_metres, key.optional))
+        exact = tuple(sorted({each.key for each in comparisons if each.is_exact}))
+        distances = sorted(
+            (each.within_metres, each.key) for each in comparisons if each.within_metres and not each.optional
+        )
+        if not exact and not distances:
+            hint = "add a key without similarity, or one with withinMetres, that is not optional"
+            raise Invalid(place, "no key can be served by an index", hint)
+        radius, position = distances[0] if distances else (0, None)
+        self.indexes.append(served_by := FallbackIndex(f"{digest([exact, position])[:6]}:", exact, position, radius))
+        # The cheapest comparisons come first, as most candidates fail one.
+        comparisons.sort(
+            key=lambda each: (each.similarity is not None or each.max_similarity is not None, each.is_exact)
+        )
+        return Fallback(spec.name or f"fallback {number + 1}", tuple(comparisons), spec.within_source, served_by.id)
 
 
 def rule_family(kind: str, *, any_version: bool = False) -> str:

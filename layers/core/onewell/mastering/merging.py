@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from onewell.mastering.merge_rules import UNLISTED, ElementRules, MergeRules, Node, Rule
 from onewell.mastering.ranking import Offer, ranked, unlisted_order
 from onewell.records.conditions import without_final_colon
-from onewell.records.paths import Path, Step, value_at
+from onewell.records.paths import Path, Step, parse_path, value_at
 from onewell.values import Json, canonical, is_empty
 
 
@@ -30,11 +30,28 @@ class _Element(NamedTuple):
     """By path inside the element."""
 
 
-def merge(contributors: Sequence[Json], rules: MergeRules, traced: Container[Step] | None = None) -> Merged:
-    """`traced` limits the choices that are noted to those under some top-level attributes, which is faster."""
+def merge(
+    contributors: Sequence[Json], rules: MergeRules, pins: Sequence[Json] = (), traced: Container[Step] | None = None
+) -> Merged:
+    """`pins` are stewards' overrides. `traced` notes only the choices under some attributes, which is faster."""
     merger = _Merger(rules.default, traced)
     offers = [Offer(record, record["data"]) for record in unlisted_order(contributors)]
-    return Merged(merger.children(("data",), rules.root, offers, ()), merger.choices)
+    merged = Merged(merger.children(("data",), rules.root, offers, ()), merger.choices)
+    # Overrides from records that came together later may disagree, and then the latest stands.
+    for pin in sorted(pins, key=lambda each: each["id"]):
+        merged = _pinned(merged, pin, offers)
+    return merged
+
+
+def _pinned(merged: Merged, pin: Json, offers: list[Offer]) -> Merged:
+    path = parse_path(pin["attribute"])
+    steward = {"id": pin["id"], "data": {"Source": pin["createUser"]}}
+    lost = [Offer(record, value) for record, data in offers if not is_empty(value := value_at(data, path[1:]))]
+    choices = {at: choice for at, choice in merged.choices.items() if at[: len(path)] != path}
+    choices[path] = Choice(
+        steward, path, Rule(f"overridden: {pin['reason']}", {}), [Offer(steward, pin["value"]), *lost]
+    )
+    return Merged(replaced(merged.data, path[1:], pin["value"]), choices)
 
 
 def decide(offers: list[Offer], rules: Sequence[Rule]) -> tuple[Rule, list[Offer]]:
@@ -174,11 +191,12 @@ def _pick(path: Path, elements: list[_Element], arrays: list[Offer], picked: Ele
 
 
 def replaced(node: Any, path: Path, value: Any) -> Any:
-    """A copy with the value at a path of names."""
+    """A copy with the value at a path of names, or for None with nothing there."""
     if not path:
         return value
     parent = node if type(node) is dict else {}
-    return {**parent, path[0]: replaced(parent.get(path[0]), path[1:], value)}
+    child = replaced(parent.get(path[0]), path[1:], value)
+    return {name: each for name, each in {**parent, path[0]: child}.items() if name != path[0] or child is not None}
 
 
 def _passes(rule: Rule, record: Json, element: Any) -> bool:

@@ -1,4 +1,4 @@
-"""All that grouping knows about a record."""
+"""All that grouping knows about a record and its rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
@@ -8,7 +8,31 @@ from typing import NamedTuple
 import orjson
 
 TOO_COMMON = 500
-"""A combination of key values that more records than this share matches nothing."""
+"""A bucket that holds more records than this matches nothing."""
+
+Values = Mapping[str, Sequence[str]]
+
+
+class Comparison(NamedTuple):
+    """How a fallback compares one key. With no bound, the records must share a value."""
+
+    key: str
+    similarity: float | None = None
+    max_similarity: float | None = None
+    within_metres: float | None = None
+    optional: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self[1:] == (None, None, None, False)
+
+
+class Fallback(NamedTuple):
+    name: str
+    comparisons: tuple[Comparison, ...]
+    within_source: bool
+    index_id: str
+    """Starts the names of the buckets in which its candidates are."""
 
 
 class Rules(NamedTuple):
@@ -17,21 +41,39 @@ class Rules(NamedTuple):
     name: str
     priorities: tuple[tuple[str, ...], ...]
     must_agree: tuple[str, ...] = ()
+    fallbacks: tuple[Fallback, ...] = ()
 
 
 class Profile(NamedTuple):
     id: str
     source: str
     rules: Rules
-    values: Mapping[str, Sequence[str]]
+    values: Values
     """By key id, for the keys of every source. A key without values is left out."""
     buckets: Sequence[str]
-    """One for each combination of values under the first priority of any source."""
+    """One for each combination of values under the first priority, and under each fallback's index, of any source."""
     seeks: Sequence[str]
     """Those under the first priority of its own source: it finds the records that are in one of them."""
+    probes: Sequence[str] = ()
+    """The buckets that hold its candidates for any source's fallbacks."""
+    realm: str = ""
+    same: Sequence[str] = ()
+    """The stewards' decisions that declare it one with the other records that have them."""
+    apart: Sequence[str] = ()
+    """Those that declare it different."""
 
 
-def buckets_of(realm: str, keys: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
+def in_conflict(first: Profile, second: Profile) -> bool:
+    for key in (
+        first.rules.must_agree if first.rules is second.rules else (*first.rules.must_agree, *second.rules.must_agree)
+    ):
+        ours, theirs = first.values.get(key), second.values.get(key)
+        if ours and theirs and not any(map(ours.__contains__, theirs)):
+            return True
+    return bool(first.apart) and any(map(first.apart.__contains__, second.apart))
+
+
+def buckets_of(realm: str, keys: Sequence[str], values: Values, prefix: str = "") -> list[str]:
     """Two records agree on all these keys exactly when they share a bucket."""
-    combinations: Iterable[tuple[str, ...]] = product(*(values.get(key, ()) for key in keys))
-    return [blake2b(orjson.dumps((realm, keys, each)), digest_size=12).hexdigest() for each in combinations]
+    combinations: Iterable[tuple[str, ...]] = product(*[values.get(key, ()) for key in keys])
+    return [prefix + blake2b(orjson.dumps((realm, keys, each)), digest_size=10).hexdigest() for each in combinations]

@@ -8,18 +8,19 @@ from dataclasses import dataclass, field
 from onewell.context import Context
 from onewell.documents import Change, Put
 from onewell.mastering.area import CROWDS, Area
-from onewell.mastering.entries import Entry, put_entry
+from onewell.mastering.entries import put_entry
 from onewell.mastering.grouping import Grouping
 from onewell.mastering.identity import Claim, keep_ids
 from onewell.mastering.indexing import Contributors
 from onewell.mastering.master import build_master
-from onewell.mastering.rulebook import RuleBook
 from onewell.mastering.todo import Leads
 from onewell.ports import MAX_TRANSACTION_ITEMS
 from onewell.records.model import parent_ids
 from onewell.records.repository import Draft, Head, Plan, Repository, differs, soft_deleted
 from onewell.records.storage import WRITER
 from onewell.values import Json, batched
+
+CASES = "cases"
 
 _VALUES = ("kind", "data", "meta", "tags", "acl", "legal")
 
@@ -34,23 +35,29 @@ class Differences:
 
 
 class Reconciler:
-    def __init__(self, context: Context, contributors: Contributors, book: RuleBook, area: Area) -> None:
+    def __init__(self, context: Context, contributors: Contributors, area: Area) -> None:
         self._partition = context.partition
         self._records = Repository(context)
-        self._contributors, self._book, self._area = contributors, book, area
+        self._contributors, self._book, self._area = contributors, area.book, area
         self._now = time.time_ns() // 1000
         self._result = Differences()
+        self._moving: set[str] = set()
 
-    def compare(self, grouping: Grouping) -> Differences:
+    def compare(self, grouping: Grouping, *, rebuild: bool) -> Differences:
+        """`rebuild`: merge even the masters whose note says that they are up to date."""
         area = self._area
-        groups = [sorted(profile.id for profile in group) for group in grouping.groups]
+        groups = grouping.groups
         founded = {id: head.note["founded"] for id, head in area.masters.items()}
         kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
         wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
         notes = {id: self._note(id, group) for id, group in wanted.items()}
-        outdated = {id for id in wanted if not (head := area.masters.get(id)) or head.deleted or head.note != notes[id]}
+        outdated = {
+            id
+            for id in wanted
+            if rebuild or not (head := area.masters.get(id)) or head.deleted or head.note != notes[id]
+        }
 
-        revisions = {id: area.entries[id].record_revision for master in outdated for id in wanted[master]}
+        revisions = {id: area.entries[id].made_from[0] for master in outdated for id in wanted[master]}
         heads = self._contributors.at_least(revisions)
         self._result.stale = {id for id, head in heads.items() if head.revision != revisions[id]}
         if self._result.stale:
@@ -60,6 +67,7 @@ class Reconciler:
             draft = self._draft(id, [heads[each].record for each in group], notes[id]) if id in outdated else None
             self._write_master(id, draft, [each for each in group if area.entries[each].master != id])
         self._retire({each: id for id, group in wanted.items() for each in group}, wanted)
+        self._update_cases(grouping)
         self._mark_crowds()
         return self._result
 
@@ -86,12 +94,13 @@ class Reconciler:
             "realm": first.realm,
             "founded": head.note["founded"] if head else self._now,
             "rules": self._book.family(first.family).merge_stamp,
-            "members": {each: entries[each].record_revision for each in group},
+            "members": {each: list(entries[each].made_from) for each in group},
         }
 
     def _draft(self, id: str, contributors: list[Json], note: Json) -> Draft:
         rules = self._book.family(self._area.entries[contributors[0]["id"]].family)
-        record = build_master(id, contributors, rules.merging, self._partition)
+        pins = [pin for each in note["members"] for pin in self._area.entries[each].decided("override")]
+        record = build_master(id, contributors, rules.merging, self._partition, pins)
         head = self._area.masters.get(id)
         same = (
             head is not None
@@ -104,9 +113,8 @@ class Reconciler:
 
     def _write_master(self, id: str, draft: Draft | None, joining: list[str]) -> None:
         entries = self._area.entries
-        moves = [
-            put_entry(each, entries[each]._replace(master=id, since=self._now, former_master=None)) for each in joining
-        ]
+        self._moving.update(joining)
+        moves = [put_entry(each, entries[each].moved_to(id, self._now)) for each in joining]
         if draft and (plan := self._plan(self._area.masters.get(id), draft)):
             # Moves that do not fit beside their master wait for the next round, when it is known to be there.
             self._result.changes.append(Change([*plan.puts, *moves][:MAX_TRANSACTION_ITEMS]))
@@ -126,7 +134,8 @@ class Reconciler:
                     self._result.changes.append(Change(plan.puts))
         for id, entry in self._area.entries.items():
             if entry.master and id not in master_of:
-                self._result.changes.append(Change([put_entry(id, _departed(entry))]))
+                self._result.changes.append(Change([put_entry(id, entry.moved_to(None, entry.since))]))
+                self._moving.add(id)
                 self._result.touched.add(records=[id], masters=[entry.master])
 
     def _plan(self, head: Head | None, draft: Draft) -> Plan | None:
@@ -136,14 +145,24 @@ class Reconciler:
             self._result.touched.add(records=members, masters=[draft.record["id"]])
         return plan
 
+    def _update_cases(self, grouping: Grouping) -> None:
+        """An entry is written once a round, so a record that is moving gets its case in the next."""
+        for id, entry in self._area.entries.items():
+            case = grouping.cases.get(id)
+            wanted = [case.reason, case.candidates] if case else []
+            if list(entry.case) != wanted and id not in self._moving:
+                stored = case and {"family": entry.family, "reason": case.reason, "candidates": case.candidates}
+                self._result.changes.append(
+                    Change([put_entry(id, entry._replace(case=wanted)), Put(CASES, id, stored)])
+                )
+                self._result.touched.add(records=[id])
+
     def _mark_crowds(self) -> None:
         for bucket, members in self._area.newly_common.items():
-            self._result.changes.append(Change([Put(CROWDS, bucket, {"realm": self._area.entries[members[0]].realm})]))
+            self._result.changes.append(
+                Change([Put(CROWDS, bucket, {"family": self._area.entries[members[0]].family})])
+            )
             self._result.touched.add(records=members, buckets=[bucket])
         for bucket in self._area.no_longer_common:
             self._result.changes.append(Change([Put(CROWDS, bucket, None)]))
             self._result.touched.add(buckets=[bucket])
-
-
-def _departed(entry: Entry) -> Entry:
-    return entry._replace(master=None, former_master=entry.master)

@@ -25,6 +25,14 @@ class RuleStore:
     def current(self) -> RuleBook:
         return rule_book(self._settings.all(), self._shipped, self._partition)
 
+    def supposing(self, rules: CheckedRules) -> RuleBook:
+        return RuleBook({**self._settings.all(), rules.slot: rules.document}, self._shipped, self._partition)
+
+    def check(self, document: Any) -> CheckedRules:
+        """Match rules or merge rules, told apart by shape."""
+        is_merge = isinstance(document, dict) and "mergeRules" in document
+        return self.check_merge_rules(document) if is_merge else self.check_match_rules(document)
+
     def check_match_rules(self, document: Any) -> CheckedRules:
         rules = MatchRules(document, self._partition)
         if rules.source == SYSTEM:

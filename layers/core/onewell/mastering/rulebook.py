@@ -1,15 +1,17 @@
 """All the rules of a partition at one moment, and how they describe a record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from math import prod
 
 import orjson
 
 from onewell.errors import Invalid, NotFound
+from onewell.mastering.fallbacks import index_of
 from onewell.mastering.match_rules import SYSTEM, SYSTEM_RULES, MatchRules, rule_family
-from onewell.mastering.merge_rules import MergeRules
+from onewell.mastering.merge_rules import UNLISTED, MergeRules
 from onewell.mastering.profile import Profile, buckets_of
 from onewell.mastering.ranking import source_of
 from onewell.records.kinds import parse_kind
@@ -42,6 +44,10 @@ class FamilyRules:
         self.by_source = {each.source: each.rules for each in compiled}
         self.keys = {id: key for each in compiled for id, key in each.keys.items()}
         self.following = [key for key in self.keys.values() if key.follows_masters]
+        # Fallbacks with the same exact keys share one index, whose grid suits the widest of them.
+        by_reach = sorted((index for each in compiled for index in each.indexes), key=lambda index: index.radius)
+        self.indexes = {index.id: index for index in by_reach}
+        self.within_source = any(each.within_source for rules in self.by_source.values() for each in rules.fallbacks)
         self._shipped = shipped
         # The system rule compares a source's own ids, so it must not find records whose ids mean nothing elsewhere.
         self._sought = {
@@ -76,14 +82,31 @@ class FamilyRules:
             raise NotFound(f"No match rules for kind {record['kind']}")
         values = {id: found for id, key in self._read[governed].items() if (found := key.values(record, masters))}
         realm = self.realm(record)
-        buckets = {}
-        for keys in self._sought[governed]:
-            if prod(len(values.get(key, ())) for key in keys) > MAX_COMBINATIONS:
-                labels = ", ".join(self.keys[key].label for key in keys)
-                raise Invalid(labels, f"the record has more than {MAX_COMBINATIONS:,} combinations of key values")
-            buckets[keys] = buckets_of(realm, keys, values)
-        everywhere = sorted(bucket for each in buckets.values() for bucket in each)
-        return Profile(record["id"], source, rules, values, everywhere, buckets[rules.priorities[0]])
+        indexes = self.indexes.values()
+        for keys in (*self._sought[governed], *(index.keys for index in indexes)):
+            if prod([len(values.get(key, ())) for key in keys]) > MAX_COMBINATIONS:
+                problem = f"the record has more than {MAX_COMBINATIONS:,} combinations of key values"
+                raise Invalid(self.labels(keys), problem)
+        exact = {keys: buckets_of(realm, keys, values) for keys in self._sought[governed]}
+        buckets = [*chain(*exact.values()), *(bucket for index in indexes for bucket in index.buckets(realm, values))]
+        probes = [bucket for index in indexes for bucket in index.buckets(realm, values, around=True)]
+        return Profile(record["id"], source, rules, values, sorted(buckets), exact[rules.priorities[0]], probes, realm)
+
+    def labels(self, keys: Iterable[str]) -> str:
+        return ", ".join(self.keys[key].label for key in keys)
+
+    def rank(self, profile: Profile) -> tuple[int, str, str]:
+        """A record's place under the merge rule for `data.*`."""
+        places = (self.merging.default or [UNLISTED])[0].places
+        return places.get(profile.source, len(places)), profile.source, profile.id
+
+    def keys_of(self, bucket: str, profile: Profile) -> tuple[str, ...]:
+        """The keys whose values put a record in a bucket."""
+        if index := self.indexes.get(index_of(bucket)):
+            return index.keys
+        return next(
+            (keys for keys in self._sought[False] if bucket in buckets_of(profile.realm, keys, profile.values)), ()
+        )
 
 
 class RuleBook:
@@ -103,6 +126,12 @@ class RuleBook:
             merging = self.documents.get(merge_slot(family))
             self._families[family] = FamilyRules(family, matching, merging, self._shipped, self._partition)
         return self._families[family]
+
+    def rank(self, profile: Profile) -> tuple[int, str, str]:
+        return self.family_of(profile).rank(profile)
+
+    def family_of(self, profile: Profile) -> FamilyRules:
+        return self.family(profile.realm.partition("|")[0])
 
     def for_record(self, record: Json) -> FamilyRules | None:
         kind = parse_kind(record["kind"])

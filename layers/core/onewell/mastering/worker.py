@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from onewell.context import Context, attempts
 from onewell.mastering.area import Area, AreaReader
-from onewell.mastering.entries import FOLLOWERS
-from onewell.mastering.grouping import Grouping, group
+from onewell.mastering.entries import FOLLOWERS, Entries
+from onewell.mastering.grouping import Grouping
 from onewell.mastering.indexing import Contributors, Indexer
 from onewell.mastering.reconciling import Reconciler
 from onewell.mastering.rule_store import RuleStore
@@ -25,20 +25,19 @@ class Mastering:
     def __init__(self, context: Context, rules: RuleStore) -> None:
         self._context, self._rules = context, rules
 
-    def run(self, ids: list[str]) -> set[str]:
-        """Returns the ids of the masters that it changed."""
-        return _Run(self._context, self._rules, ids).finish()
+    def run(self, ids: list[str], *, rebuild: bool = False) -> set[str]:
+        """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date."""
+        return _Run(self._context, self._rules, ids, rebuild).finish()
 
 
 class _Settled(NamedTuple):
     area: Area
     grouping: Grouping
-    book: RuleBook
 
 
 class _Run:
-    def __init__(self, context: Context, rules: RuleStore, ids: list[str]) -> None:
-        self._context, self._rules, self._ids = context, rules, ids
+    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool) -> None:
+        self._context, self._rules, self._ids, self._rebuild = context, rules, ids, rebuild
         self._records = Repository(context)
         self._statuses = StatusLog(context)
         self._contributors = Contributors(self._records)
@@ -58,15 +57,22 @@ class _Run:
             if wave or not later:
                 settled = self._settle(wave, book)
                 outcomes.update(_outcomes({id: heads[id].record["version"] for id in wave if id in heads}, settled))
-                book = settled.book
+                book = settled.area.book
             followers = self._context.documents.members(FOLLOWERS, self._todo.checked().records)
             wave, later = later | followers, set()
             if not wave:
                 break
+        self._scrub({id: head.purged for id, head in heads.items() if head.purged})
         deleted = [Status(id, "SUCCESS", "Record deleted") for id, head in self._changed.items() if head.deleted]
         self._statuses.report("WKE_SYNC", [*outcomes.values(), *deleted])
         self._todo.finish()
         return set(self._changed)
+
+    def _scrub(self, purged: dict[str, int]) -> None:
+        """A purged record's values must not live on in earlier versions of its masters."""
+        for id, entry in Entries(self._context.documents, self._context.partition).get(purged).items():
+            for master in filter(None, (*entry.past_masters, entry.master)):
+                self._records.forget(master, made_from=(id, purged[id]))
 
     def _settle(self, seeds: Collection[str], book: RuleBook) -> _Settled:
         stale = seeds
@@ -78,8 +84,8 @@ class _Run:
             area = AreaReader(self._context, book).read(Leads({*seeds, *leads.records}, leads.masters, leads.buckets))
             if stale := area.stale:
                 continue
-            grouping = group(area.profiles(book), area.common)
-            differences = Reconciler(self._context, self._contributors, book, area).compare(grouping)
+            grouping = area.group()
+            differences = Reconciler(self._context, self._contributors, area).compare(grouping, rebuild=self._rebuild)
             if stale := differences.stale:
                 continue
             if not differences.changes:
@@ -90,12 +96,12 @@ class _Run:
             self._context.documents.commit(differences.changes)
             self._changed.update((head.record["id"], head) for _, (head, changed), _ in differences.plans if changed)
         self._changed = {id: area.masters.get(id, head) for id, head in self._changed.items()}
-        return _Settled(area, grouping, book)
+        return _Settled(area, grouping)
 
 
 def _outcomes(versions: dict[str, int], settled: _Settled) -> Iterator[tuple[str, Status]]:
-    area, grouping, book = settled
-    held = {case.record_id: case.candidates for case in grouping.cases if case.reason == "held"}
+    area, grouping = settled
+    held = {case.record_id: case.candidates for case in grouping.cases.values() if case.reason == "held"}
     for id, version in versions.items():
         entry = area.entries[id]
         if entry.refusal:
@@ -110,7 +116,7 @@ def _outcomes(versions: dict[str, int], settled: _Settled) -> Iterator[tuple[str
                     outcome="PARTIAL_SUCCESS", error_code=409, message=f"Held for review: it fits {candidates}"
                 )
             elif not entry.seeks and len(master.note["members"]) == 1:
-                rules = book.family(entry.family)
+                rules = area.book.family(entry.family)
                 lacking = [
                     rules.keys[key].label
                     for key in rules.by_source[entry.rules].priorities[0]

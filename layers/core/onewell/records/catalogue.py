@@ -51,9 +51,11 @@ def catalogue_keys(record: Json, earlier: Json | None) -> Iterator[Key]:
     if not earlier or earlier["kind"] != kind:
         yield _KINDS, kind
         yield f"kind|{kind}|{zlib.crc32(id.encode()) % _shards(kind)}", id
-    terms = search_terms(record)
-    for term in terms - search_terms(earlier) if earlier else terms:
-        yield f"term|{term[:_STEM]}", f"{term}|{id}"
+    yield from term_keys(record) - term_keys(earlier) if earlier else term_keys(record)
+
+
+def term_keys(record: Json) -> set[Key]:
+    return {(f"term|{term[:_STEM]}", f"{term}|{record['id']}") for term in search_terms(record)}
 
 
 def _shards(kind: str) -> int:

@@ -12,9 +12,10 @@ from typing import Literal, NamedTuple
 
 from onewell.context import MESSAGE_IDS, Context, attempts
 from onewell.documents import MAIN, Change, Put
-from onewell.records.catalogue import Catalogue, catalogue_keys
+from onewell.ports import MAX_TRANSACTION_ITEMS
+from onewell.records.catalogue import Catalogue, catalogue_keys, term_keys
 from onewell.records.kinds import Kind, parse_kind
-from onewell.records.model import parent_ids
+from onewell.records.model import parent_ids, split_version
 from onewell.values import Json, batched, canonical
 
 _SPACE = "record|"
@@ -30,6 +31,12 @@ class Head(NamedTuple):
     note: Json
     """What the record's writer needs to remember. Clients never see it."""
     kind_changed: bool = False
+    purged: int = 0
+    """Every version up to this one has been purged."""
+
+    @property
+    def is_purged(self) -> bool:
+        return bool(self.purged == self.record["version"])
 
 
 class Draft(NamedTuple):
@@ -107,6 +114,36 @@ class Repository:
                 break
         return results
 
+    def purge(self, id: str, *, only_if: Callable[[Head], bool] = lambda head: True) -> None:
+        """Remove every version for good. An empty head stays, from which what was made of the record learns of it."""
+        for _ in attempts("purging a record"):
+            head = self.heads([id]).get(id)
+            if not head or head.is_purged or not only_if(head):
+                return
+            self._remove_versions(id, self.versions(head)[:-1])
+            remains = {name: value for name, value in head.record.items() if name not in ("tags", "meta")}
+            emptied = head._replace(record={**remains, "data": {}}, deleted=True, purged=head.record["version"])
+            change = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
+            put = Put(_SPACE + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
+            if self._documents.commit([Change([put], list(term_keys(head.record))[: MAX_TRANSACTION_ITEMS - 1])])[0]:
+                self._documents.discard_files(_SPACE + id)
+                return
+
+    def forget(self, id: str, made_from: tuple[str, int]) -> None:
+        """Remove the versions of a derived record that were made from a parent, up to some version of it."""
+
+        def is_tainted(record: Json) -> bool:
+            parents = map(split_version, record.get("ancestry", {}).get("parents", ()))
+            return any(parent == made_from[0] and version <= made_from[1] for parent, version in parents)
+
+        self.purge(id, only_if=lambda head: is_tainted(head.record))
+        for head in self.heads([id]).values():
+            self._remove_versions(id, list(filter(is_tainted, self.versions(head)[:-1])))
+
+    def _remove_versions(self, id: str, versions: list[Json]) -> None:
+        self._documents.commit([Change([Put(_SPACE + id, _part(each["version"]), None)]) for each in versions])
+        self._documents.discard_files(_SPACE + id)
+
     def announce(self, plans: Sequence[Plan]) -> None:
         """Enter planned records in the catalogue. This must come before their puts."""
         self._documents.index(
@@ -126,14 +163,14 @@ class Repository:
             record = head.record
         else:
             record = self._versioned(draft.record, head.record if head else None)
-            if head:
+            if head and head.record["version"] > head.purged:
                 puts.append(Put(name, _part(head.record["version"]), head.record))
         event = self._event(head, record, draft.deleted)
         if head and not event and head.note == draft.note and head.record == record:
             return None
         revision = head.revision if head else 0
         kind_changed = bool(head and (head.kind_changed or head.record["kind"] != record["kind"]))
-        after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed)
+        after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed, head.purged if head else 0)
         puts.append(Put(name, MAIN, after[1:], revision, event))
         return Plan(puts, Saved(after, event is not None or head is None), head)
 
@@ -162,6 +199,9 @@ class Repository:
             change |= {"op": "update", "recordBlocks": _changed_blocks(head.record, record)}
         if head and head.record["kind"] != record["kind"]:
             change["previousVersionKind"] = head.record["kind"]
+        return self._enveloped(change, record)
+
+    def _enveloped(self, change: Json, record: Json) -> Json:
         event: Json = {"change": change}
         if change["op"] != "update" and parse_kind(record["kind"]).source == "wks":
             event["parents"] = parent_ids(record)[:1]

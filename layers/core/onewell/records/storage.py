@@ -89,6 +89,11 @@ class Storage:
 
         self._records.update([check_id(id, self._partition)], decide)
 
+    def purge(self, id: str) -> None:
+        self._caller.require(Role.admin)
+        self._check_writable(self._head(id), despite="load")
+        self._records.purge(id)
+
     def get(self, id: str, version: int | None = None) -> Json:
         head = self._head(id)
         record = head.record if version is None else self._records.version(head, version)
@@ -136,21 +141,21 @@ class Storage:
             )
         ]
 
-    def require_readable(self, record: Json) -> None:
+    def require_readable(self, record: Json, *, named: bool = True) -> None:
         if not self.readable([record]):
-            raise Forbidden(f"the caller is in no group that may read {record['id']}")
+            raise Forbidden(f"the caller is in no group that may read {record['id'] if named else 'a record involved'}")
 
     def _present(self, records: Sequence[Json]) -> list[Json]:
         golden = iter(self._present_golden([record for record in records if _is_golden(record)]))
         return [next(golden) if _is_golden(record) else record for record in records]
 
     def _head(self, id: str) -> Head:
-        if head := self._records.heads([check_id(id, self._partition)]).get(id):
+        if (head := self._records.heads([check_id(id, self._partition)]).get(id)) and not head.is_purged:
             return head
         raise _missing(id)
 
     def _check_writable(self, head: Head | None, despite: str | None = None) -> None:
-        if not head:
+        if not head or (head.is_purged and WRITER not in head.note):
             return
         id = head.record["id"]
         if head.note.get(WRITER) not in (None, despite):
@@ -162,7 +167,9 @@ class Storage:
         blocks = [record["legal"]]
         for parent in record.get("ancestry", {}).get("parents", ()):
             id, version = split_version(parent)
-            if not (id in heads and (found := self._records.version(heads[id], version))):
+            if not (
+                id in heads and version > heads[id].purged and (found := self._records.version(heads[id], version))
+            ):
                 raise NotFound(f"the parent {parent} of {record['id']} does not exist")
             self.require_readable(heads[id].record)
             blocks.append(found["legal"])

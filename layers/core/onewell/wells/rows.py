@@ -68,7 +68,7 @@ class RowReader:
         self._layout, self._report = layout, report
         self._given_order, self._proven_order, self._mark = order, habits.order(), habits.mark()
         self._optional = [
-            (name, index, self._parser(name)) for name, index in layout.columns.items() if name in OPTIONAL
+            (name, index, value_parser(name, self._mark)) for name, index in layout.columns.items() if name in OPTIONAL
         ]
         self._unknown = [(layout.headers[index].upper(), index) for index in layout.unknown]
 
@@ -141,17 +141,19 @@ class RowReader:
     def _order(self, source: Source) -> DateOrder | None:
         return self._given_order or source.declared.date_order or self._proven_order
 
-    def _parser(self, column: str) -> Callable[[str, DateOrder | None], Any] | None:
-        if column in API_COLUMNS:
-            return lambda text, _: _plain_api_number(text)
-        match OPTIONAL[column]:
-            case "date":
-                return parse_date
-            case "number":
-                return lambda text, _: parse_number(text, self._mark, is_coordinate=column in COORDINATES)
-            case "boolean":
-                return lambda text, _: parse_boolean(text)
-        return None
+
+def value_parser(column: str, mark: Mark | None) -> Callable[[str, DateOrder | None], Any] | None:
+    """None for a column of plain text."""
+    if column in API_COLUMNS:
+        return lambda text, _: _plain_api_number(text)
+    match OPTIONAL[column]:
+        case "date":
+            return parse_date
+        case "number":
+            return lambda text, _: parse_number(text, mark, is_coordinate=column in COORDINATES)
+        case "boolean":
+            return lambda text, _: parse_boolean(text)
+    return None
 
 
 def present(cell: str | None) -> str:

@@ -38,7 +38,7 @@ class RowWriter:
         verdicts: dict[str, list[Verdict]] = {}
 
         def decide(id: str, head: Head | None) -> Draft | None:
-            stored = Draft(head.record, head.note, head.deleted) if head and head.note.get(WRITER) == _LOAD else None
+            stored = Draft(head.record, head.note, head.deleted) if head and _is_row(head) else None
             standing, verdicts[id] = stored, []
             for _, draft in offered[id]:
                 verdict = _judge(draft, standing)
@@ -59,7 +59,7 @@ class RowWriter:
         """Apply the current source documents to stored rows. Returns the ids of those that are `source`'s."""
         for _ in attempts("applying a source document"):
             theirs = [head.record["id"] for head in _loaded(self._records.heads(ids).values(), source)]
-            self._records.update(theirs, lambda _, head: head and self._reworked(head))
+            self._records.update(theirs, lambda _, head: self._reworked(head) if head and _is_row(head) else None)
             self._named.save()
             if not self._sources_changed():
                 break
@@ -100,9 +100,13 @@ class RowWriter:
         return Draft(raw_record(id, data, tags, source, self._named, no_warning), head.note, head.deleted)
 
 
+def _is_row(head: Head) -> bool:
+    return head.note.get(WRITER) == _LOAD and not head.is_purged
+
+
 def _loaded(heads: Iterable[Head], source: str | None) -> Iterator[Head]:
     for head in heads:
-        if head.note.get(WRITER) == _LOAD and source in (None, head.record["data"]["parsed"]["DATASOURCE"]):
+        if _is_row(head) and source in (None, head.record["data"]["parsed"]["DATASOURCE"]):
             yield head
 
 

@@ -1,17 +1,15 @@
-"""The mapping definitions and match rules for well rows. They are ordinary documents, and can be replaced."""
+"""The mapping definitions for well rows. They are ordinary documents, and can be replaced."""
 
 from typing import Any
 
-from onewell.mastering.rulebook import Shipped
 from onewell.values import Json
 from onewell.wells.codes import EVENTS, VENDORS
-from onewell.wells.raw import is_made_from_a_row
 
 _COLUMNS = "data.normalised.columns"
 _REFERENCES = "data.normalised.references"
 
 
-def _code(entity: str, code: str) -> str:
+def code_reference(entity: str, code: str) -> str:
     return f"{{datapartition}}:reference-data--{entity}:{code}:"
 
 
@@ -37,12 +35,12 @@ def _element(identifier: str, source: str, array: str, field: str, **constants: 
 
 
 def _alias(column: str, type: str, **constants: str) -> Json:
-    type_id = _code("AliasNameType", type)
+    type_id = code_reference("AliasNameType", type)
     return _element(column, f"{_COLUMNS}.{column}", "NameAliases", "AliasName", AliasNameTypeID=type_id, **constants)
 
 
 def _event(column: str) -> Json:
-    type_id = _code("FacilityEventType", EVENTS[column])
+    type_id = code_reference("FacilityEventType", EVENTS[column])
     source = f"data.normalised.instants.{column}"
     return _element(column, source, "FacilityEvents", "EffectiveDateTime", FacilityEventTypeID=type_id)
 
@@ -53,8 +51,8 @@ def _measurement(column: str, type: str, path: str) -> Json:
         f"data.parsed.{column}",
         "VerticalMeasurements",
         "VerticalMeasurement",
-        VerticalMeasurementTypeID=_code("VerticalMeasurementType", type),
-        VerticalMeasurementPathID=_code("VerticalMeasurementPath", path),
+        VerticalMeasurementTypeID=code_reference("VerticalMeasurementType", type),
+        VerticalMeasurementPathID=code_reference("VerticalMeasurementPath", path),
     )
 
 
@@ -109,12 +107,14 @@ def _definition(entity: str, *entries: Json) -> Json:
             _copied("name and number", "data.normalised.name", "FacilityName"),
             _copied("CURRENT_OPERATOR", f"{_REFERENCES}.CURRENT_OPERATOR", "CurrentOperatorID"),
             *(
-                _context(level.upper(), "GeoPoliticalEntityID", GeoTypeID=_code("GeoPoliticalEntityType", level))
+                _context(
+                    level.upper(), "GeoPoliticalEntityID", GeoTypeID=code_reference("GeoPoliticalEntityType", level)
+                )
                 for level in ("Country", "State", "County")
             ),
             # The schema tells the kinds of context apart by GeoTypeID alone, so each needs one.
-            _context("BASIN", "BasinID", GeoTypeID=_code("BasinType", "Unknown")),
-            _context("PLAY", "PlayID", GeoTypeID=_code("PlayType", "Unknown")),
+            _context("BASIN", "BasinID", GeoTypeID=code_reference("BasinType", "Unknown")),
+            _context("PLAY", "PlayID", GeoTypeID=code_reference("PlayType", "Unknown")),
             _context("FIELD", "FieldID", GeoTypeID="Field"),
             _location("surface", "SpatialLocation"),
             _looked_up("STATUS", "FacilityStateType", "FacilityStates[#].FacilityStateTypeID"),
@@ -157,55 +157,3 @@ MAPPINGS = [
         ),
     ),
 ]
-
-
-def _alias_key(*types: str, **fields: Any) -> Json:
-    conditions = [
-        {"type": "equals", "attribute": "data.NameAliases[#].AliasNameTypeID", "value": _code("AliasNameType", type)}
-        for type in types
-    ]
-    return {"matchKey": "data.NameAliases[#].AliasName", "orCondition": conditions, **fields}
-
-
-_SOURCE = "well-headers"
-
-RULES = Shipped(
-    source=_SOURCE,
-    match_rules=[
-        {
-            "kind": "osdu:wks:master-data--Well:1.*.*",
-            "source": _SOURCE,
-            "matchRules": [{"priority": 1, "matchKeys": [_alias_key("UniqueIdentifier", "UWI")]}],
-            "mustAgree": [_alias_key("UniqueIdentifier", normalize="api10")],
-        },
-        {
-            "kind": "osdu:wks:master-data--Wellbore:1.*.*",
-            "source": _SOURCE,
-            "matchRules": [
-                {
-                    "priority": 1,
-                    "matchKeys": [
-                        {"matchKey": "data.WellID", "normalize": "master"},
-                        {"matchKey": "data.SequenceNumber", "default": 0},
-                    ],
-                }
-            ],
-            "mustAgree": [_alias_key("UWI")],
-        },
-    ],
-    governs=is_made_from_a_row,
-    mirrors={
-        "FacilityID": ["CHOSEN_ID"],
-        "Source": ["DATASOURCE"],
-        "FacilityName": ["WELL_NAME", "WELL_NUMBER"],
-        "CurrentOperatorID": ["CURRENT_OPERATOR"],
-        "GeoContexts": ["COUNTRY", "STATE", "COUNTY", "BASIN", "PLAY", "FIELD"],
-        "SpatialLocation": ["SURFACE_LATITUDE", "SURFACE_LONGITUDE"],
-        "GeographicBottomHoleLocation": ["TOE_LATITUDE", "TOE_LONGITUDE"],
-        "FacilityStates": ["STATUS"],
-        "FacilityEvents": list(EVENTS),
-        "VerticalMeasurements": ["GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"],
-        "TrajectoryTypeID": ["HOLE_DIRECTION"],
-        "TargetFormation": ["TARGET_FORMATION"],
-    },
-)

@@ -1,0 +1,154 @@
+"""Stewards' decisions. Each record keeps a copy of those about it, which is what mastering reads."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from onewell.context import Context, attempts
+from onewell.documents import MAIN, Document, Put
+from onewell.errors import Conflict, Invalid, NotFound
+from onewell.records.paths import parse_path
+from onewell.validation import Model, located
+from onewell.values import Json, canonical
+
+MAX_RECORDS = 50
+
+_OF_RECORD = "decided|"
+_STANDING = "decisions"
+_UNDONE = "decisions|undone"
+_TURN = "decisions|turn"
+_MAX_VALUE_BYTES = 64 * 1024
+
+
+class Proposal(Model):
+    type: Literal["same", "different", "override"]
+    record_ids: list[str] = Field(min_length=1, max_length=MAX_RECORDS)
+    reason: str = Field(min_length=1, max_length=2000)
+    attribute: str | None = None
+    value: Any = None
+
+    def checked(self) -> Json:
+        ids = sorted(set(self.record_ids))
+        fields = {"type": self.type, "recordIds": ids, "reason": self.reason}
+        if self.type != "override":
+            if given := self.model_fields_set & {"attribute", "value"}:
+                raise Invalid(min(given), "is only for an override")
+            if len(ids) < 2:
+                raise Invalid("recordIds", f"{self.type!r} needs at least two different records")
+            return fields
+        if len(ids) != 1:
+            raise Invalid("recordIds", "an override takes one record")
+        if "value" not in self.model_fields_set or len(canonical(self.value)) > _MAX_VALUE_BYTES:
+            raise Invalid(
+                "value", f"is required, and holds at most {_MAX_VALUE_BYTES:,} bytes", "null clears the attribute"
+            )
+        with located("attribute"):
+            path = parse_path(self.attribute or "")
+            if path[0] != "data" or len(path) < 2 or not all(type(step) is str and step != "*" for step in path):
+                raise Invalid("", "must be a path of names under data", "for example data.FacilityName")
+        return {**fields, "attribute": self.attribute, "value": self.value}
+
+
+class Decisions:
+    def __init__(self, context: Context) -> None:
+        self._context, self._documents = context, context.documents
+
+    def about(self, ids: Iterable[str]) -> dict[str, Document]:
+        """For each record that has had some, the list of those that stand."""
+        return self._documents.get_many(_OF_RECORD, ids)
+
+    def standing(self, after: str = "") -> Iterator[Json]:
+        """Oldest first."""
+        return (decision for _, (_, decision) in self._documents.parts(_STANDING, after))
+
+    def get(self, id: str) -> Json:
+        if not (id.isascii() and id.isalnum() and len(id) < 100 and (stored := self._documents.get(_STANDING, id))):
+            raise NotFound(f"there is no decision {id[:100]}")
+        return dict(stored.value)
+
+    def add(self, fields: Json) -> Json:
+        id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+        decision = {"id": id, **fields, **self._signature("create")}
+        for _ in attempts("recording a decision"):
+            turn = self._turn()
+            self._refuse_contradiction(decision)
+            if self._commit(turn, decision, [decision], Put(_STANDING, id, decision)):
+                break
+        return decision
+
+    def undo(self, id: str) -> None:
+        for _ in attempts("undoing a decision"):
+            turn, decision = self._turn(), self.get(id)
+            kept = Put(_UNDONE, id, {**decision, **self._signature("undo")})
+            if self._commit(turn, decision, [], Put(_STANDING, id, None), kept):
+                break
+
+    def _turn(self) -> int:
+        """Decisions take turns, so that two that contradict each other cannot both pass their check."""
+        stored = self._documents.get(_TURN)
+        return stored.revision if stored else 0
+
+    def _commit(self, turn: int, decision: Json, added: list[Json], *along: Put) -> bool:
+        ids = decision["recordIds"]
+        stored = self.about(ids)
+        puts = [Put(_TURN, MAIN, {}, turn, self._context.stamped({"master": ids})), *along]
+        for id in ids:
+            revision, standing = stored.get(id) or (0, [])
+            puts.append(
+                Put(
+                    _OF_RECORD + id,
+                    MAIN,
+                    [*(each for each in standing if each["id"] != decision["id"]), *added],
+                    revision,
+                )
+            )
+        return self._documents.put(*puts)
+
+    def _refuse_contradiction(self, decision: Json) -> None:
+        ids = decision["recordIds"]
+        if decision["type"] == "override":
+            path = parse_path(decision["attribute"])
+            rivals = [
+                each
+                for each in self._around(ids)[1]
+                if each["type"] == "override"
+                and all(ours == theirs for ours, theirs in zip(path, parse_path(each["attribute"]), strict=False))
+                and canonical([path, decision["value"]]) != canonical([parse_path(each["attribute"]), each["value"]])
+            ]
+        elif decision["type"] == "same":
+            joined, around = self._around(ids)
+            rivals = [
+                each
+                for each in around
+                if each["type"] == "different" and len(joined.intersection(each["recordIds"])) > 1
+            ]
+        else:
+            circles = (self._around([id]) for id in ids)
+            rivals = [
+                each
+                for joined, around in circles
+                if len(joined.intersection(ids)) > 1
+                for each in around
+                if each["type"] == "same"
+            ]
+        if rivals:
+            raise Conflict(f"this contradicts the decision {rivals[0]['id']}; undo that first")
+
+    def _around(self, ids: list[str]) -> tuple[set[str], list[Json]]:
+        """The records that are declared the same as these, directly or not, and all decisions about them."""
+        joined, waiting = set(ids), set(ids)
+        found: list[Json] = []
+        while waiting:
+            fresh = [decision for _, standing in self.about(waiting).values() for decision in standing]
+            found += fresh
+            waiting = {id for each in fresh if each["type"] == "same" for id in each["recordIds"]} - joined
+            joined |= waiting
+        return joined, found
+
+    def _signature(self, act: str) -> Json:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        return {f"{act}User": self._context.user, f"{act}Time": now}

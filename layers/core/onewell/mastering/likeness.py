@@ -1,0 +1,89 @@
+"""How alike two names are, and how far apart two places."""
+
+import math
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from rapidfuzz.distance import Indel
+
+_EARTH_RADIUS_METRES = 6_371_009
+_MISSPELT = 0.7
+_ABBREVIATED = 0.85
+_INITIAL = 0.5
+_LABEL_LENGTH = 2
+_SIBLINGS = 0.75
+"""Names such as HAWK A and HAWK B are of a kind, and yet say that they are not the same."""
+_CELL_IN_RADII = 4
+_MOST_WORDS = 24
+
+Point = tuple[float, float, float]
+
+
+@lru_cache(maxsize=65536)
+def similarity(first: str, second: str) -> float:
+    """From 0 to 1: mostly how much of the shorter name is in the longer, word by word and in any order."""
+    if first == second:
+        return 1.0
+    ours, theirs = first.split()[:_MOST_WORDS], second.split()[:_MOST_WORDS]
+    if "".join(ours) == "".join(theirs):
+        return 1.0
+    scores = [[_word_similarity(one, other) for other in theirs] for one in ours]
+    sides = [
+        list(zip(ours, map(max, scores), strict=True)),
+        list(zip(theirs, map(max, zip(*scores, strict=True)), strict=True)),
+    ]
+    shares = [
+        sum(_weight(word) * score for word, score in side) / sum(_weight(word) for word, _ in side) for side in sides
+    ]
+    overall = round(0.8 * max(shares) + 0.2 * min(shares), 6)
+    unmatched = [[word for word, score in side if not score] for side in sides]
+    if all(len(words) == 1 and len(words[0]) <= _LABEL_LENGTH for words in unmatched):
+        return _SIBLINGS if any(score for _, score in sides[0]) else 0.0
+    return overall
+
+
+def _weight(word: str) -> int:
+    return min(len(word), 5)
+
+
+def _word_similarity(one: str, other: str) -> float:
+    if one == other:
+        return 1.0
+    if one.isdigit() or other.isdigit():
+        return 0.0
+    spelling = Indel.normalized_similarity(one, other, score_cutoff=_MISSPELT)
+    if not (one.startswith(other) or other.startswith(one)):
+        return spelling
+    return max(spelling, _INITIAL if min(len(one), len(other)) == 1 else _ABBREVIATED)
+
+
+def position_text(value: Any) -> str | None:
+    """A longitude and latitude as a key value. None for anything else, and for the placeholder 0, 0."""
+    if type(value) is not list or len(value) < 2 or not all(type(each) in (int, float) for each in value[:2]):
+        return None
+    longitude, latitude = value[:2]
+    usable = abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude)
+    return f"{longitude:.6f},{latitude:.6f}" if usable else None
+
+
+@lru_cache(maxsize=65536)
+def _point(text: str) -> Point:
+    """Metres from the Earth's centre, where neither the poles nor the date line are special."""
+    longitude, latitude = (math.radians(float(each)) for each in text.split(","))
+    across = _EARTH_RADIUS_METRES * math.cos(latitude)
+    return across * math.cos(longitude), across * math.sin(longitude), _EARTH_RADIUS_METRES * math.sin(latitude)
+
+
+def metres(first: str, second: str) -> float:
+    """In a straight line, which up to 100 km is within a metre or so of the great circle."""
+    return math.dist(_point(first), _point(second))
+
+
+def cells(position: str, radius: float, *, around: bool) -> list[str]:
+    """The grid cell that holds a position or, with `around`, every cell within the radius of it."""
+    size, reach = radius * _CELL_IN_RADII, radius if around else 0
+    spans = (
+        range(math.floor((each - reach) / size), math.floor((each + reach) / size) + 1) for each in _point(position)
+    )
+    return [f"{x} {y} {z}" for x, y, z in product(*spans)]

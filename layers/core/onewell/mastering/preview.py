@@ -1,0 +1,102 @@
+"""What other rules would do to the masters of one family. Nothing is stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from onewell.context import MESSAGE_IDS, Context
+from onewell.errors import Invalid
+from onewell.mastering.entries import Entries, Entry
+from onewell.mastering.grouping import group
+from onewell.mastering.merging import merge
+from onewell.mastering.rulebook import FamilyRules, RuleBook
+from onewell.records.kinds import parse_pattern
+from onewell.records.repository import Repository
+from onewell.values import Json, batched, canonical
+
+MAX_RECORDS = 250_000
+"""A preview groups the whole family in one process's memory."""
+
+_EXAMPLES = 20
+_LONGEST_EXAMPLE = 2000
+
+
+class Preview:
+    def __init__(self, context: Context, current: RuleBook, proposed: RuleBook, family: str) -> None:
+        self._records, self._entries = Repository(context), Entries(context.documents, context.partition)
+        self._book, self._rules = proposed, proposed.family(family)
+        self._merges_otherwise = current.family(family).merge_stamp != self._rules.merge_stamp
+
+    def report(self) -> Json:
+        entries = dict(self._indexed(self._rules))
+        profiles = [profile for id, entry in entries.items() if (profile := entry.profile(id, self._book))]
+        grouping = group(profiles, rank=self._book.rank)
+        drawn_from = [Counter(entries[id].master for id in ids) for ids in grouping.groups]
+        parts = defaultdict(list)
+        for ids, masters in zip(grouping.groups, drawn_from, strict=True):
+            for master in filter(None, masters):
+                parts[master].append([id for id in ids if entries[id].master == master])
+        pairs = list(zip(grouping.groups, drawn_from, strict=True))
+        rebuilt = [
+            (main, ids)
+            for ids, masters in pairs
+            if (main := masters.most_common(1)[0][0])
+            and (self._merges_otherwise or len(masters) > 1 or len(parts[main]) > 1)
+        ]
+        return {
+            "records": len(entries),
+            "masters": {"before": len({entry.master for entry in entries.values()} - {None}), "after": len(pairs)},
+            "joins": _counted(
+                {"masterIds": sorted(filter(None, masters)), "recordIds": ids}
+                for ids, masters in pairs
+                if len(masters.keys() - {None}) > 1
+            ),
+            "splits": _counted({"masterId": master, "parts": each} for master, each in parts.items() if len(each) > 1),
+            "changedValues": _counted(self._changed_values(rebuilt, entries)),
+            "newCases": _counted(
+                {"recordId": id, "type": case.reason, "candidates": case.candidates}
+                for id, case in grouping.cases.items()
+                if not entries[id].case
+            ),
+            "closedCases": _counted(
+                {"recordId": id} for id, entry in entries.items() if entry.case and id not in grouping.cases
+            ),
+        }
+
+    def _indexed(self, rules: FamilyRules) -> Iterator[tuple[str, Entry]]:
+        heads = self._records.scan(parse_pattern(f"{rules.family}.*.*"))
+        for number, some in enumerate(batched((head.record for head in heads), MESSAGE_IDS)):
+            if number * MESSAGE_IDS >= MAX_RECORDS:
+                raise Invalid("kind", f"a preview covers at most {MAX_RECORDS:,} records")
+            stored = self._entries.get(record["id"] for record in some)
+            masters = self._entries.masters_of({each for record in some for each in rules.references(record)})
+            for record in some:
+                known = stored.get(record["id"], Entry())
+                yield record["id"], known.indexed(known.made_from, record, rules, masters, known.decisions)
+
+    def _changed_values(self, rebuilt: list[tuple[str, list[str]]], entries: dict[str, Entry]) -> Iterator[Json]:
+        for some in batched(rebuilt, MESSAGE_IDS):
+            records = self._records.live(id for master, ids in some for id in (master, *ids))
+            for master, ids in some:
+                if not all(id in records for id in (master, *ids)):
+                    continue
+                pins = [each for id in ids for each in entries[id].decided("override")]
+                after = merge([records[id] for id in ids], self._rules.merging, pins, traced=()).data
+                if attributes := dict(_differences("data", records[master]["data"], after)):
+                    yield {"masterId": master, "attributes": attributes}
+
+
+def _differences(path: str, before: Json, after: Json) -> Iterator[tuple[str, Json]]:
+    for name in {**before, **after}:
+        old, new = before.get(name), after.get(name)
+        if name == "ExtensionProperties" and type(old) is type(new) is dict:
+            yield from _differences(f"{path}.{name}", old, new)
+        elif (texts := (canonical(old), canonical(new)))[0] != texts[1]:
+            yield f"{path}.{name}", {"before": old, "after": new} if max(map(len, texts)) <= _LONGEST_EXAMPLE else {}
+
+
+def _counted(items: Iterable[Json]) -> Json:
+    examples, count = [], 0
+    for count, item in enumerate(items, 1):
+        if count <= _EXAMPLES:
+            examples.append(item)
+    return {"count": count, "examples": examples}

@@ -1,0 +1,113 @@
+"""Finds the golden records that an id, API number or name stands for, among those that the caller may read."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from onewell.access.principal import Principal
+from onewell.errors import Invalid, NotFound
+from onewell.identifiers import api_number, canadian_uwi
+from onewell.mapping.definition import wks_id
+from onewell.mastering.match_rules import rule_family
+from onewell.records.kinds import parse_kind
+from onewell.records.model import is_id, parent_ids, referenced_ids
+from onewell.records.terms import search_term, search_terms
+from onewell.values import Json, batched
+from onewell.workspace import Workspace
+
+MAX_RESULTS = 20
+_SHORTEST_PREFIX = 3
+
+
+class Located(NamedTuple):
+    master: Json
+    record_id: str
+    """The contributor that the id stands for; the first, if it is the master's own."""
+
+
+class Finder:
+    def __init__(self, workspace: Workspace, caller: Principal) -> None:
+        self._workspace = workspace
+        self._records = workspace.records
+        self._storage = workspace.storage(caller)
+
+    def locate(self, id: str, kind: str | None = None) -> Located:
+        """`id` is that of a raw, WKS, golden or retired record. `kind` chooses among a raw record's masters."""
+        for master_id, record_id in self._by_id(
+            id, kind and rule_family(kind.replace(":wke:", ":wks:"), any_version=True)
+        ):
+            if master := self._records.live([master_id]).get(master_id):
+                self._storage.require_readable(master)
+                return Located(master, record_id or parent_ids(master)[0])
+        raise NotFound(f"no golden record is made from {id[:600]}, or has that id")
+
+    def contributors(self, ids: list[str]) -> list[str]:
+        """The ids, with each golden one replaced by that of a contributor."""
+        heads = self._records.heads(id for id in ids if is_id(id))
+        if missing := [id for id in ids if id not in heads]:
+            raise NotFound(f"there is no record {missing[0][:600]}")
+        return sorted(
+            {
+                self.locate(id).record_id if parse_kind(head.record["kind"]).is_golden else id
+                for id, head in heads.items()
+            }
+        )
+
+    def search(self, what: str) -> list[Json]:
+        """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as the start of one."""
+        what = what.strip()
+        by_id = (master for master, _ in self._by_id(what, None))
+        for masters in (by_id, self._by_term(what, whole=True), self._by_term(what, whole=False)):
+            if found := list(islice(self._readable(masters), MAX_RESULTS + 1)):
+                return found
+        raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
+
+    def _readable(self, master_ids: Iterator[str]) -> Iterator[Json]:
+        seen: set[str] = set()
+        for ids in batched(master_ids, MAX_RESULTS):
+            yield from self._storage.readable(self._records.live(id for id in ids if id not in seen).values())
+            seen.update(ids)
+
+    def _by_id(self, what: str, family: str | None) -> Iterator[tuple[str, str | None]]:
+        partition = self._workspace.context.partition
+        for id, head in self._records.heads(id for id in referenced_ids(what) if is_id(id, partition)).items():
+            kind = parse_kind(head.record["kind"])
+            if kind.is_golden:
+                yield self._successor(id), None
+            elif kind.is_raw:
+                families = (
+                    [family]
+                    if family
+                    else sorted(self._workspace.mappings.target_families(), key=lambda each: each.split(":"))
+                )
+                yield from self._masters([wks_id(partition, id, each) for each in families])
+            else:
+                yield from self._masters([id])
+
+    def _successor(self, id: str) -> str:
+        passed = set()
+        while id not in passed and (head := self._records.heads([id]).get(id)) and head.deleted:
+            passed.add(id)
+            id = head.note.get("successor") or id
+        return id
+
+    def _by_term(self, what: str, *, whole: bool) -> Iterator[str]:
+        terms = [search_term(canadian_uwi(what) or what)]
+        with suppress(Invalid):
+            api = api_number(what)
+            terms = [api[:10], api[:12], api, *terms]
+        for term in dict.fromkeys(terms):
+            if len(term) < (1 if whole else _SHORTEST_PREFIX):
+                continue
+            for ids in batched(self._records.catalogue.named(term, whole=whole), MAX_RESULTS):
+                still = [
+                    id
+                    for id, record in self._records.live(ids).items()
+                    if any(each == term if whole else each.startswith(term) for each in search_terms(record))
+                ]
+                yield from (master for master, _ in self._masters(still))
+
+    def _masters(self, wks_ids: list[str]) -> Iterator[tuple[str, str]]:
+        entries = self._workspace.entries.get(wks_ids)
+        return ((master, id) for id in wks_ids if id in entries and (master := entries[id].master))

@@ -1,0 +1,165 @@
+"""Says in words and figures why records are, or are not, in one master."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from onewell.mastering.area import Area
+from onewell.mastering.fallbacks import measure
+from onewell.mastering.grouping import Grouping
+from onewell.mastering.profile import Comparison, Profile, in_conflict
+from onewell.values import Json
+
+CASE_REASONS = {
+    "held": "it agrees with several golden records, so it is held in one of its own",
+    "ambiguous": "it also agrees with several other golden records",
+    "contested": "a fallback links it to records that cannot all be one, and none fits clearly best",
+    "tooCommon": "too many records share these values, so they match nothing",
+}
+
+
+class Reasons:
+    def __init__(self, area: Area, grouping: Grouping) -> None:
+        self._area, self._grouping = area, grouping
+        self._group_of = {id: ids for ids in grouping.groups for id in ids}
+        self._links = {each.id: link for link in reversed(grouping.links) for each in (link.record, link.other)}
+
+    def memberships(self, ids: Sequence[str]) -> Iterator[Json]:
+        """Why each of a master's contributors is there."""
+        profiles = self._area.profiles
+        holders = defaultdict(list)
+        for record in (profiles[id] for id in ids if id in profiles):
+            for tie in (*record.buckets, *record.same):
+                holders[tie].append(record)
+        for id in ids:
+            if id in profiles:
+                yield {
+                    "rules": profiles[id].rules.name,
+                    "keys": [],
+                    **self._membership(profiles[id], holders, len(ids)),
+                }
+            else:
+                yield {"reason": "it is waiting to be mastered again", "keys": []}
+
+    def _membership(self, record: Profile, holders: dict[str, list[Profile]], size: int) -> Json:
+        def first_other(ties: Sequence[str]) -> Profile | None:
+            usable = (tie for tie in ties if tie not in self._area.common)
+            return next((other for tie in usable for other in holders[tie] if other.id != record.id), None)
+
+        if other := first_other(record.same):
+            decision = next(each for each in self._area.entries[record.id].decided("same") if each["id"] in other.same)
+            return {"reason": _worded(decision), "matched": other.id, "decision": decision["id"]}
+        if other := first_other(record.seeks):
+            return self._by_priority(record, other, by=record)
+        for other in (each for bucket in record.buckets for each in holders[bucket] if bucket in each.seeks):
+            if other.id != record.id and not self._area.common.issuperset({*other.seeks} & {*record.buckets}):
+                return self._by_priority(record, other, by=other)
+        if link := self._links.get(record.id):
+            other = link.other if link.record.id == record.id else link.record
+            keys = self._compared(link.fallback.comparisons, record, other)
+            measured = "".join(f", {each['metres']:,.0f} m apart" for each in keys if "metres" in each)
+            reason = f"the fallback {link.fallback.name!r} links it to {other.source}{measured}"
+            return {"reason": reason, "rule": link.fallback.name, "matched": other.id, "keys": keys}
+        return {"reason": self._alone(record) if size == 1 else "it is waiting to be mastered again"}
+
+    def _by_priority(self, record: Profile, other: Profile, by: Profile) -> Json:
+        """`by` is the one of the two whose rules found the other."""
+        keys = self._compared([Comparison(key) for key in by.rules.priorities[0]], record, other)
+        shared = (f"{each['key']} = {', '.join(sorted({*each['values']} & {*each['otherValues']}))}" for each in keys)
+        reason = f"it agrees with {other.source} on {' and '.join(shared)}"
+        return {"reason": reason, "rule": f"{by.rules.name}, priority 1", "matched": other.id, "keys": keys}
+
+    def _alone(self, record: Profile) -> str:
+        if case := self._grouping.cases.get(record.id):
+            return CASE_REASONS[case.reason]
+        if not self._area.common.isdisjoint(record.buckets):
+            return "too many records share its key values, so they match nothing"
+        lacking = self._area.book.family_of(record).labels(
+            key for key in record.rules.priorities[0] if key not in record.values
+        )
+        return f"it has no value for {lacking}, and nothing else places it" if lacking else "no other record matches it"
+
+    def pair(self, first_id: str, second_id: str) -> Json:
+        """Two records under the rules of each."""
+        together = self._area.entries[first_id].master == self._area.entries[second_id].master
+        first, second = self._area.profiles.get(first_id), self._area.profiles.get(second_id)
+        answer: Json = {"recordIds": [first_id, second_id], "together": together, "checks": []}
+        if not first or not second:
+            return {**answer, "reason": "one of them is waiting to be mastered again"}
+        if first.realm != second.realm:
+            return {**answer, "reason": "they are of different entities, major versions or projects"}
+        checks = [
+            check
+            for rules in dict.fromkeys([first.rules, second.rules])
+            for check in self._checks(first._replace(rules=rules), second)
+        ]
+        reason = self._why_together(first, second, checks) if together else self._why_apart(first, second, checks)
+        return {**answer, "reason": reason, "checks": checks}
+
+    def _checks(self, record: Profile, other: Profile) -> Iterator[Json]:
+        rules = record.rules
+        steps = [
+            *(
+                ("priority", f"priority {number}", [Comparison(key) for key in keys])
+                for number, keys in enumerate(rules.priorities, 1)
+            ),
+            *(("mustAgree", "mustAgree", [Comparison(key, optional=True)]) for key in rules.must_agree),
+            *(("fallback", each.name, list(each.comparisons)) for each in rules.fallbacks),
+        ]
+        for type, name, comparisons in steps:
+            keys = self._compared(comparisons, record, other)
+            yield {
+                "rules": rules.name,
+                "type": type,
+                "rule": name,
+                "passes": all(each["passes"] for each in keys),
+                "keys": keys,
+            }
+
+    def _why_together(self, first: Profile, second: Profile, checks: list[Json]) -> str:
+        if shared := [each for each in self._area.entries[first.id].decided("same") if each["id"] in second.same]:
+            return _worded(shared[0])
+        passed = _joining(checks)
+        return f"they agree under {passed[0]['rule']!r}" if passed else "other contributors link them"
+
+    def _why_apart(self, first: Profile, second: Profile, checks: list[Json]) -> str:
+        if shared := [each for each in self._area.entries[first.id].decided("different") if each["id"] in second.apart]:
+            return _worded(shared[0])
+        if broken := [each for each in checks if each["type"] == "mustAgree" and not each["passes"]]:
+            return f"they must agree on {broken[0]['keys'][0]['key']}, and do not"
+        if not (passed := _joining(checks)):
+            return "no match rule or fallback links them"
+        ours, theirs = ([self._area.profiles[id] for id in self._group_of[each.id]] for each in (first, second))
+        start = f"they agree under {passed[0]['rule']!r}, but"
+        if any(in_conflict(one, other) for one in ours for other in theirs):
+            return f"{start} other records in their golden records are in conflict"
+        if not self._area.common.isdisjoint([*first.buckets, *second.buckets]):
+            return f"{start} too many records share those values"
+        if passed[0]["type"] == "fallback" and {each.source for each in ours} & {each.source for each in theirs}:
+            return f"{start} both golden records already have a record of one source"
+        if any(each.id in self._grouping.cases for each in (*ours, *theirs)):
+            return f"{start} another record fits as well, so there is a review case"
+        return f"{start} another record fits better, or a later priority tells them apart"
+
+    def _compared(self, comparisons: Sequence[Comparison], record: Profile, other: Profile) -> list[Json]:
+        keys = self._area.book.family_of(record).keys
+        results = []
+        for each in comparisons:
+            ours, theirs = record.values.get(each.key, []), other.values.get(each.key, [])
+            result = {"key": keys[each.key].label, "values": ours, "otherValues": theirs, "passes": each.optional}
+            if ours and theirs:
+                result["passes"], measured = measure(each, ours, theirs)
+                if each.within_metres is not None:
+                    result["metres"] = round(measured, 1)
+                elif each.similarity is not None or each.max_similarity is not None:
+                    result["similarity"] = round(measured, 3)
+            results.append(result)
+        return results
+
+
+def _joining(checks: list[Json]) -> list[Json]:
+    return [each for each in checks if each["passes"] and (each["type"] == "fallback" or each["rule"] == "priority 1")]
+
+
+def _worded(decision: Json) -> str:
+    verdict = "the same" if decision["type"] == "same" else "different"
+    return f"{decision['createUser']} declared them {verdict}: {decision['reason']}"

@@ -1,0 +1,121 @@
+"""Review cases and decisions, as far as the caller may read the records that they are about."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from onewell.access.principal import Principal
+from onewell.errors import Invalid, NotFound
+from onewell.mastering.area import CROWDS
+from onewell.mastering.decisions import Decisions, Proposal
+from onewell.mastering.entries import BUCKET
+from onewell.mastering.match_rules import rule_family
+from onewell.mastering.reconciling import CASES
+from onewell.records.kinds import parse_kind
+from onewell.records.model import is_id
+from onewell.stewardship.explaining import describe
+from onewell.stewardship.reasons import CASE_REASONS
+from onewell.values import Json, batched, digest
+from onewell.workspace import Workspace
+
+_CASES_READ_TOGETHER = 50
+
+
+class Review:
+    def __init__(self, workspace: Workspace, caller: Principal) -> None:
+        self._workspace, self._documents = workspace, workspace.context.documents
+        self._storage = workspace.storage(caller)
+        self._decisions = Decisions(workspace.context)
+
+    def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, Json]]:
+        """Each open case, after its place in the listing."""
+        family = kind and rule_family(kind.replace(":wke:", ":wks:"), any_version=True)
+        return heapq.merge(self._record_cases(family, after), self._crowds(family, after), key=lambda each: each[0])
+
+    def decide(self, document: Any) -> Json:
+        fields = Proposal.parse(document).checked()
+        ids = fields["recordIds"]
+        records = self._workspace.records.live(id for id in ids if is_id(id))
+        for id in ids:
+            if id not in records:
+                raise NotFound(f"there is no record {id[:600]}")
+            self._storage.require_readable(records[id])
+            if not parse_kind(records[id]["kind"]).is_mastered:
+                raise Invalid(
+                    "recordIds", f"{id} is not a WKS master-data record", "`links` gives a master's contributors"
+                )
+        realms = {(parse_kind(each["kind"]).family, each.get("tags", {}).get("scope", "")) for each in records.values()}
+        if len(realms) > 1:
+            raise Invalid("recordIds", "the records are of different entities, major versions or projects")
+        return self._decisions.add(fields)
+
+    def decisions(self, record_id: str | None, after: str) -> Iterator[Json]:
+        if record_id:
+            stored = self._decisions.about([record_id] if is_id(record_id) else []).get(record_id)
+            standing = iter(
+                sorted(
+                    (each for each in (stored.value if stored else ()) if each["id"] > after),
+                    key=lambda each: each["id"],
+                )
+            )
+        else:
+            standing = self._decisions.standing(after)
+        return filter(self._may_see, standing)
+
+    def undo(self, id: str) -> None:
+        if not self._may_see(self._decisions.get(id)):
+            raise NotFound(f"there is no decision {id}")
+        self._decisions.undo(id)
+
+    def _may_see(self, decision: Json) -> bool:
+        heads = self._workspace.records.heads(decision["recordIds"])
+        return len(self._storage.readable(head.record for head in heads.values())) == len(heads)
+
+    def _record_cases(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
+        stored = (
+            (id, case) for id, (_, case) in self._documents.parts(CASES, after) if family in (None, case["family"])
+        )
+        for some in batched(stored, _CASES_READ_TOGETHER):
+            ids = {each for id, case in some for each in (id, *case["candidates"])}
+            masters, records = self._open_masters(ids), self._workspace.records.live(ids)
+            for id, case in some:
+                if all(each in masters and each in records for each in (id, *case["candidates"])):
+                    yield (
+                        id,
+                        {
+                            **_case(id, case["reason"]),
+                            "recordId": id,
+                            "masterId": masters[id],
+                            "record": describe(records[id]),
+                            "candidates": [masters[each] for each in case["candidates"]],
+                            "candidateRecords": [describe(records[each]) for each in case["candidates"]],
+                        },
+                    )
+
+    def _crowds(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
+        book = self._workspace.rules.current()
+        for bucket, (_, marker) in self._documents.parts(CROWDS):
+            if f"~{bucket}" <= after or family not in (None, marker["family"]):
+                continue
+            entries = self._workspace.entries.get(islice(self._documents.browse(BUCKET + bucket), _CASES_READ_TOGETHER))
+            open_ids = self._open_masters({id for id, entry in entries.items() if bucket in entry.buckets})
+            if open_ids and (example := entries[min(open_ids)].profile(min(open_ids), book)):
+                rules = book.family_of(example)
+                values = {rules.keys[key].label: example.values[key] for key in rules.keys_of(bucket, example)}
+                yield (
+                    f"~{bucket}",
+                    {**_case(bucket, "tooCommon"), "recordId": example.id, "candidates": [], "values": values},
+                )
+
+    def _open_masters(self, ids: set[str]) -> dict[str, str]:
+        """The master of each record whose master the caller may read."""
+        masters = {id: entry.master for id, entry in self._workspace.entries.get(ids).items() if entry.master}
+        readable = {
+            each["id"] for each in self._storage.readable(self._workspace.records.live(masters.values()).values())
+        }
+        return {id: master for id, master in masters.items() if master in readable}
+
+
+def _case(subject: str, type: str) -> Json:
+    return {"id": digest(subject)[:16], "type": type, "reason": CASE_REASONS[type]}

@@ -1,0 +1,33 @@
+"""Where a `WELL_HEADERS` column is in a golden record, so that users can name columns instead of paths."""
+
+from typing import Any
+
+from onewell.errors import Invalid
+from onewell.validation import located
+from onewell.wells.columns import COORDINATES, OPTIONAL
+from onewell.wells.layout import check_target
+from onewell.wells.rows import value_parser
+from onewell.wells.rules import RULES
+
+_SHARED_ARRAYS = ("GeoContexts", "FacilityEvents", "VerticalMeasurements")
+
+
+def attribute_for(name: str) -> str:
+    """The attribute whose merge rule decides a column. A path is left as it is."""
+    if name.startswith("data."):
+        return name
+    column = check_target(name)
+    owners = (each for each, columns in RULES.mirrors.items() if column in columns and each not in _SHARED_ARRAYS)
+    return f"data.{next(owners, f'ExtensionProperties.{column}')}"
+
+
+def pin_for(name: str, text: str) -> tuple[str, Any]:
+    """The attribute and the typed value that pin a column of the export."""
+    column = check_target(name)
+    if column in COORDINATES or column not in OPTIONAL:
+        raise Invalid(column, "cannot be pinned alone", "give a path and JSON, such as data.SpatialLocation")
+    if column == "WELL_NAME":
+        return "data.FacilityName", text
+    parse = value_parser(column, ".")
+    with located(column):
+        return f"data.ExtensionProperties.{column}", (parse(text, None) if parse else text) if text else None

@@ -1,0 +1,130 @@
+"""The match rules for well rows. They are ordinary documents, and can be replaced."""
+
+from typing import Any
+
+from onewell.mastering.rulebook import Shipped
+from onewell.values import Json
+from onewell.wells.codes import EVENTS
+from onewell.wells.mappings import code_reference
+from onewell.wells.raw import is_made_from_a_row
+
+
+def _alias_key(*types: str, **fields: Any) -> Json:
+    conditions = [
+        {
+            "type": "equals",
+            "attribute": "data.NameAliases[#].AliasNameTypeID",
+            "value": code_reference("AliasNameType", type),
+        }
+        for type in types
+    ]
+    return {"matchKey": "data.NameAliases[#].AliasName", "orCondition": conditions, **fields}
+
+
+def _name(normalize: str, **fields: Any) -> Json:
+    return {"matchKey": "data.FacilityName", "normalize": normalize, **fields}
+
+
+def _within(metres: int, **fields: Any) -> Json:
+    path = "data.SpatialLocation.Wgs84Coordinates.features[#].geometry.coordinates"
+    return {"matchKey": path, "withinMetres": metres, **fields}
+
+
+def _element(array: str, field: str, typed_by: str, entity: str, code: str, **fields: Any) -> Json:
+    condition = {"type": "equals", "attribute": f"data.{array}[#].{typed_by}", "value": code_reference(entity, code)}
+    return {"matchKey": f"data.{array}[#].{field}", "andCondition": [condition], **fields}
+
+
+def _fallback(name: str, *keys: Json) -> Json:
+    return {"name": name, "matchKeys": list(keys)}
+
+
+_SOURCE = "well-headers"
+_WHOLE_NAME = _name("wellNameAndNumber")
+_LIKE_LEASE = _name("wellName", similarity=0.76)
+_LETTERS = _name("wellLetters", optional=True)
+_NO_PAD_WELL = _name("conventionalWell")
+_SPUD = _element(
+    "FacilityEvents", "EffectiveDateTime", "FacilityEventTypeID", "FacilityEventType", "Spud", optional=True
+)
+_COUNTY, _STATE = (
+    _element(
+        "GeoContexts", "GeoPoliticalEntityID", "GeoTypeID", "GeoPoliticalEntityType", level, normalize="referenceName"
+    )
+    for level in ("County", "State")
+)
+
+# Neighbours on a pad share a lease and differ by a character of the number, so no fallback accepts that.
+_FALLBACKS = [
+    _fallback("the same name nearby", _WHOLE_NAME, _within(500)),
+    _fallback("the same number and a like lease nearby", _name("wellDigits"), _LETTERS, _LIKE_LEASE, _within(500)),
+    _fallback(
+        "part of the number and a like lease close by",
+        _NO_PAD_WELL,
+        _name("wellDigits", similarity=0.8),
+        _LETTERS,
+        _LIKE_LEASE,
+        _within(200),
+    ),
+    _fallback("the same name a few kilometres off", _WHOLE_NAME, _within(5_000)),
+    _fallback(
+        "the same name in the same county",
+        _WHOLE_NAME,
+        _COUNTY,
+        {**_STATE, "optional": True},
+        _within(25_000, optional=True),
+    ),
+    _fallback(
+        "renamed, and close by", _NO_PAD_WELL, _name("wellName", maxSimilarity=0.74, optional=True), _SPUD, _within(200)
+    ),
+    _fallback(
+        "renumbered in another style, and close by",
+        _NO_PAD_WELL,
+        _name("wellNumberParts", maxSimilarity=0),
+        _LIKE_LEASE,
+        _SPUD,
+        _within(200),
+    ),
+]
+
+RULES = Shipped(
+    source=_SOURCE,
+    match_rules=[
+        {
+            "kind": "osdu:wks:master-data--Well:1.*.*",
+            "source": _SOURCE,
+            "matchRules": [{"priority": 1, "matchKeys": [_alias_key("UniqueIdentifier", "UWI")]}],
+            "mustAgree": [_alias_key("UniqueIdentifier", normalize="api10")],
+            "fallbacks": _FALLBACKS,
+        },
+        {
+            "kind": "osdu:wks:master-data--Wellbore:1.*.*",
+            "source": _SOURCE,
+            "matchRules": [
+                {
+                    "priority": 1,
+                    "matchKeys": [
+                        {"matchKey": "data.WellID", "normalize": "master"},
+                        {"matchKey": "data.SequenceNumber", "default": 0},
+                    ],
+                }
+            ],
+            "mustAgree": [_alias_key("UWI")],
+        },
+    ],
+    governs=is_made_from_a_row,
+    mirrors={
+        "FacilityID": ["CHOSEN_ID"],
+        "Source": ["DATASOURCE"],
+        "FacilityName": ["WELL_NAME", "WELL_NUMBER"],
+        "CurrentOperatorID": ["CURRENT_OPERATOR"],
+        "GeoContexts": ["COUNTRY", "STATE", "COUNTY", "BASIN", "PLAY", "FIELD"],
+        "SpatialLocation": ["SURFACE_LATITUDE", "SURFACE_LONGITUDE"],
+        "GeographicBottomHoleLocation": ["TOE_LATITUDE", "TOE_LONGITUDE"],
+        "FacilityStates": ["STATUS"],
+        "FacilityEvents": list(EVENTS),
+        "VerticalMeasurements": ["GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"],
+        "TrajectoryTypeID": ["HOLE_DIRECTION"],
+        "TargetFormation": ["TARGET_FORMATION"],
+    },
+)
