@@ -17,8 +17,8 @@ PAIRS = ("mt-fracfocus", "nd-cores", "nm-waters", "nd-years", "ok-years")
 
 
 def was_tuned_on(pair: str, row: dict[str, str]) -> bool:
-    """Every other county. Montana's pair has only one, which is cut at a meridian."""
-    return float(row["longitude"]) < -104.5 if pair == "mt-fracfocus" else int(row["truth"][2:5]) % 4 == 1
+    """Three counties in four, by API county code. Montana's pair has only one, which is cut at a meridian."""
+    return float(row["longitude"]) < -104.3 if pair == "mt-fracfocus" else int(row["truth"][2:5]) % 8 != 7
 
 
 def pairs_within(groups: dict[str, list[str]]) -> set[tuple[str, str]]:

@@ -1,34 +1,135 @@
+import json
 import random
 from contextlib import closing
 
 import pytest
 
 from onewell.mastering import area
-from tests.mastering.reference import reference_groups
-from tests.mastering.worlds import SOURCES, as_payload, as_wks, random_record, random_rules
+from onewell.pipeline import consume
+from tests.mastering.reference import Reference, Rules
+from tests.mastering.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
 from tests.support.platform import Platform, match_rules, merge_rules, record
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_the_masters_depend_only_on_the_final_records_and_rules(tmp_path, monkeypatch, seed):
+class History:
+    """Random changes, sent through the real pipeline while a plain copy of the final state is kept."""
+
+    def __init__(self, platform, chance, too_common):
+        self.platform, self.chance, self.too_common = platform, chance, too_common
+        self.rules, self.live, self.decisions = {}, {}, {}
+        for source in SOURCES:
+            self.change_rules(source)
+
+    def step(self):
+        chance = self.chance
+        action, id = chance.random(), f"r{chance.randrange(10)}"
+        if action < 0.07:
+            self.change_rules(chance.choice(SOURCES))
+        elif action < 0.2 and len(self.live) > 2:
+            self.decide(chance.choice(["same", "different"]), chance.sample(sorted(self.live), 2))
+        elif action < 0.25 and self.decisions:
+            del self.decisions[undone := chance.choice(list(self.decisions))]
+            assert self.platform.http("DELETE", f"/data-mastering/v1/decisions/{undone}").status == 204
+        elif action < 0.4 and self.live.pop(id, None):
+            self.platform.delete(id, settle=False)
+        else:
+            self.live[id] = random_record(chance, id)
+            self.platform.put(as_wks(self.live[id]), settle=False)
+
+    def change_rules(self, source):
+        self.rules[source] = random_rules(self.chance, distances=self.too_common == 500)
+        self.platform.apply(as_payload(source, self.rules[source]), settle=False)
+
+    def decide(self, type, names):
+        answer = self.platform.decide(type, *names, settle=False)
+        assert answer.status in (201, 409)
+        if answer.status == 201:
+            self.decisions[answer.body["id"]] = (type, names)
+
+    def expected(self):
+        same, different = (
+            [ids for kind, ids in self.decisions.values() if kind == type] for type in ("same", "different")
+        )
+        return Reference(list(self.live.values()), self.rules, same, different, self.too_common).group()
+
+    def replayed_on(self, fresh):
+        fresh.apply(*(as_payload(source, each) for source, each in self.rules.items()), settle=False)
+        everyone = {name for _, names in self.decisions.values() for name in names} | self.live.keys()
+        fresh.put(
+            *(as_wks(self.live.get(name, {"id": name, "source": "A"})) for name in sorted(everyone)), settle=False
+        )
+        for type, names in self.decisions.values():
+            fresh.decide(type, *names, settle=False)
+        for name in everyone - self.live.keys():
+            fresh.delete(name, settle=False)
+        fresh.settle()
+        return fresh
+
+
+def deliver_badly(platform, chance):
+    """Empties the queues in a random order, repeating some messages and cutting others in two."""
+    waiting = []
+    while True:
+        platform.embedded.queues.drain(lambda queue, body, _: waiting.append((queue, json.loads(body))))
+        if not waiting:
+            return
+        queue, message = waiting.pop(chance.randrange(len(waiting)))
+        if chance.random() < 0.15:
+            waiting.append((queue, message))
+        if queue == "master" and len(message["ids"]) > 1 and chance.random() < 0.5:
+            waiting.append((queue, {**message, "ids": [message["ids"].pop()]}))
+        consume(platform.backend, queue, json.dumps(message), False)
+
+
+def outcome(platform):
+    cases = [
+        (each["type"], each["recordId"], [one["id"] for one in each.get("candidateRecords", ())])
+        for each in platform.cases()
+    ]
+    return {names: master["data"] for names, master in platform.masters().items()}, sorted(cases)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_masters_and_cases_depend_only_on_the_final_records_rules_and_decisions(
+    platform, tmp_path, monkeypatch, seed
+):
     chance, too_common = random.Random(seed), 3 if seed % 3 == 0 else 500
     monkeypatch.setattr(area, "TOO_COMMON", too_common)
-    rules, live = {source: random_rules(chance) for source in SOURCES}, {}
-    with closing(Platform(tmp_path)) as platform:
-        platform.apply(*(as_payload(source, each) for source, each in rules.items()))
-        for _ in range(30):
-            action, id = chance.random(), f"r{chance.randrange(10)}"
-            if action < 0.08:
-                rules[source := chance.choice(SOURCES)] = random_rules(chance)
-                platform.apply(as_payload(source, rules[source]), settle=False)
-            elif action < 0.3 and live.pop(id, None):
-                platform.delete(id, settle=False)
-            else:
-                live[id] = random_record(chance, id)
-                platform.put(as_wks(live[id]), settle=False)
-            if chance.random() < 0.6:
-                platform.settle()
-                assert platform.groups() == reference_groups(list(live.values()), rules, too_common)[0]
+    history = History(platform, chance, too_common)
+
+    for number in range(40):
+        history.step()
+        if chance.random() < 0.6 or number == 39:
+            deliver_badly(platform, chance)
+            held = sorted(each["recordId"].split(":")[2] for each in platform.cases() if each["type"] == "held")
+            assert (platform.groups(), held) == history.expected()
+
+    with closing(Platform(tmp_path / "fresh")) as fresh:
+        assert outcome(platform) == outcome(history.replayed_on(fresh))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_crowded_grid_cells_leave_no_trace_of_history(platform, tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(area, "TOO_COMMON", 4)
+    history = History(platform, random.Random(seed), too_common=500)
+
+    for _ in range(30):
+        history.step()
+        platform.settle()
+
+    with closing(Platform(tmp_path / "fresh")) as fresh:
+        assert outcome(platform) == outcome(history.replayed_on(fresh))
+
+
+@pytest.mark.parametrize(("text", "corp", "groups", "held"), WORKED_CASES)
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_worked_cases_hold_when_records_arrive_one_by_one(platform, text, corp, groups, held, order):
+    platform.apply(as_payload("Gov", Rules([["code"]])), as_payload("Corp", corp))
+
+    for plain in world(text)[::order]:
+        platform.put(as_wks(plain))
+
+    assert (platform.groups(), [each["recordId"].split(":")[2] for each in platform.cases()]) == (groups, held)
 
 
 @pytest.fixture

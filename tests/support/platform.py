@@ -85,6 +85,17 @@ class Client:
         if settle:
             self.settle()
 
+    def decide(self, type, *names, entity="Wellbore", key=None, settle=True, **fields):
+        ids = [f"main:master-data--{entity}:{name}" for name in names]
+        body = {"type": type, "recordIds": ids, "reason": "checked", **fields}
+        answer = self.http("POST", "/data-mastering/v1/decisions", body, key)
+        if settle:
+            self.settle()
+        return answer
+
+    def cases(self, key=None):
+        return self.http("GET", "/data-mastering/v1/cases", key=key).body["results"]
+
     def golden(self, entity="Well"):
         return list(golden_records(self.workspace, OPERATOR, entity))
 
@@ -108,11 +119,12 @@ class Platform(Client):
     def __init__(self, folder):
         self.embedded = Embedded(folder)
         self.backend = self.embedded.backend
+        self._gateway = Gateway(self.backend)
         self.published = {"statuses": [], "record-changes": []}
         self.embedded.topics.subscribers.append(lambda topic, body, _: self.published[topic].extend(json.loads(body)))
 
     def handle(self, event):
-        return Gateway(self.backend).handle(event)
+        return self._gateway.handle(event)
 
     def settle(self):
         errors = []

@@ -2,7 +2,10 @@
 
 import csv
 import json
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
@@ -74,3 +77,19 @@ def test_a_row_with_every_column_gives_valid_osdu_records(platform, validate):
         for record in platform.golden(entity):
             validate(record)
     assert platform.rows()[0].keys() >= OPTIONAL.keys() - {"API", "DATUM"}
+
+
+def test_the_norwegian_example_masters_two_snapshots(real_data, platform, validate):
+    example = Path(__file__).parents[2] / "examples" / "norway"
+    platform.apply(
+        json.loads((example / "mapping.json").read_text()), *json.loads((example / "rules.json").read_text())
+    )
+
+    loaded = 0
+    for file in sorted((real_data / "osdu" / "npd").glob("wellbore_exploration_*.csv")):
+        command = [sys.executable, example / "to_records.py", f"sodir-{file.stem[-10:-6]}", file]
+        loaded += platform.load(subprocess.check_output(command), "records.jsonl")["new"]
+
+    golden = platform.golden("Wellbore")
+    assert (loaded, len(golden), {each["data"]["Source"] for each in golden}) == (4061, 2066, {"sodir-2023"})
+    validate(golden[0])

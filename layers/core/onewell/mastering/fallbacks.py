@@ -8,6 +8,7 @@ from onewell.mastering.likeness import cells, metres, similarity
 from onewell.mastering.profile import Comparison, Fallback, Profile, Values, buckets_of, in_conflict
 
 _CLEARLY_MORE_ALIKE = 0.05
+_MUCH_MORE_ALIKE = 0.15
 _CLEARLY_NEARER = 1.5
 _POSITION_ERROR_METRES = 25
 
@@ -24,9 +25,11 @@ class Fit(NamedTuple):
 
     def is_clearly_better_than(self, other: "Fit") -> bool:
         """Sources survey one well tens of metres apart, so being a little nearer proves nothing."""
-        if abs(self.similarity - other.similarity) > _CLEARLY_MORE_ALIKE:
-            return self.similarity > other.similarity
-        return other.metres + _POSITION_ERROR_METRES > _CLEARLY_NEARER * (self.metres + _POSITION_ERROR_METRES)
+        ours, theirs = self.metres + _POSITION_ERROR_METRES, other.metres + _POSITION_ERROR_METRES
+        lead = self.similarity - other.similarity
+        if abs(lead) <= _MUCH_MORE_ALIKE and max(ours, theirs) > _CLEARLY_NEARER * min(ours, theirs):
+            return ours < theirs
+        return lead > _CLEARLY_MORE_ALIKE
 
 
 class Link(NamedTuple):

@@ -85,6 +85,14 @@ def _unit(members: list[Profile]) -> _Unit:
             values[key] += found
     buckets = {bucket for member in members for bucket in member.buckets}
     seeks = {bucket for member in members for bucket in buckets_of(best.realm, best.rules.priorities[0], member.values)}
+    # A record that found another one way, and was declared the same as it, has had its look-up answered.
+    answered = {
+        bucket
+        for member in members
+        if member.rules.priorities[0] != best.rules.priorities[0]
+        for bucket in member.buckets
+    }
+    seeks -= answered.intersection(best.seeks)
     apart = [decision for member in members for decision in member.apart]
     profile = best._replace(values=dict(values), buckets=sorted(buckets), seeks=sorted(seeks & buckets), apart=apart)
     return _Unit(profile, [member._replace(rules=best.rules) for member in members])

@@ -61,7 +61,7 @@ _NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
     "wellDigits": lambda text: [parse_well_name(text).digits],
     "wellLetters": lambda text: [parse_well_name(text).letters],
     "wellNameAndNumber": lambda text: [parse_well_name(text).whole],
-    "referenceName": lambda text: [search_term(text.rpartition(":")[2].rpartition("-")[0])],
+    "referenceName": lambda text: [text.rpartition(":")[2].rpartition("-")[0].replace("-", " ")],
     "wellNumberParts": lambda text: [str(len(parse_well_name(text).digits.split()) or "")],
     "conventionalWell": _is_conventional,
 }

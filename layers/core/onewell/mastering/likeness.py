@@ -28,31 +28,33 @@ def similarity(first: str, second: str) -> float:
     ours, theirs = first.split()[:_MOST_WORDS], second.split()[:_MOST_WORDS]
     if "".join(ours) == "".join(theirs):
         return 1.0
-    scores = [[_word_similarity(one, other) for other in theirs] for one in ours]
-    sides = [
-        list(zip(ours, map(max, scores), strict=True)),
-        list(zip(theirs, map(max, zip(*scores, strict=True)), strict=True)),
-    ]
-    shares = [
-        sum(_weight(word) * score for word, score in side) / sum(_weight(word) for word, _ in side) for side in sides
-    ]
-    overall = round(0.8 * max(shares) + 0.2 * min(shares), 6)
+    sides = [_matched(ours, theirs), _matched(theirs, ours)]
     unmatched = [[word for word, score in side if not score] for side in sides]
     if all(len(words) == 1 and len(words[0]) <= _LABEL_LENGTH for words in unmatched):
-        return _SIBLINGS if any(score for _, score in sides[0]) else 0.0
-    return overall
+        return _SIBLINGS if min(len(ours), len(theirs)) > 1 else 0.0
+    shares = [
+        sum(_weight(word) * score for word, score in side) / sum(map(_weight, words))
+        for side, words in zip(sides, (ours, theirs), strict=True)
+    ]
+    return round(0.8 * max(shares) + 0.2 * min(shares), 6)
+
+
+def _matched(words: list[str], others: list[str]) -> list[tuple[str, float]]:
+    """How well each word is among the others. One that has its equal is not there for a mere likeness."""
+    free = [other for other in others if other not in words]
+    return [
+        (word, 1.0 if word in others else max((_likeness(word, each) for each in free), default=0.0)) for word in words
+    ]
 
 
 def _weight(word: str) -> int:
     return min(len(word), 5)
 
 
-def _word_similarity(one: str, other: str) -> float:
-    if one == other:
-        return 1.0
+def _likeness(one: str, other: str) -> float:
     if one.isdigit() or other.isdigit():
         return 0.0
-    spelling = Indel.normalized_similarity(one, other, score_cutoff=_MISSPELT)
+    spelling = Indel.normalized_similarity(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0
     if not (one.startswith(other) or other.startswith(one)):
         return spelling
     return max(spelling, _INITIAL if min(len(one), len(other)) == 1 else _ABBREVIATED)

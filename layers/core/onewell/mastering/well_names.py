@@ -12,7 +12,7 @@ from typing import NamedTuple
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _NUMBER_WORD = re.compile(r"\b(NO|NUM|NUMBER|NR)\b\.?\s*(?=#?\s*\d)")
 _TOKEN = re.compile(r"[^\W_]+")
-_TRACT_LETTER = re.compile(r"\b([A-Z])-(?=\d)")
+_TRACT_LETTER = re.compile(r"(?<![\w-])([A-Z])-?(?=\d)")
 _RUN = re.compile(r"\d+|\D+")
 
 _SPELLINGS = {
@@ -71,11 +71,11 @@ _LONE_NUMBER_LETTERS = re.compile(r"[A-Z]|H[A-Z]|[A-Z]{1,2}H|ST")
 
 class WellName(NamedTuple):
     leases: tuple[str, ...] = ()
-    """The words that tell the lease from others, in alphabetical order; then those of each former name."""
+    """The words that tell the lease from others, in alphabetical order; then any former names and initials."""
     digits: str = ""
     """The number's runs of digits, in order and without leading zeros."""
     letters: str = ""
-    """The number's letters, such as the TFH of 12-33TFH."""
+    """The number's letters, such as the TFH of 12-33TFH. The B of HAWK B-3 belongs to the lease."""
     whole: str = ""
     """The name and number in one form. Empty without a lease, as a number alone fits many wells."""
 
@@ -98,10 +98,15 @@ def parse_well_name(text: str) -> WellName:
     if words and _PLACEHOLDERS.issuperset(words):
         return WellName()
     leases = dict.fromkeys(filter(None, map(_lease, [current, *_BRACKETS.findall(text)])))
+    if len(words) > 2 and words[-1] == "UNIT":
+        initials = "".join(word[0] for word in words)  # Units are also known by them.
+        leases[" ".join(sorted([initials, *_TRACT_LETTER.findall(current)]))] = None
     # BRITT A-6 2 is also written BRITT A 6 2, so here it does not matter which side a letter is on.
     loose = sorted("".join([*letters, *(word for word in words if len(word) == 1)]))
     whole = [*sorted(word for word in words if len(word) > 1), "#", *digits, *loose] if words else []
-    return WellName(tuple(leases), " ".join(digits), "".join(letters), " ".join(whole))
+    return WellName(
+        tuple(leases), " ".join(digits), "".join(_parts(_TRACT_LETTER.sub("", current))[2]), " ".join(whole)
+    )
 
 
 def _lease(text: str) -> str:

@@ -35,55 +35,55 @@ def _element(array: str, field: str, typed_by: str, entity: str, code: str, **fi
     return {"matchKey": f"data.{array}[#].{field}", "andCondition": [condition], **fields}
 
 
+def _place(level: str, **fields: Any) -> Json:
+    where = ("GeoContexts", "GeoPoliticalEntityID", "GeoTypeID", "GeoPoliticalEntityType", level)
+    return _element(*where, normalize="referenceName", **fields)
+
+
 def _fallback(name: str, *keys: Json) -> Json:
     return {"name": name, "matchKeys": list(keys)}
 
 
 _SOURCE = "well-headers"
-_WHOLE_NAME = _name("wellNameAndNumber")
 _LIKE_LEASE = _name("wellName", similarity=0.76)
-_LETTERS = _name("wellLetters", optional=True)
+_DIGITS = _name("wellDigits", default="-")
+_LETTERS = _name("wellLetters", default="-", optional=True)
+"""Always compared, as it has a default. Being optional keeps it out of the indexes, so fallbacks can share them."""
+_CUT_SHORT = _name("wellLetters", similarity=0.5, optional=True)
+_OTHER_STYLE = _name("wellNumberParts", maxSimilarity=0)
+_OPERATOR = {"matchKey": "data.CurrentOperatorID", "normalize": "referenceName", "similarity": 0.8}
+_SAME_NAME = (_name("wellName"), _DIGITS, _LETTERS, _name("wellNameAndNumber", similarity=0))
+"""The last key passes always, and makes the current name fit better than a former one."""
 _NO_PAD_WELL = _name("conventionalWell")
 _SPUD = _element(
     "FacilityEvents", "EffectiveDateTime", "FacilityEventTypeID", "FacilityEventType", "Spud", optional=True
 )
-_COUNTY, _STATE = (
-    _element(
-        "GeoContexts", "GeoPoliticalEntityID", "GeoTypeID", "GeoPoliticalEntityType", level, normalize="referenceName"
-    )
-    for level in ("County", "State")
-)
+_COUNTY = _place("County")
+_STATE = _place("State", optional=True)
 
 # Neighbours on a pad share a lease and differ by a character of the number, so no fallback accepts that.
 _FALLBACKS = [
-    _fallback("the same name nearby", _WHOLE_NAME, _within(500)),
-    _fallback("the same number and a like lease nearby", _name("wellDigits"), _LETTERS, _LIKE_LEASE, _within(500)),
+    _fallback("the same name nearby", _DIGITS, _name("wellNameAndNumber", similarity=1), _within(500)),
+    _fallback("the same number and a like lease nearby", _DIGITS, _LETTERS, _LIKE_LEASE, _within(500)),
     _fallback(
-        "part of the number and a like lease close by",
+        "the number in part or reordered, and a like lease, close by",
         _NO_PAD_WELL,
         _name("wellDigits", similarity=0.8),
         _LETTERS,
         _LIKE_LEASE,
         _within(200),
     ),
-    _fallback("the same name a few kilometres off", _WHOLE_NAME, _within(5_000)),
     _fallback(
-        "the same name in the same county",
-        _WHOLE_NAME,
-        _COUNTY,
-        {**_STATE, "optional": True},
-        _within(25_000, optional=True),
+        "the number's letters cut short, and a like lease, very close", _DIGITS, _CUT_SHORT, _LIKE_LEASE, _within(150)
     ),
+    _fallback("the same name a few kilometres off", *_SAME_NAME, _within(5_000)),
+    _fallback("the same name in the same county", *_SAME_NAME, _COUNTY, _STATE, _within(25_000, optional=True)),
+    _fallback("the same name, county and operator", *_SAME_NAME, _COUNTY, _STATE, _OPERATOR),
     _fallback(
         "renamed, and close by", _NO_PAD_WELL, _name("wellName", maxSimilarity=0.74, optional=True), _SPUD, _within(200)
     ),
     _fallback(
-        "renumbered in another style, and close by",
-        _NO_PAD_WELL,
-        _name("wellNumberParts", maxSimilarity=0),
-        _LIKE_LEASE,
-        _SPUD,
-        _within(200),
+        "renumbered in another style, and close by", _NO_PAD_WELL, _OTHER_STYLE, _LIKE_LEASE, _SPUD, _within(200)
     ),
 ]
 
