@@ -24,6 +24,7 @@ test: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIN)/python -m tests.api.test_openapi
 
 # Validates and builds the SAM application. Neither step calls AWS.
 sam: export AWS_ACCESS_KEY_ID := dummy
@@ -44,6 +45,7 @@ check-install:
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.crowds
+	$(BIN)/python -m benchmarks.mapping
 	$(BIN)/python -m benchmarks.load
 
 lock: .venv/installed-dev

@@ -203,6 +203,12 @@ Resources:
         StorageDelete:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/storage/v2/{proxy+}"}
+        SearchPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/search/v2/{proxy+}"}
+        StatusPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/status-processor/v1/{proxy+}"}
 
   MasteringApiFunction:
     Type: AWS::Serverless::Function
@@ -240,6 +246,9 @@ Resources:
         MappingPut:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/api/mapping/v1/{proxy+}"}
+        MappingPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/mapping/v1/{proxy+}"}
         MappingDelete:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/mapping/v1/{proxy+}"}
@@ -259,6 +268,9 @@ Resources:
         WellsPost:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/wells/v1/{proxy+}"}
+        OpenApi:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /openapi.json}
         Health:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /health, Auth: {Authorizer: NONE}}
@@ -352,6 +364,7 @@ Resources:
         - !Ref DataAccess
         - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt JobsQueue.QueueName}
+        - SNSPublishMessagePolicy: {TopicName: !GetAtt RecordChangesTopic.TopicName}
       Events:
         Messages:
           Type: SQS

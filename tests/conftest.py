@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.command import Command
 from tests.support.platform import Platform
 
 os.environ.update(
@@ -27,6 +28,11 @@ settings.load_profile("seeded")
 def platform(tmp_path):
     with closing(Platform(tmp_path / "data")) as made:
         yield made
+
+
+@pytest.fixture
+def onewell(tmp_path):
+    return Command(tmp_path)
 
 
 @pytest.fixture

@@ -1,16 +1,16 @@
-"""The Storage API."""
+"""The Storage, Search and status APIs."""
 
 from functools import cache
 from typing import Any
 
-from onewell.api import storage
+from onewell.api import search, status, storage
 from onewell.api.routing import Api
 from onewell.lambdas.runtime import backend
 
 
 @cache
 def api() -> Api:
-    return Api(backend(), storage.routes)
+    return Api(backend(), storage.routes, search.routes, status.routes)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -1,16 +1,16 @@
-"""The wells API and the health check."""
+"""The wells API, the OpenAPI document and the health check."""
 
 from functools import cache
 from typing import Any
 
-from onewell.api import wells
+from onewell.api import openapi, wells
 from onewell.api.routing import Api
 from onewell.lambdas.runtime import backend
 
 
 @cache
 def api() -> Api:
-    return Api(backend(), wells.routes)
+    return Api(backend(), wells.routes, openapi.routes)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import pytest
 
 from onewell.access.keys import Keys
 from onewell.access.principal import Role
-from onewell.api.wsgi import ROUTES
+from onewell.api.openapi import ROUTES
 from tests.support.platform import header_row, raw, table
 
 EVERY_ROUTE = [route for group in ROUTES for route in group]

@@ -50,11 +50,14 @@ def test_a_soft_delete_hides_a_record_until_it_is_written_again(platform):
     assert [change["op"] for change in platform.published["record-changes"]] == ["create", "delete", "create"]
 
 
-@pytest.mark.parametrize("sent", ["main%3Awell%3A15%252F9", "main:well:15%2F9"])
-def test_an_id_with_a_percent_sign_is_found_encoded_or_not(platform, sent):
-    platform.put(raw("15%2F9", n=1))
+@pytest.mark.parametrize("sent", ["main%3Awell%3A15%252F9%3Aa.1", "main:well:15%2F9:a.1"])
+@pytest.mark.parametrize("backend", ["platform", "stack"])
+def test_an_id_with_a_percent_sign_colons_and_dots_is_found_encoded_or_not(request, backend, sent):
+    client = request.getfixturevalue(backend)
+    client.put(raw("15%2F9:a.1", n=1), settle=False)
 
-    assert platform.http("GET", f"{RECORDS}/{sent}").body["id"] == "main:well:15%2F9"
+    assert client.http("GET", f"{RECORDS}/{sent}").body["id"] == "main:well:15%2F9:a.1"
+    assert client.http("POST", f"{RECORDS}/{sent}:delete").status == 204
 
 
 GOOD = raw("w2", n=1)
@@ -80,6 +83,7 @@ GOOD = raw("w2", n=1)
         ({**GOOD, "ancestry": {"parents": ["main:well:w0"]}}, 400, "[1].ancestry.parents[0]"),
         ({**GOOD, "ancestry": {"parents": ["main:well:w0:1"]}}, 404, "main:well:w0:1"),
         ({**GOOD, "data": {"n": 2**64}}, 400, "64 bits"),
+        ({**GOOD, "data": {"n": "x" * 5 * 1024 * 1024}}, 400, "the limit"),
         ({**GOOD, "data": {"n": float("nan")}}, 400, "NaN"),
         ({**GOOD, "data": {"n": json.loads("[" * 70 + "]" * 70)}}, 400, "nested"),
         ({**GOOD, "data": {"n": "\ud800"}}, 400, "Unicode"),
@@ -141,9 +145,76 @@ def test_records_are_fetched_together_and_listed_by_kind(platform):
     assert (first["results"] + second["results"], second["cursor"]) == ([f"main:well:w{n}" for n in range(4)], None)
 
 
-def test_a_record_of_several_megabytes_is_stored(platform):
-    noise = os.urandom(1_500_000).hex()
+@pytest.mark.parametrize("backend", ["platform", "stack"])
+def test_a_record_of_several_megabytes_is_stored_until_it_is_purged(request, backend):
+    client, noise = request.getfixturevalue(backend), os.urandom(1_500_000).hex()
 
-    platform.put(raw("big", noise=noise))
+    client.put(raw("big", noise=noise), settle=False)
+    client.put(raw("big", noise=noise, n=2), settle=False)
 
-    assert platform.http("GET", f"{RECORDS}/main:well:big").body["data"]["noise"] == noise
+    assert client.http("GET", f"{RECORDS}/main:well:big").body["data"]["noise"] == noise
+    assert client.http("DELETE", f"{RECORDS}/main:well:big").status == 204
+    assert client.backend.files.names("bodies") == []
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ("0.1", True),
+        ("1E2", True),
+        ("48.080403828987372", True),
+        ("-9223372036854775808", True),
+        ("0.12345678901234567890", False),
+        ("9007199254740993.0", False),
+        ("1e400", False),
+        ("1e-400", False),
+    ],
+)
+def test_a_number_comes_back_with_its_value_or_is_refused(platform, sent, kept):
+    answer = platform.http("PUT", RECORDS, json.dumps([raw("w1", n="?")]).replace('"?"', sent))
+
+    assert answer.status == (201 if kept else 400)
+    if kept:
+        assert platform.http("GET", f"{RECORDS}/main:well:w1").body["data"]["n"] == json.loads(sent)
+
+
+def test_attributes_narrow_the_data(platform):
+    platform.put(raw("w1", a={"b": 1, "c": 2}, d=[{"e": 1, "f": 2}], g=3))
+
+    answer = platform.http("GET", f"{RECORDS}/main:well:w1?attribute=data.a.b&attribute=data.d.e").body
+
+    assert (answer["data"], answer["id"]) == ({"a": {"b": 1}, "d": [{"e": 1}]}, "main:well:w1")
+
+
+def test_a_bulk_delete_reports_those_that_failed_and_kinds_follow(platform):
+    platform.put(raw("w1", n=1), raw("w2", kind="acme:corp:pipe:1.0.0", n=1))
+
+    answer = platform.http("POST", f"{RECORDS}/delete", ["main:well:w1", "main:well:w9"])
+
+    assert (answer.status, [each["notDeletedRecordId"] for each in answer.body]) == (207, ["main:well:w9"])
+    assert platform.http("GET", "/api/storage/v2/query/kinds").body == {
+        "results": ["acme:corp:pipe:1.0.0"],
+        "cursor": None,
+    }
+
+
+def test_change_events_say_what_changed(platform):
+    first = raw("w1", n=1)
+    for version in (
+        first,
+        {**first, "data": {"n": 2}, "tags": {"t": "1"}},
+        {**first, "data": {"n": 2}, "kind": "acme:corp:well:2.0.0"},
+    ):
+        platform.put(version)
+    platform.http("DELETE", f"{RECORDS}/main:well:w1")
+    platform.settle()
+
+    assert [
+        {name: value for name, value in each.items() if name not in ("id", "kind")}
+        for each in platform.published["record-changes"]
+    ] == [
+        {"op": "create"},
+        {"op": "update", "recordBlocks": "data metadata+"},
+        {"op": "update", "recordBlocks": "metadata-", "previousVersionKind": "acme:corp:well:1.0.0"},
+        {"op": "delete", "deletionType": "hard"},
+    ]

@@ -4,7 +4,7 @@ import pytest
 
 from onewell.access.keys import Keys
 from onewell.access.principal import Role
-from onewell.api.wsgi import ROUTES
+from onewell.api.openapi import ROUTES
 from onewell.backends.aws import connect_to_stack
 from onewell.ports import MAX_TRIES
 from onewell.wells.samples import MERGE_RULES, write_samples

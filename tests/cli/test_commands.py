@@ -154,3 +154,22 @@ def test_a_load_killed_in_mid_flight_is_finished_by_the_next_command(onewell):
         return [{**row, "MASTER_ID": None} for row in rows(onewell("export", **environment))]
 
     assert values() == values(ONEWELL_DATA="undisturbed")
+
+
+def test_a_mapping_is_tried_and_then_a_records_journey_is_shown(onewell):
+    mapping = EXAMPLES / "norway" / "mapping.json"
+    data = {"source": "s", "wlbNpdidWellbore": "1", "wlbWellboreName": "1/2-1"}
+    onewell.write("raw.json", json.dumps(raw("w1", kind="sodir:factpages:wellbore:1.0.0", **data)))
+    onewell.write("schema.json", json.dumps({"properties": {"data": {"required": ["WellID"]}}}))
+
+    assert (
+        json.loads(onewell("map", mapping, "raw.json", "--schema", "schema.json", status=1))["data"]["FacilityName"]
+        == "1/2-1"
+    )
+    assert not (onewell.folder / ".onewell").exists()
+
+    onewell("apply", mapping)
+    correlation_id = json.loads(onewell("load", "raw.json", "--json"))["correlationId"]
+    journey = onewell("status", "main:well:w1")
+    assert [line.split()[2] for line in journey.splitlines()] == ["STORAGE_SYNC", *["WKS_SYNC"] * 2, *["WKE_SYNC"] * 2]
+    assert journey == onewell("status", correlation_id) == onewell("status", journey.splitlines()[-1].split()[4])

@@ -171,3 +171,85 @@ def test_a_record_that_gives_nothing_fails_alone(platform):
         "main:well:w2"
     ]
     assert wks(platform, "w1")
+
+
+def test_a_result_that_is_too_big_fails_alone(platform):
+    platform.apply(definition(*(copy("name", f"N{number}") for number in range(6))))
+
+    platform.put(raw("w1", name="A"), raw("w2", name="x" * 1_000_000))
+
+    assert [each["recordId"] for each in platform.statuses(stage="WKS_SYNC", status="FAILED")] == ["main:well:w2"]
+    assert wks(platform, "w1")
+
+
+def test_a_replay_catches_up_under_its_own_id_and_makes_no_duplicates(platform):
+    platform.put(raw("w1", name="A"))
+    platform.http("PUT", MAPPINGS, WELLS)
+    assert wks(platform, "w1") is None
+
+    for _ in range(2):
+        answer = platform.http(
+            "POST", "/api/storage/v2/replay", {"operation": "replay", "filter": {"kinds": ["acme:corp:well:1.0.0"]}}
+        )
+        platform.settle()
+
+    assert (answer.status, len(platform.golden())) == (202, 1)
+    assert platform.statuses(correlationId=answer.body["replayId"], stage="WKE_SYNC")
+    assert [each["op"] for each in platform.published["record-changes"] if each["id"] == "main:well:w1"] == [
+        "create"
+    ] * 3
+
+
+@pytest.mark.parametrize(
+    "kind", ["acme:WKS:well:1.0.0", "acme:corp:Work-Product-Component--Document:1.0.0", "acme:corp:dataset--page:1.0.0"]
+)
+def test_some_kinds_are_never_transformed(platform, kind):
+    platform.put(raw("w1", kind=kind, name="A"))
+
+    assert platform.statuses(stage="WKS_SYNC") == []
+
+
+def test_a_new_partition_works_at_once_and_apart(platform):
+    there = {"key": platform.key(partitions=["north"]), "headers": {"data-partition-id": "north"}}
+
+    platform.http("PUT", MAPPINGS, WELLS, **there)
+    platform.http("PUT", "/api/storage/v2/records", [{**raw("w1", name="A"), "id": "north:well:w1"}], **there)
+    platform.put(raw("w1", name="B"))
+
+    assert [
+        each["data"]["FacilityName"] for each in platform.http("GET", "/api/wells/v1/export", **there).body["results"]
+    ] == ["A"]
+    assert platform.golden() == []
+
+
+def test_a_trial_shows_the_record_warnings_and_clipped_attributes_and_stores_nothing(platform):
+    trial = {
+        "definition": definition(
+            copy("tops[].md", "Tops[].Depth"), copy("name", "Tops.Name"), constant("Corp", "Source")
+        ),
+        "record": {"data": {"name": "A", "tops": [{"md": "deep", "by": "me"}], "other": {"a": 1}}},
+        "jsonSchema": {"properties": {"data": {"properties": {"Tops": {"items": {"$ref": "urn:top"}}}}}},
+        "referencedSchemas": [{"$id": "urn:top", "properties": {"Depth": {"type": "number"}}}],
+    }
+
+    answer = platform.http("POST", "/api/mapping/v1/try", trial).body
+    platform.settle()
+
+    assert (answer["record"]["data"], answer["clipped"]) == (
+        {"Tops": [{"Depth": "deep"}], "Source": "Corp"},
+        ["data.tops[0].by", "data.other"],
+    )
+    assert ([each[:7] for each in answer["warnings"]], [each["path"] for each in answer["schemaErrors"]]) == (
+        ["entry 1"],
+        ["data.Tops[0].Depth"],
+    )
+    assert platform.published["record-changes"] == []
+
+
+@pytest.mark.parametrize("schema", [{"$ref": "http://127.0.0.1:9/never-fetched"}, {"type": 7}, {"$ref": "#"}])
+def test_a_schema_that_cannot_be_used_is_400(platform, schema):
+    answer = platform.http(
+        "POST", "/api/mapping/v1/try", {"definition": WELLS, "record": {"data": {"a": 1}}, "jsonSchema": schema}
+    )
+
+    assert (answer.status, answer.body["message"].partition(":")[0]) == (400, "jsonSchema")

@@ -12,11 +12,12 @@ import orjson
 from onewell.documents import Documents
 from onewell.errors import Unavailable
 from onewell.ports import Backend, QueueName, TopicName
-from onewell.values import Json
+from onewell.values import Json, batched
 
 MESSAGE_IDS = 500
 """How many records one queue message names."""
 
+_CHANGES_IN_A_PUBLICATION = 50
 _ATTEMPTS = 40
 
 
@@ -38,6 +39,10 @@ class Context:
     def send(self, queue: QueueName, payloads: Iterable[Json]) -> None:
         if bodies := [orjson.dumps(self.stamped(payload)) for payload in payloads]:
             self.backend.queues.send(queue, bodies)
+
+    def publish_changes(self, changes: Iterable[Json]) -> None:
+        for some in batched(changes, _CHANGES_IN_A_PUBLICATION):
+            self.publish("record-changes", orjson.dumps(some))
 
     def publish(self, topic: TopicName, body: bytes) -> None:
         attributes = {"data-partition-id": self.partition, "correlation-id": self.correlation_id}

@@ -79,9 +79,9 @@ class Documents:
             in_use = {item.body[2:] for _, item in self._store.query(self._prefix + name) if item.body[:2] == _IN_FILE}
             self._files.delete([file for file in stored if file.encode() not in in_use])
 
-    def index(self, keys: Iterable[Key]) -> None:
+    def index(self, keys: Iterable[Key], keep_seconds: int | None = None) -> None:
         if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
-            self._store.index(unique)
+            self._store.index(unique, _expiry(keep_seconds))
 
     def lookup(self, space: str, ids: Iterable[str], limit: int) -> dict[str, list[str]]:
         """The first members of the indexes named `space + id`, by id."""
@@ -111,7 +111,7 @@ class Documents:
                 None if value is None else self._encode(name, value, room),
                 expect,
                 None if event is None else orjson.dumps(event),
-                None if keep_seconds is None else int(time.time()) + keep_seconds,
+                _expiry(keep_seconds),
             )
             for name, part, value, expect, event, keep_seconds in change.puts
         ]
@@ -143,3 +143,7 @@ class Documents:
         raise UnknownFormat(
             f"stored data has format {body[0]}, and this release reads format {FORMAT_VERSION}; upgrade onewell"
         )
+
+
+def _expiry(keep_seconds: int | None) -> int | None:
+    return None if keep_seconds is None else int(time.time()) + keep_seconds

@@ -40,6 +40,7 @@ class Jobs:
 
         - `kinds`, or None for all; with `source`, only that source's well rows, which are read again first
         - `ids`; either may add `rebuild`, which merges even the masters that seem up to date
+        - with `announce`, each record's change event is published again too
         - `preview`, with rules to try
         """
         id = id or self._context.correlation_id
@@ -96,7 +97,7 @@ class Jobs:
         # A planner that is retried may cut the parts differently, so each try names its own.
         plan, parts, records = secrets.token_hex(4), 0, 0
         for some in batched(batched(task.get("ids") or self._ids(task["kinds"]), MESSAGE_IDS), _PARTS_SENT_TOGETHER):
-            how = {"job": id, "source": task.get("source"), "rebuild": task.get("rebuild", False)}
+            how = {"job": id, **{name: task.get(name) for name in ("source", "rebuild", "announce")}}
             self._context.send(
                 "jobs", [{**how, "part": f"{plan}|{n}", "ids": ids} for n, ids in enumerate(some, parts)]
             )
@@ -106,18 +107,21 @@ class Jobs:
     def _ids(self, wanted: Sequence[str] | None) -> Iterator[str]:
         catalogue = self._workspace.records.catalogue
         patterns = [parse_pattern(kind) for kind in wanted] if wanted else [None]
-        kinds = {kind for pattern in patterns for kind in catalogue.kinds(pattern)}
-        return catalogue.ids(sorted(kind for kind in kinds if not parse_kind(kind).is_golden))
+        return catalogue.ids(sorted({kind for pattern in patterns for kind in catalogue.kinds(pattern)}))
 
     def _run_part(self, message: Json) -> None:
         ids = message["ids"]
         if message["source"] is not None:
             ids = RowWriter(self._context).rework(ids, message["source"])
-        kinds = {id: parse_kind(head.record["kind"]) for id, head in self._workspace.records.heads(ids).items()}
+        heads = self._workspace.records.heads(ids)
+        if message["announce"]:
+            live = (head.record for head in heads.values() if not head.deleted)
+            self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
+        kinds = {id: parse_kind(head.record["kind"]) for id, head in heads.items()}
         wks = [id for id, kind in kinds.items() if kind.is_mastered]
         if raw := [id for id, kind in kinds.items() if is_transformed(kind)]:
             wks += [id for id in self._workspace.transformation.run(raw) if ":master-data--" in id]
-        masters = self._workspace.mastering.run(wks, rebuild=message["rebuild"]) if wks else ()
+        masters = self._workspace.mastering.run(wks, rebuild=bool(message["rebuild"])) if wks else ()
         self._note(f"job|{message['job']}", message["part"], {"records": len(message["ids"]), "masters": len(masters)})
 
     def _note(self, name: str, part: str, value: Json) -> None:

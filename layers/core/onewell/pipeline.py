@@ -10,11 +10,9 @@ from onewell.jobs import Jobs
 from onewell.mapping.transformation import is_transformed
 from onewell.ports import Backend
 from onewell.records.kinds import parse_kind
-from onewell.status.log import Status
+from onewell.status.log import Passage, Status
 from onewell.values import Json, batched
 from onewell.workspace import Workspace
-
-_CHANGES_IN_A_PUBLICATION = 50
 
 
 def relay(backend: Backend, events: Iterable[Json]) -> None:
@@ -30,8 +28,7 @@ def relay(backend: Backend, events: Iterable[Json]) -> None:
         context.send("transform", ({"ids": ids} for ids in batched(raw, MESSAGE_IDS)))
         context.send("transform", ({"linksTo": ids} for ids in batched(linkable, MESSAGE_IDS)))
         context.send("master", ({"ids": ids} for ids in batched(mastered, MESSAGE_IDS)))
-        for some in batched(changes, _CHANGES_IN_A_PUBLICATION):
-            context.publish("record-changes", orjson.dumps(some))
+        context.publish_changes(changes)
 
 
 def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterable[str]]:
@@ -78,7 +75,8 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
 
 def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) -> None:
     summary = f"Gave up after repeated errors ({type(error).__name__}); the message is now a dead letter"
-    failures = [Status(id, "FAILED", summary, 500) for id in message.get("ids", ())]
-    workspace.statuses.report("WKS_SYNC" if queue == "transform" else "WKE_SYNC", failures)
+    ids = message.get("ids", ())
+    passage = Passage(workspace.context, "WKS_SYNC" if queue == "transform" else "WKE_SYNC", ids)
+    passage.finish([Status(id, "FAILED", summary, 500) for id in ids])
     if queue == "jobs":
         Jobs(workspace).give_up(message, summary)

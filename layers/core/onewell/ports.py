@@ -59,7 +59,7 @@ class Store(Protocol):
     def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
         """Apply each transaction whole or not at all, in any order. False: a condition failed."""
 
-    def index(self, keys: Sequence[Key]) -> None: ...
+    def index(self, keys: Sequence[Key], expires: int | None = None) -> None: ...
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         """The first `limit` index sort keys of each partition key that has some."""

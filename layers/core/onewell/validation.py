@@ -68,3 +68,8 @@ def located(place: str) -> Iterator[None]:
         yield
     except Invalid as error:
         raise error.within(place) from error
+
+
+def as_list(value: Any) -> Any:
+    """For a field that takes one string or several."""
+    return [value] if isinstance(value, str) else value

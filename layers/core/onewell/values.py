@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -40,8 +41,11 @@ def _integer(text: str) -> int:
 
 def _decimal(text: str) -> float:
     number = float(text)
-    if math.isinf(number) or (number == 0 and text.lower().partition("e")[0].strip("-0.")):
-        raise Invalid("", f"the number {text[:40]} is out of range", "send it as a string")
+    if (shortest := repr(number)) != text:
+        # Many programs print a double with all 17 digits, which is that same number.
+        exact = len(text) < 400 and len(text.lower().partition("e")[2]) < 6 and math.isfinite(number)
+        if not (exact and Decimal(text) in (Decimal(shortest), Decimal(f"{number:.17g}"))):
+            raise Invalid("", f"the number {text[:40]} cannot be kept exactly as a double", "send it as a string")
     return number
 
 

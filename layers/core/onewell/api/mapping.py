@@ -2,23 +2,27 @@
 
 from onewell.access.principal import Role
 from onewell.api.routing import Call, Reply, Routes
+from onewell.mapping.definition import Definition
+from onewell.mapping.trial import Trial, try_mapping
 from onewell.records.kinds import parse_kind, parse_pattern
 from onewell.validation import located
 from onewell.values import Json
 
-routes = Routes("/api/mapping/v1")
+routes = Routes("Mapping", "/api/mapping/v1")
 
 
-@routes.add("PUT", "/mappings", Role.admin)
+@routes.add("PUT", "/mappings", Role.admin, body=Definition, answers=(200, 201))
 def put_mapping(call: Call) -> Reply:
+    """Save a mapping definition."""
     library = call.workspace.mappings
     known = library.all()
     saved, _ = library.save(call.body())
     return Reply(200 if saved["id"] in known else 201, saved)
 
 
-@routes.add("GET", "/mappings", Role.viewer)
+@routes.add("GET", "/mappings", Role.viewer, query="sourceKind")
 def list_mappings(call: Call) -> Json:
+    """List the definitions, or those that fit a kind."""
     definitions = list(call.workspace.mappings.all().values())
     if text := call.query("sourceKind", ""):
         with located("sourceKind"):
@@ -29,10 +33,18 @@ def list_mappings(call: Call) -> Json:
 
 @routes.add("GET", "/mappings/<id>", Role.viewer)
 def get_mapping(call: Call) -> Json:
+    """Read a definition."""
     return call.workspace.mappings.get(call.path("id"))
 
 
-@routes.add("DELETE", "/mappings/<id>", Role.admin)
+@routes.add("DELETE", "/mappings/<id>", Role.admin, answers=(204,))
 def delete_mapping(call: Call) -> Reply:
+    """Delete a definition. Its WKS records stay."""
     call.workspace.mappings.delete(call.path("id"))
     return Reply(204)
+
+
+@routes.add("POST", "/try", Role.admin, body=Trial)
+def try_definition(call: Call) -> Json:
+    """Try a definition on a record, storing nothing."""
+    return try_mapping(call.workspace.context, call.workspace.mappings, Trial.parse(call.body()))

@@ -10,7 +10,9 @@ from onewell.api.routing import Call, Reply, Routes, record_id
 from onewell.applying import Applier
 from onewell.errors import Invalid
 from onewell.jobs import Jobs
-from onewell.mastering.match_rules import rule_family
+from onewell.mastering.decisions import Proposal
+from onewell.mastering.match_rules import MatchRulesPayload, rule_family
+from onewell.mastering.merge_rules import MergeRulesPayload
 from onewell.records.storage import MAX_BATCH
 from onewell.stewardship.explaining import Explainer
 from onewell.stewardship.finding import Finder
@@ -19,46 +21,52 @@ from onewell.stewardship.review import Review
 from onewell.validation import Model
 from onewell.values import Json
 
-routes = Routes("/data-mastering/v1", "/api/data-mastering/v1")
+routes = Routes("Mastering", "/data-mastering/v1", "/api/data-mastering/v1")
 
 _PAGE = 100
 
 
-class _Remaster(Model):
+class Remaster(Model):
     kind: str | None = None
     record_ids: list[str] | None = Field(None, min_length=1, max_length=MAX_BATCH)
 
 
-@routes.add("PUT", "/match-rules", Role.admin)
+@routes.add("PUT", "/match-rules", Role.admin, body=MatchRulesPayload)
 def put_match_rules(call: Call) -> Json:
+    """Save a source's match rules, and apply them."""
     Applier(call.workspace).match_rules(document := call.body()).commit()
     return {"message": document["kind"]}
 
 
 @routes.add("GET", "/match-rules/<kind>/<source>", Role.viewer)
 def get_match_rules(call: Call) -> Json:
+    """Read a source's match rules."""
     return call.workspace.rules.match_rules(call.path("kind"), call.path("source"))
 
 
-@routes.add("PUT", "/merge-rules", Role.admin)
+@routes.add("PUT", "/merge-rules", Role.admin, body=MergeRulesPayload)
 def put_merge_rules(call: Call) -> Json:
+    """Save a kind's merge rules, and apply them."""
     Applier(call.workspace).merge_rules(document := call.body()).commit()
     return {"message": document["kind"]}
 
 
 @routes.add("GET", "/merge-rules/<kind>", Role.viewer)
 def get_merge_rules(call: Call) -> Json:
+    """Read a kind's merge rules."""
     return call.workspace.rules.merge_rules(call.path("kind"))
 
 
-@routes.add("GET", "/links/<id>", Role.viewer)
+@routes.add("GET", "/links/<id>", Role.viewer, query="kind")
 def get_links(call: Call) -> Json:
+    """Give a record's master, its contributors and each value's origin."""
     explainer = Explainer(call.workspace, call.caller)
     return explainer.links(explainer.finder.locate(record_id(call.segments["id"]), call.query("kind", "")).master)
 
 
-@routes.add("GET", "/explain/<id>", Role.viewer)
+@routes.add("GET", "/explain/<id>", Role.viewer, query="kind other")
 def explain(call: Call) -> Json:
+    """Explain a master, or why two records are or are not together."""
     explainer = Explainer(call.workspace, call.caller)
     id, kind = record_id(call.segments["id"]), call.query("kind", "")
     if other := call.query("other", ""):
@@ -66,43 +74,50 @@ def explain(call: Call) -> Json:
     return explainer.explain(explainer.finder.locate(id, kind).master)
 
 
-@routes.add("POST", "/match", Role.viewer)
+@routes.add("POST", "/match", Role.viewer, body=Json)
 def match(call: Call) -> Json:
+    """Say which master a WKS record would join."""
     return try_match(call.workspace, call.caller, call.body())
 
 
-@routes.add("GET", "/cases", Role.viewer)
+@routes.add("GET", "/cases", Role.viewer, query="kind cursor")
 def list_cases(call: Call) -> Json:
+    """List the open review cases."""
     after = paging.after(call.query("cursor", ""))
     return paging.page(Review(call.workspace, call.caller).cases(call.query("kind", "") or None, after), _PAGE)
 
 
-@routes.add("POST", "/decisions", Role.steward)
+@routes.add("POST", "/decisions", Role.steward, body=Proposal, answers=(201,))
 def decide(call: Call) -> Reply:
+    """Declare records the same or different, or pin a value."""
     return Reply(201, Review(call.workspace, call.caller).decide(call.body()))
 
 
-@routes.add("GET", "/decisions", Role.viewer)
+@routes.add("GET", "/decisions", Role.viewer, query="recordId cursor")
 def list_decisions(call: Call) -> Json:
+    """List the standing decisions."""
     after = paging.after(call.query("cursor", ""))
     decisions = Review(call.workspace, call.caller).decisions(call.query("recordId", ""), after)
     return paging.page(((each["id"], each) for each in decisions), _PAGE)
 
 
-@routes.add("DELETE", "/decisions/<id>", Role.steward)
+@routes.add("DELETE", "/decisions/<id>", Role.steward, answers=(204,))
 def undo(call: Call) -> Reply:
+    """Take a decision back."""
     Review(call.workspace, call.caller).undo(call.path("id"))
     return Reply(204)
 
 
-@routes.add("POST", "/preview", Role.admin)
+@routes.add("POST", "/preview", Role.admin, body=MatchRulesPayload | MergeRulesPayload, answers=(202,))
 def preview(call: Call) -> Reply:
+    """Start a job that reports what rules would change."""
     return _started(call, preview=call.workspace.rules.check(call.body()).document)
 
 
-@routes.add("POST", "/remaster", Role.admin)
+@routes.add("POST", "/remaster", Role.admin, body=Remaster, answers=(202,))
 def remaster(call: Call) -> Reply:
-    request = _Remaster.parse(call.body())
+    """Start a job that works masters out again."""
+    request = Remaster.parse(call.body())
     if (request.kind is None) == (request.record_ids is None):
         raise Invalid("the body", "needs either kind or recordIds")
     if request.kind is not None:
@@ -113,6 +128,7 @@ def remaster(call: Call) -> Reply:
 
 @routes.add("GET", "/jobs/<id>", Role.admin)
 def get_job(call: Call) -> Json:
+    """Read a job's progress and result."""
     return Jobs(call.workspace).progress(call.path("id")[:128])
 
 

@@ -75,20 +75,28 @@ Handler = TypeVar("Handler", bound=Callable[[Call], Any])
 
 
 class Route(NamedTuple):
+    tag: str
     method: str
     path: str
     role: Role
     handler: Callable[[Call], Any]
     needs_partition: bool
+    body: Any = None
+    """The type of the request's body. This and what follows are for the OpenAPI document."""
+    query: str = ""
+    """The names of the query parameters, with a `!` after a required one."""
+    answers: tuple[int, ...] = (200,)
+    suffix: str = ""
 
 
 class Routes(list[Route]):
-    def __init__(self, *bases: str, needs_partition: bool = False) -> None:
-        self._bases, self._needs_partition = bases, needs_partition
+    def __init__(self, tag: str, *bases: str, needs_partition: bool = False) -> None:
+        self._tag, self._bases, self._needs_partition = tag, bases, needs_partition
 
-    def add(self, method: str, path: str, role: Role) -> Callable[[Handler], Handler]:
+    def add(self, method: str, path: str, role: Role, **described: Any) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
-            self.extend(Route(method, base + path, role, handler, self._needs_partition) for base in self._bases)
+            for base in self._bases:
+                self.append(Route(self._tag, method, base + path, role, handler, self._needs_partition, **described))
             return handler
 
         return register

@@ -8,15 +8,17 @@ from onewell.errors import Invalid
 from onewell.exporting import crosswalk, golden_records
 from onewell.stewardship.explaining import Explainer
 from onewell.values import Json
+from onewell.wells.sources import SourceDocument
 
-routes = Routes("/api/wells/v1")
+routes = Routes("Wells", "/api/wells/v1")
 
 _EXPORT_PAGE = 1000
 _MAX_DOCUMENTS = 500
 
 
-@routes.add("PUT", "/sources/<name>", Role.admin)
+@routes.add("PUT", "/sources/<name>", Role.admin, body=SourceDocument)
 def put_source(call: Call) -> Json:
+    """Save a source document, and apply it to the source's rows."""
     name, document = call.path("name"), call.body()
     if isinstance(document, dict) and document.setdefault("source", name) != name:
         raise Invalid("source", "differs from the name in the path")
@@ -26,23 +28,27 @@ def put_source(call: Call) -> Json:
 
 @routes.add("GET", "/sources/<name>", Role.viewer)
 def get_source(call: Call) -> Json:
+    """Read a source document."""
     return call.workspace.sources.get(call.path("name"))
 
 
-@routes.add("POST", "/apply", Role.admin)
+@routes.add("POST", "/apply", Role.admin, body=list[Json])
 def apply(call: Call) -> Json:
+    """Save documents of any type, all or none."""
     if not isinstance(documents := call.body(), list) or len(documents) > _MAX_DOCUMENTS:
         raise Invalid("the body", f"must be an array of at most {_MAX_DOCUMENTS} documents")
     return {"results": Applier(call.workspace).apply(documents)}
 
 
-@routes.add("GET", "/explain", Role.viewer)
-def explain(call: Call) -> Json:
+@routes.add("GET", "/explain", Role.viewer, query="what!")
+def find_and_explain(call: Call) -> Json:
+    """Find and explain golden records by id, API number or name."""
     return Explainer(call.workspace, call.caller).search(call.query("what"))
 
 
-@routes.add("GET", "/export", Role.viewer)
+@routes.add("GET", "/export", Role.viewer, query="entity crosswalk cursor")
 def export(call: Call) -> Json:
+    """List golden records, or the crosswalk to them."""
     after = paging.after(call.query("cursor", ""))
     items = golden_records(call.workspace, call.caller, call.query("entity", "Well"), after)
     listed = crosswalk(call.workspace, items) if call.flag("crosswalk") else items

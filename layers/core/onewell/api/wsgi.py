@@ -9,14 +9,12 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 
-from onewell.api import mapping, mastering, storage, wells
 from onewell.api.authorizer import authorize
+from onewell.api.openapi import ROUTES
 from onewell.api.routing import Api, correlation_id, error_body, header
 from onewell.errors import OnewellError
 from onewell.ports import Backend
 from onewell.values import Json
-
-ROUTES = (storage.routes, mapping.routes, mastering.routes, wells.routes)
 
 
 class Gateway:

@@ -40,10 +40,11 @@ class DynamoStore:
         check_transactions(transactions)
         return self._each(self._commit, transactions)
 
-    def index(self, keys: Sequence[Key]) -> None:
+    def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
         for key in keys:
             check_key(key)
-        self._each(self._index_batch, list(batched(dict.fromkeys(keys), 25)))
+        expiry = {"expires": {"N": str(expires)}} if expires else {}
+        self._each(self._index_batch, list(batched(({**_key(key), **expiry} for key in dict.fromkeys(keys)), 25)))
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         def first(partition_key: str) -> list[str]:
@@ -74,8 +75,8 @@ class DynamoStore:
             request[self._table]["ConsistentRead"] = True
         return items
 
-    def _index_batch(self, keys: list[Key]) -> None:
-        request: Any = {self._table: [{"PutRequest": {"Item": _key(key)}} for key in keys]}
+    def _index_batch(self, items: list[Json]) -> None:
+        request: Any = {self._table: [{"PutRequest": {"Item": item}} for item in items]}
         for _ in _backing_off():
             if not (request := self._client.batch_write_item(RequestItems=request).get("UnprocessedItems")):
                 break

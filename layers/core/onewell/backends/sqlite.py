@@ -26,7 +26,7 @@ CREATE TABLE items (
     pk TEXT NOT NULL, sk TEXT NOT NULL, revision INTEGER NOT NULL, expires INTEGER, body BLOB NOT NULL,
     PRIMARY KEY (pk, sk));
 CREATE INDEX expiring ON items (expires) WHERE expires IS NOT NULL;
-CREATE TABLE index_keys (pk TEXT NOT NULL, sk TEXT NOT NULL, PRIMARY KEY (pk, sk)) WITHOUT ROWID;
+CREATE TABLE index_keys (pk TEXT NOT NULL, sk TEXT NOT NULL, expires INTEGER, PRIMARY KEY (pk, sk)) WITHOUT ROWID;
 CREATE TABLE messages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, queue TEXT NOT NULL,
     failures INTEGER NOT NULL DEFAULT 0, due REAL NOT NULL DEFAULT 0, body BLOB NOT NULL);
@@ -129,11 +129,13 @@ class SqliteStore:
             _apply(connection, [each for each, ok in zip(transactions, passed, strict=True) if ok])
         return passed
 
-    def index(self, keys: Sequence[Key]) -> None:
+    def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
         for key in keys:
             check_key(key)
         with self._database.writing() as connection:
-            connection.executemany("INSERT OR IGNORE INTO index_keys VALUES (?, ?)", keys)
+            connection.executemany(
+                "INSERT OR IGNORE INTO index_keys VALUES (?, ?, ?)", [(*key, expires) for key in keys]
+            )
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         rows = self._database.read(
@@ -195,6 +197,12 @@ def _apply(connection: sqlite3.Connection, transactions: Sequence[Transaction]) 
     for events in batched((write.event for write in writes if write.event), _EVENTS_IN_A_MESSAGE):
         body = b"[" + b",".join(events) + b"]"
         connection.execute("INSERT INTO messages (queue, body) VALUES (?, ?)", (CHANGES, body))
-    connection.execute(
-        "DELETE FROM items WHERE rowid IN (SELECT rowid FROM items WHERE expires < ? LIMIT 100)", (time.time(),)
-    )
+    _remove_expired(connection)
+
+
+def _remove_expired(connection: sqlite3.Connection) -> None:
+    """Index keys have no index of their expiry, so they are swept in one pass, when items are a day overdue."""
+    now = time.time()
+    if connection.execute("SELECT 1 FROM items WHERE expires < ? LIMIT 1", (now - 24 * 3600,)).fetchone():
+        connection.execute("DELETE FROM items WHERE expires < ?", (now,))
+        connection.execute("DELETE FROM index_keys WHERE expires < ?", (now,))

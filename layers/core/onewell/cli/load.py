@@ -1,6 +1,5 @@
 """`onewell load`."""
 
-import os
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from rich.progress import Progress
 
-from onewell.cli.places import Local, data_folder
+from onewell.cli.places import Local, data_folder, is_remote
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import plain, print_json, progress_bars, read_file
 from onewell.errors import Invalid
@@ -49,7 +48,7 @@ def file_options(
 def run_load(
     files: Sequence[Path], options: Sequence[Options], rejects: Path | None, partition: str | None, *, as_json: bool
 ) -> int:
-    if os.environ.get("ONEWELL_URL"):
+    if is_remote():
         raise Invalid("ONEWELL_URL", "load cannot send files to a server", "copy them to the stack's landing bucket")
     if rejects and (not rejects.parent.is_dir() or rejects.is_dir() or rejects.resolve() in map(Path.resolve, files)):
         raise Invalid("--rejects", f"{rejects} must be a file in an existing folder, and not one being loaded")

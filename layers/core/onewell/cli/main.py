@@ -111,6 +111,36 @@ def explain(
     run_explain(" ".join(what), other, partition, as_json=as_json)
 
 
+@app.command("map")
+def map_record(
+    definition: Annotated[Path, typer.Argument(help="A mapping definition in JSON.")],
+    record: Annotated[Path, typer.Argument(help="A raw record in JSON; data is enough.")],
+    schema: Annotated[Path | None, typer.Option(help="A JSON Schema to check the WKS record against.")] = None,
+    schemas: Annotated[Path | None, typer.Option(help="A folder with the schemas that it refers to.")] = None,
+    as_json: AsJson = False,
+    partition: Partition = None,
+) -> None:
+    """Show the WKS record that a definition makes, with warnings and clipped attributes. Nothing is stored.
+
+    Exits with 1 if the record breaks the schema.
+    """
+    from onewell.cli.trying import run_map
+
+    raise typer.Exit(run_map(definition, record, schema, schemas, partition, as_json=as_json))
+
+
+@app.command()
+def status(
+    id: Annotated[str, typer.Argument(help="A correlation id, or the id of a raw, WKS or golden record.")],
+    as_json: AsJson = False,
+    partition: Partition = None,
+) -> None:
+    """Show a record's journey from storage to its golden record."""
+    from onewell.cli.status import run_status
+
+    run_status(id, partition, as_json=as_json)
+
+
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8080) -> None:
     """Run the API and the workers on 127.0.0.1."""

@@ -112,8 +112,8 @@ class Local(Place):
 
     @cached_property
     def _api(self) -> Callable[[Json], Json]:
+        from onewell.api.openapi import ROUTES
         from onewell.api.routing import Api  # A load does without Powertools.
-        from onewell.api.wsgi import ROUTES
 
         return Api(self.embedded.backend, *ROUTES)
 
@@ -124,6 +124,10 @@ class Local(Place):
 
 def data_folder() -> Path:
     return Path(os.environ.get("ONEWELL_DATA") or ".onewell")
+
+
+def is_remote() -> bool:
+    return bool(os.environ.get("ONEWELL_URL"))
 
 
 def open_place(partition: str | None, *, must_exist: bool = False) -> closing[Place]:

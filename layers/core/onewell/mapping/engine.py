@@ -15,7 +15,7 @@ from onewell.mapping.relationship_block import BLOCK, block_operation
 from onewell.mapping.running import Run, Surroundings
 from onewell.mapping.writing import Writer, Written, close_gaps, shape
 from onewell.records.meta import renamed
-from onewell.records.paths import EACH, PICK, Path
+from onewell.records.paths import EACH, PICK, Path, with_indexes
 from onewell.validation import located
 from onewell.values import Json
 
@@ -36,14 +36,27 @@ class Mapping:
             for index, spec in enumerate(entry.operations):
                 with located(f"mappings[{number}].operations[{index}]"):
                     operations.append(compile_operation(spec, entry.identifier, partition))
-        paths = (path for each in self._operations() for path in (each.target.path, *each.sources))
-        if not any(path[: len(BLOCK)] == BLOCK for path in paths):
+        paths = (
+            path for each in self._operations() for path in (each.target.path, *(part.path for part in each.sources))
+        )
+        if not any(path and path[: len(BLOCK)] == BLOCK for path in paths):
             self._entries.append([block_operation()])
 
     def references(self, record: Json) -> list[str]:
         """What `apply` will ask `Surroundings.related` about, so that it can be fetched in one batch."""
         found: list[str] = []
         self._find_references(record, None, found)
+        return found
+
+    def taken(self, record: Json) -> set[Path]:
+        """The places in a raw record whose values some operation reads."""
+        code = Code()
+        for source in (source for operation in self._operations() for source in operation.sources):
+            with code.scope():
+                origin = source.read(code).origin
+                code.line(f"found.add({code.constant(with_indexes)}(*{origin}))")
+        found: set[Path] = set()
+        code.build("found")(record, None, found)
         return found
 
     def apply(self, record: Json, surroundings: Surroundings) -> Mapped:

@@ -58,10 +58,10 @@ class Mappings:
 
     def __init__(self, documents: dict[str, Json], partition: str) -> None:
         self.documents = documents
-        self._compiled = {id: compile_mapping(document, partition) for id, document in documents.items()}
+        self.compiled = {id: compile_mapping(document, partition) for id, document in documents.items()}
         # The target was resolved when the definition was saved, and stays until it is saved again.
         self._identities = [
-            self._compiled[id].identity._replace(target=parse_kind(document["resolvedTargetKind"]))
+            self.compiled[id].identity._replace(target=parse_kind(document["resolvedTargetKind"]))
             for id, document in documents.items()
         ]
         self._by_kind: dict[str, list[tuple[Kind, Mapping]]] = {}
@@ -70,5 +70,5 @@ class Mappings:
         """Each definition that runs on a raw kind, with the kind that it makes."""
         if kind not in self._by_kind:
             chosen = applicable(self._identities, parse_kind(kind))
-            self._by_kind[kind] = [(identity.target, self._compiled[identity.id]) for identity in chosen]
+            self._by_kind[kind] = [(identity.target, self.compiled[identity.id]) for identity in chosen]
         return self._by_kind[kind]

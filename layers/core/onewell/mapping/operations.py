@@ -37,7 +37,7 @@ class Operation:
     label: str
     target: Target
     read: Reader
-    sources: list[Path]
+    sources: list["Part"]
     references: Reader | None = None
     """Visits the values that the operation will ask `Surroundings.related` about."""
 
@@ -84,7 +84,7 @@ class _Builder:
         self._target = source_path(spec.target_property, "targetProperty")
         if self._target[0] != "data" or len(self._target) < 2 or not isinstance(self._target[1], str):
             raise Invalid("targetProperty", f"{spec.target_property!r} is not under data", "start it with 'data.'")
-        self._sources: list[Path] = []
+        self._sources: list[Part] = []
         conditions_test((), [spec], partition)
 
     def copy(self) -> Operation:
@@ -199,8 +199,8 @@ class _Builder:
         if path.count(EACH) != self._target.count(EACH):
             problem = f"has {self._target.count(EACH)} [] where the source has {path.count(EACH)}"
             raise Invalid("targetProperty", problem, "give both as many, or pick one element with [#] or [0]")
-        self._sources.append(path)
-        return path_reader(path, [self._spec], self._partition)
+        self._sources.append(source := Part(path, path_reader(path, [self._spec], self._partition)))
+        return source.read
 
     def _parts(self, *, objects: bool) -> list[Part]:
         parts = []
@@ -210,8 +210,9 @@ class _Builder:
         return parts
 
     def _part(self, text: Any, *owners: Conditional) -> Part:
-        self._sources.append(path := source_path(text, ""))
-        return Part(path, path_reader(path, [self._spec, *owners], self._partition))
+        path = source_path(text, "")
+        self._sources.append(part := Part(path, path_reader(path, [self._spec, *owners], self._partition)))
+        return part
 
     def _candidate(self, given: Json) -> Part:
         candidate = Candidate.parse(given)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from onewell.mapping.code import Code
-from onewell.mapping.operations import Operation, converted
+from onewell.mapping.operations import Operation, Part, converted
 from onewell.mapping.reading import Found, path_reader
 from onewell.mapping.running import Run, related_id
 from onewell.mapping.writing import Target
@@ -16,7 +16,9 @@ _read_block = path_reader(BLOCK, [], partition="")
 
 
 def block_operation() -> Operation:
-    return Operation("RELATIONSHIP", _LABEL, Target(BLOCK), converted(_read_block, _resolve), [BLOCK], _references)
+    return Operation(
+        "RELATIONSHIP", _LABEL, Target(BLOCK), converted(_read_block, _resolve), [Part(BLOCK, _read_block)], _references
+    )
 
 
 def _resolve(block: Any, run: Run) -> Any:

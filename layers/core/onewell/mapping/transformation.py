@@ -1,21 +1,27 @@
 """Brings the WKS records of some raw records into line with them. Running it again changes nothing."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from onewell.context import MESSAGE_IDS, Context, attempts
+from onewell.errors import Invalid, OnewellError
 from onewell.mapping.definition import wks_id
+from onewell.mapping.engine import Mapped
 from onewell.mapping.library import MappingLibrary, Mappings
 from onewell.mapping.surroundings import StoredSurroundings
 from onewell.records.kinds import Kind, parse_kind
+from onewell.records.model import check_size
 from onewell.records.repository import Draft, Head, Repository, Saved, soft_deleted
 from onewell.records.storage import WRITER
-from onewell.status.log import Status, StatusLog
+from onewell.status.log import Passage, Status
 from onewell.values import Json, batched
 
 _REFERRERS = "raw-referrers|"
 _NOTE = {WRITER: "transformation"}
 _DOCUMENTS = ("work-product-component--document", "dataset--genericdocumentartefact", "dataset--page")
+
+_log = logging.getLogger(__name__)
 
 
 def is_transformed(kind: Kind) -> bool:
@@ -37,11 +43,10 @@ class Transformation:
         self._context = context
         self._library = library
         self._records = Repository(context)
-        self._statuses = StatusLog(context)
 
     def run(self, raw_ids: list[str]) -> list[str]:
         """Returns the ids of the WKS records that the raw records have, or have had."""
-        self._statuses.report("WKS_SYNC", [Status(id, "IN_PROGRESS", "WKS transformation started") for id in raw_ids])
+        passage = Passage(self._context, "WKS_SYNC", raw_ids).start("WKS transformation started")
         heads, mappings = self._records.heads(raw_ids), self._library.compiled()
         for _ in attempts("transforming records"):
             surroundings = StoredSurroundings(self._records, mappings, self._context.partition)
@@ -57,7 +62,7 @@ class Transformation:
             heads, mappings = self._records.heads(raw_ids), self._library.compiled()
             if used == (_revisions(heads), mappings.documents, surroundings.fetch(related_ids)):
                 break
-        self._statuses.report("WKS_SYNC", [*batch.statuses, *_outcomes(saved, batch)])
+        passage.finish([*batch.statuses, *_outcomes(saved, batch)])
         return list(saved)
 
     def notify_referrers(self, ids: list[str]) -> None:
@@ -91,27 +96,24 @@ class Transformation:
         if not mappings.for_kind(raw["kind"]):
             batch.statuses.append(Status(id, "SKIPPED", f"No mapping found for kind {raw['kind']}", 404))
         for target, mapping in mappings.for_kind(raw["kind"]):
-            data, meta, warnings = mapping.apply(raw, surroundings)
-            made = wks_id(partition, id, target.family)
-            if not data:
-                # Whatever an earlier version gave is no longer what the source says.
-                batch.wanted[made] = None
-                batch.statuses.append(Status(id, "FAILED", f"The mapping to {target} gives no data", 400))
-                continue
-            record = {
-                "id": made,
-                "kind": str(target),
-                "acl": raw["acl"],
-                "legal": raw["legal"],
-                "ancestry": {"parents": [f"{id}:{raw['version']}"]},
-                "data": data,
-            }
-            if "tags" in raw:
-                record["tags"] = raw["tags"]
-            if meta:
-                record["meta"] = meta
-            batch.wanted[made] = record
-            batch.made_from[made] = (raw, warnings)
+            # If this fails, whatever an earlier version gave is no longer what the source says.
+            batch.wanted[made := wks_id(partition, id, target.family)] = None
+            try:
+                mapped = mapping.apply(raw, surroundings)
+                if not mapped.data:
+                    raise Invalid("", f"The mapping to {target} gives no data")
+                batch.wanted[made] = check_size(wks_record(raw, target, mapped, partition))
+                batch.made_from[made] = (raw, mapped.warnings)
+            except Invalid as error:
+                batch.statuses.append(Status(id, "FAILED", str(error), error.status))
+            except OnewellError:
+                raise
+            except Exception as error:  # A fault that one record meets must not hold up the others.
+                _log.exception("the mapping to %s failed on %s", target, id)
+                del batch.wanted[made]
+                batch.statuses.append(
+                    Status(id, "FAILED", f"The mapping to {target} failed ({type(error).__name__})", 500)
+                )
 
     def _forget_purged(self, heads: dict[str, Head], batch: _Batch) -> None:
         for id, head in heads.items():
@@ -133,6 +135,19 @@ class Transformation:
             return Draft(record, _NOTE)
 
         return self._records.update(batch.wanted, decide)
+
+
+def wks_record(raw: Json, target: Kind, mapped: Mapped, partition: str) -> Json:
+    return {
+        "id": wks_id(partition, raw["id"], target.family),
+        "kind": str(target),
+        "acl": raw["acl"],
+        "legal": raw["legal"],
+        "ancestry": {"parents": [f"{raw['id']}:{raw['version']}"]},
+        "data": mapped.data,
+        **({"tags": raw["tags"]} if "tags" in raw else {}),
+        **({"meta": mapped.meta} if mapped.meta else {}),
+    }
 
 
 def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:

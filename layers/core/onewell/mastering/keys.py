@@ -12,7 +12,7 @@ from onewell.mastering.likeness import position_text
 from onewell.mastering.well_names import parse_well_name
 from onewell.records.conditions import Conditional, compile_test, rule_operands, shared_arrays, without_final_colon
 from onewell.records.paths import EACH, finder, markers, parse_path
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 from onewell.validation import located, suggest
 from onewell.values import Json, canonical, digest, is_container, is_empty
 
@@ -51,7 +51,7 @@ def _is_conventional(text: str) -> Sequence[str]:
 
 
 _NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
-    "alphanumeric": lambda text: [search_term(text)],
+    "alphanumeric": lambda text: [squashed(text)],
     "api10": _api(10),
     "api12": _api(12),
     "api14": _api(14),

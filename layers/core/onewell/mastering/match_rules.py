@@ -33,28 +33,28 @@ SYSTEM_RULES: list[Json] = [
 ]
 
 
-class _Priority(Model):
+class PrioritySpec(Model):
     priority: int = Field(gt=0)
     match_keys: list[KeySpec] = Field(min_length=1, max_length=20)
 
 
-class _Fallback(Model):
+class FallbackSpec(Model):
     name: str | None = Field(None, max_length=200)
     match_keys: list[FallbackKeySpec] = Field(min_length=1, max_length=20)
     within_source: bool = False
 
 
-class _Payload(Model):
+class MatchRulesPayload(Model):
     kind: str
     source: SourceName
-    match_rules: list[_Priority] = Field(min_length=1, max_length=20)
+    match_rules: list[PrioritySpec] = Field(min_length=1, max_length=20)
     must_agree: list[KeySpec] = Field(default_factory=list, max_length=20)
-    fallbacks: list[_Fallback] = Field(default_factory=list, max_length=20)
+    fallbacks: list[FallbackSpec] = Field(default_factory=list, max_length=20)
 
 
 class MatchRules:
     def __init__(self, document: Any, partition: str) -> None:
-        payload = _Payload.parse(document)
+        payload = MatchRulesPayload.parse(document)
         self.family = rule_family(payload.kind)
         self.source = payload.source
         self.keys: dict[str, MatchKey] = {}
@@ -83,7 +83,7 @@ class MatchRules:
         self.keys[key.id] = key
         return key.id
 
-    def _fallback(self, number: int, spec: _Fallback) -> Fallback:
+    def _fallback(self, number: int, spec: FallbackSpec) -> Fallback:
         place = f"fallbacks[{number}].matchKeys"
         comparisons = []
         for index, key in enumerate(spec.match_keys):

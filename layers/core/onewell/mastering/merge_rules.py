@@ -18,20 +18,20 @@ _EVERYTHING: Path = ("data", "*")
 _EXTENSIONS = "ExtensionProperties"
 
 
-class _RuleSpec(Conditional):
+class RuleSpec(Conditional):
     priorities: list[SourceName] = Field(min_length=1, max_length=1000)
     strategy: Strategy | None = None
 
 
-class _AttributeSpec(Model):
+class AttributeSpec(Model):
     attribute: str
-    rules: list[_RuleSpec] = Field(min_length=1, max_length=100)
+    rules: list[RuleSpec] = Field(min_length=1, max_length=100)
     strategy: Strategy = "priority"
 
 
-class _Payload(Model):
+class MergeRulesPayload(Model):
     kind: str
-    merge_rules: list[_AttributeSpec] = Field(min_length=1, max_length=1000)
+    merge_rules: list[AttributeSpec] = Field(min_length=1, max_length=1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class MergeRules:
         self._partition = partition
         if document is None:
             return
-        payload = _Payload.parse(document)
+        payload = MergeRulesPayload.parse(document)
         self.family = rule_family(payload.kind)
         seen = set()
         for index, spec in enumerate(payload.merge_rules):
@@ -90,7 +90,7 @@ class MergeRules:
             for name in names if rules else ():
                 self.root.children[_EXTENSIONS].children.setdefault(name, Node(rules))
 
-    def _add(self, path: Path, spec: _AttributeSpec) -> None:
+    def _add(self, path: Path, spec: AttributeSpec) -> None:
         marker = next((depth for depth, step in enumerate(path) if isinstance(step, Marker)), len(path))
         grouped_by: list[Path] = []
         rules = []
@@ -111,7 +111,7 @@ class MergeRules:
         elif EACH in path or not node.rules:
             node.rules = rules
 
-    def _rule(self, spec: _RuleSpec, owner: _AttributeSpec, path: Path, grouped_by: list[Path]) -> Rule:
+    def _rule(self, spec: RuleSpec, owner: AttributeSpec, path: Path, grouped_by: list[Path]) -> Rule:
         if spec.or_condition:
             raise Invalid("orCondition", "is not allowed in merge rules", "use andCondition, or several rules")
         if PICK in path and not spec.and_condition:

@@ -16,7 +16,7 @@ from onewell.mastering.master import build_master
 from onewell.mastering.todo import Leads
 from onewell.ports import MAX_TRANSACTION_ITEMS
 from onewell.records.model import parent_ids
-from onewell.records.repository import Draft, Head, Plan, Repository, differs, soft_deleted
+from onewell.records.repository import OTHERS_WORDS, Draft, Head, Plan, Repository, differs, soft_deleted
 from onewell.records.storage import WRITER
 from onewell.values import Json, batched
 
@@ -91,6 +91,7 @@ class Reconciler:
         first = entries[group[0]]
         return {
             WRITER: "mastering",
+            **({} if any(entries[each].decided("override") for each in group) else {OTHERS_WORDS: True}),
             "realm": first.realm,
             "founded": head.note["founded"] if head else self._now,
             "rules": self._book.family(first.family).merge_stamp,

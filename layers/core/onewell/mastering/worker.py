@@ -18,7 +18,7 @@ from onewell.mastering.rule_store import RuleStore
 from onewell.mastering.rulebook import RuleBook
 from onewell.mastering.todo import Leads, ToDo
 from onewell.records.repository import Head, Repository
-from onewell.status.log import Status, StatusLog
+from onewell.status.log import Passage, Status
 
 
 class Mastering:
@@ -39,14 +39,13 @@ class _Run:
     def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool) -> None:
         self._context, self._rules, self._ids, self._rebuild = context, rules, ids, rebuild
         self._records = Repository(context)
-        self._statuses = StatusLog(context)
         self._contributors = Contributors(self._records)
         self._todo = ToDo(context.documents, ids)
         self._indexer = Indexer(context, self._contributors, self._todo)
         self._changed: dict[str, Head] = {}
 
     def finish(self) -> set[str]:
-        self._statuses.report("WKE_SYNC", [Status(id, "IN_PROGRESS", "Mastering started") for id in self._ids])
+        passage = Passage(self._context, "WKE_SYNC", self._ids).start("Mastering started")
         heads = self._contributors.at_least(dict.fromkeys(self._ids, 0))
         book = self._rules.current()
         # A wellbore's key is its well's master, so wells go first. That only saves work: any order ends the same.
@@ -64,7 +63,7 @@ class _Run:
                 break
         self._scrub({id: head.purged for id, head in heads.items() if head.purged})
         deleted = [Status(id, "SUCCESS", "Record deleted") for id, head in self._changed.items() if head.deleted]
-        self._statuses.report("WKE_SYNC", [*outcomes.values(), *deleted])
+        passage.finish([*outcomes.values(), *deleted])
         self._todo.finish()
         return set(self._changed)
 

@@ -95,24 +95,28 @@ def legal_block(tags: list[str], countries: list[str]) -> Json:
     return {"legaltags": tags, "otherRelevantDataCountries": countries, "status": "compliant"}
 
 
-class _Ancestry(Lenient):
+def default_legal(partition: str) -> Json:
+    return legal_block([f"{partition}-default"], ["US"])
+
+
+class Ancestry(Lenient):
     parents: list[str] | None = Field(None, max_length=1000)
 
 
-class _Record(Lenient):
+class SentRecord(Lenient):
     id: str | None = None
     kind: str
     acl: Acl
     legal: Legal
     data: dict[str, Any] = Field(min_length=1)
-    ancestry: _Ancestry | None = None
+    ancestry: Ancestry | None = None
     meta: list[dict[str, Any]] | None = None
     tags: dict[str, str] | None = None
 
 
 def parse_record(document: Any, partition: str) -> Json:
     """The record with only the fields that a client sets, each checked."""
-    given = _Record.parse(document)
+    given = SentRecord.parse(document)
     with located("kind"):
         kind = parse_kind(given.kind)
     if kind.is_golden:
@@ -136,6 +140,16 @@ def parse_record(document: Any, partition: str) -> Json:
         record["meta"] = given.meta
     if given.tags is not None:
         record["tags"] = given.tags
+    return check_size(record)
+
+
+def parse_sketch(document: Any, partition: str) -> Json:
+    """A record that is only being tried, and so needs no ACL or legal tags."""
+    usual = {"acl": default_acl(partition), "legal": default_legal(partition)}
+    return parse_record({**usual, **document} if isinstance(document, dict) else document, partition)
+
+
+def check_size(record: Json) -> Json:
     if (size := len(orjson.dumps(record))) > MAX_RECORD_BYTES:
         raise Invalid("data", f"the record has {size:,} bytes, and the limit is {MAX_RECORD_BYTES:,}")
     return record

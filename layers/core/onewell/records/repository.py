@@ -13,10 +13,13 @@ from typing import Literal, NamedTuple
 from onewell.context import MESSAGE_IDS, Context, attempts
 from onewell.documents import MAIN, Change, Put
 from onewell.ports import MAX_TRANSACTION_ITEMS
-from onewell.records.catalogue import Catalogue, catalogue_keys, term_keys
+from onewell.records.catalogue import Catalogue, catalogue_keys, word_keys
 from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import parent_ids, split_version
 from onewell.values import Json, batched, canonical
+
+OTHERS_WORDS = "wordsOfParents"
+"""In the note of a record whose names are all its parents', so that it is found through them."""
 
 _SPACE = "record|"
 _METADATA = ("acl", "legal", "tags", "ancestry", "meta")
@@ -125,7 +128,7 @@ class Repository:
             emptied = head._replace(record={**remains, "data": {}}, deleted=True, purged=head.record["version"])
             change = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
             put = Put(_SPACE + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
-            if self._documents.commit([Change([put], list(term_keys(head.record))[: MAX_TRANSACTION_ITEMS - 1])])[0]:
+            if self._documents.commit([Change([put], list(word_keys(head.record))[: MAX_TRANSACTION_ITEMS - 1])])[0]:
                 self._documents.discard_files(_SPACE + id)
                 return
 
@@ -150,7 +153,9 @@ class Repository:
             key
             for _, (head, changed), earlier in plans
             if changed
-            for key in catalogue_keys(head.record, earlier.record if earlier else None)
+            for key in catalogue_keys(
+                head.record, earlier.record if earlier else None, with_words=OTHERS_WORDS not in head.note
+            )
         )
 
     def plan(self, head: Head | None, draft: Draft) -> Plan | None:

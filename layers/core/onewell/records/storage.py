@@ -9,7 +9,7 @@ from onewell.errors import Forbidden, Invalid, NotFound, OnewellError
 from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import check_id, is_id, legal_block, parent_ids, parse_record, split_version
 from onewell.records.repository import Draft, Head, Repository, Saved, soft_deleted
-from onewell.status.log import Status, StatusLog
+from onewell.status.log import Passage, Status
 from onewell.validation import located
 from onewell.values import Json, batched
 
@@ -29,7 +29,7 @@ class Storage:
         self._caller = caller
         self._present_golden = present_golden
         self._records = Repository(context)
-        self._statuses = StatusLog(context)
+        self._context = context
 
     def put(self, documents: Any, *, skip_unchanged: bool) -> dict[str, Saved]:
         """Store all of the records or, if one is refused, none."""
@@ -65,9 +65,9 @@ class Storage:
             self._check_writable(head)
             return Draft(by_id[id], {}, versioning="if changed" if skip_unchanged else "always")
 
+        passage = Passage(self._context, "STORAGE_SYNC", list(by_id))
         saved = self._records.update(by_id, decide)
-        self._statuses.report(
-            "STORAGE_SYNC",
+        passage.finish(
             [
                 Status(id, "SUCCESS", "Record stored", version=head.record["version"])
                 if changed
@@ -122,7 +122,11 @@ class Storage:
     def scan(self, pattern: Kind, after: str = "") -> Iterator[Json]:
         """The live records of a kind that the caller may read, by id."""
         for heads in batched(self._records.scan(pattern, after), MESSAGE_IDS):
-            yield from self._present(self.readable(head.record for head in heads))
+            yield from self.shown(head.record for head in heads)
+
+    def shown(self, records: Iterable[Json]) -> list[Json]:
+        """Those that the caller may read, as a client sees them."""
+        return self._present(self.readable(records))
 
     def readable(self, records: Iterable[Json]) -> list[Json]:
         """Those that the caller may read. A golden record needs the right to read every contributor."""

@@ -12,12 +12,14 @@ from onewell.mapping.definition import wks_id
 from onewell.mastering.match_rules import rule_family
 from onewell.records.kinds import parse_kind
 from onewell.records.model import is_id, parent_ids, referenced_ids
-from onewell.records.terms import search_term, search_terms
+from onewell.records.terms import index_words, indexed_texts, squashed, words
 from onewell.values import Json, batched
 from onewell.workspace import Workspace
 
 MAX_RESULTS = 20
-_SHORTEST_PREFIX = 3
+_SHORTEST_PART = 3
+_READ_TOGETHER = 100
+_FEW = 1000
 
 
 class Located(NamedTuple):
@@ -55,10 +57,10 @@ class Finder:
         )
 
     def search(self, what: str) -> list[Json]:
-        """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as the start of one."""
+        """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as part of one."""
         what = what.strip()
         by_id = (master for master, _ in self._by_id(what, None))
-        for masters in (by_id, self._by_term(what, whole=True), self._by_term(what, whole=False)):
+        for masters in (by_id, self._by_name(what, whole=True), self._by_name(what, whole=False)):
             if found := list(islice(self._readable(masters), MAX_RESULTS + 1)):
                 return found
         raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
@@ -92,22 +94,40 @@ class Finder:
             id = head.note.get("successor") or id
         return id
 
-    def _by_term(self, what: str, *, whole: bool) -> Iterator[str]:
-        terms = [search_term(canadian_uwi(what) or what)]
+    def _by_name(self, what: str, *, whole: bool) -> Iterator[str]:
+        texts = [canadian_uwi(what) or what]
         with suppress(Invalid):
             api = api_number(what)
-            terms = [api[:10], api[:12], api, *terms]
-        for term in dict.fromkeys(terms):
-            if len(term) < (1 if whole else _SHORTEST_PREFIX):
+            texts = [api[:10], api[:12], api, *texts]
+        for text in dict.fromkeys(texts):
+            if len(squashed(text)) < (1 if whole else _SHORTEST_PART):
                 continue
-            for ids in batched(self._records.catalogue.named(term, whole=whole), MAX_RESULTS):
-                still = [
-                    id
-                    for id, record in self._records.live(ids).items()
-                    if any(each == term if whole else each.startswith(term) for each in search_terms(record))
+            for ids in batched(self._having(words(text), last_whole=whole), _READ_TOGETHER):
+                live = self._records.live(ids)
+                fitting = [
+                    id for id, record in live.items() if any(_fits(text, each, whole) for each in indexed_texts(record))
                 ]
-                yield from (master for master, _ in self._masters(still))
+                yield from (id for id in fitting if parse_kind(live[id]["kind"]).is_golden)
+                yield from (master for master, _ in self._masters(fitting))
+
+    def _having(self, wanted: list[str], *, last_whole: bool) -> Iterator[str]:
+        """The records that have whichever of the words seems rarest."""
+
+        def listed(place: int) -> Iterator[str]:
+            whole = last_whole or place < len(wanted) - 1
+            return self._records.catalogue.with_word(index_words(wanted[place]).pop(), whole=whole)
+
+        return listed(
+            min(range(len(wanted))[:8], key=lambda place: (len(list(islice(listed(place), _FEW))), -len(wanted[place])))
+        )
 
     def _masters(self, wks_ids: list[str]) -> Iterator[tuple[str, str]]:
         entries = self._workspace.entries.get(wks_ids)
         return ((master, id) for id in wks_ids if id in entries and (master := entries[id].master))
+
+
+def _fits(asked: str, text: str, whole: bool) -> bool:
+    if whole:
+        return squashed(asked) == squashed(text)
+    *first, last = words(asked)
+    return set(first) <= set(has := words(text)) and any(word.startswith(last) for word in has)

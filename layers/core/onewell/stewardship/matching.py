@@ -3,21 +3,19 @@
 from collections import Counter
 from typing import Any
 
-from onewell.access.principal import Principal, default_acl
+from onewell.access.principal import Principal
 from onewell.errors import Invalid
 from onewell.mastering.entries import Entry
-from onewell.records.model import parse_record
+from onewell.records.model import parse_sketch
 from onewell.stewardship.reasons import CASE_REASONS, Reasons
 from onewell.values import Json
-from onewell.wells.sources import default_legal
 from onewell.workspace import Workspace
 
 
 def try_match(workspace: Workspace, caller: Principal, document: Any) -> Json:
     """The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one."""
     partition, storage = workspace.context.partition, workspace.storage(caller)
-    envelope = {"acl": default_acl(partition), "legal": default_legal(partition)}
-    record = parse_record({**envelope, **document} if isinstance(document, dict) else document, partition)
+    record = parse_sketch(document, partition)
     id = record["id"]
     if not (rules := workspace.rules.current().for_record(record)):
         raise Invalid("kind", "must be a wks kind of a master-data-- entity")

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from onewell.errors import Invalid
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 from onewell.validation import suggest
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL, REQUIRED, SPELLINGS
 
-_OWN_NAMES = {search_term(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
+_OWN_NAMES = {squashed(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
 _CONTRACT = {
     **_OWN_NAMES,
-    **{search_term(column): (column, 0) for column in (*KEY, *AUDIT)},
+    **{squashed(column): (column, 0) for column in (*KEY, *AUDIT)},
     "projection": ("DATUM", 1),
 }
 _LIST = {
@@ -37,8 +37,8 @@ class Layout:
 
 def familiarity(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """How many of a line's cells are known headers."""
-    names = set(map(search_term, cells))
-    return len(names & {*_LIST, *_CONTRACT, "id", *map(search_term, chosen.values())})
+    names = set(map(squashed, cells))
+    return len(names & {*_LIST, *_CONTRACT, "id", *map(squashed, chosen.values())})
 
 
 def check_target(target: str) -> str:
@@ -58,7 +58,7 @@ def recognise(cells: Sequence[str], chosen: Mapping[str, str]) -> Layout:
 
     offers: dict[str, list[tuple[int, int]]] = {}
     for index, cell in enumerate(cells):
-        column, rank = (_LIST if is_list else _CONTRACT).get(search_term(cell), ("", 0))
+        column, rank = (_LIST if is_list else _CONTRACT).get(squashed(cell), ("", 0))
         if column in AUDIT and not cell.strip().startswith("_"):
             continue
         # A header chosen as the id may still be the API number or the name.
@@ -72,7 +72,7 @@ def recognise(cells: Sequence[str], chosen: Mapping[str, str]) -> Layout:
         columns[column] = index
 
     _check(columns, is_list)
-    ids = [index for index, cell in enumerate(cells) if search_term(cell) == "id"]
+    ids = [index for index, cell in enumerate(cells) if squashed(cell) == "id"]
     return Layout(headers, columns, is_list, ids[0] if is_list and ids else None)
 
 
@@ -88,7 +88,7 @@ def _check(columns: Mapping[str, int], is_list: bool) -> None:
 
 
 def _find(header: str, headers: list[str], column: str) -> int:
-    for same in (str.strip, search_term):
+    for same in (str.strip, squashed):
         if len(found := [index for index, each in enumerate(headers) if same(each) == same(header)]) == 1:
             return found[0]
     raise Invalid(column, f"the file has no column {header!r}", suggest(header, headers))

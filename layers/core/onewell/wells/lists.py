@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import PurePath
 
 from onewell.errors import Invalid
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 from onewell.report import Report
 from onewell.values import Json, canonical, digest
 from onewell.wells.columns import API_COLUMNS, COORDINATES, POSITIONS
@@ -38,7 +38,7 @@ class WellList:
         self._identifying = [
             (name, layout.columns[name]) for name in (*API_COLUMNS, "UWI", "STATE") if name in layout.columns
         ]
-        self._names = [search_term(header) for header in layout.headers]
+        self._names = [squashed(header) for header in layout.headers]
         self._waiting: dict[str, list[WellRow]] = {}
         self._fingerprint = 0
         self.ids: Counter[str] = Counter()

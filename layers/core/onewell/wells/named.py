@@ -7,11 +7,12 @@ from onewell.access.principal import default_acl
 from onewell.identifiers import US_STATES, us_state_code
 from onewell.mapping.definition import resolve
 from onewell.records.kinds import Kind
+from onewell.records.model import default_legal
 from onewell.records.repository import Draft, Head, Repository
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 from onewell.values import Json, digest
 from onewell.wells.codes import VENDORS, shipped_codes
-from onewell.wells.sources import Source, default_legal
+from onewell.wells.sources import Source
 
 UNMASTERED = (":master-data--GeoPoliticalEntity:", ":master-data--Play:")
 """Parts of the ids of shared records that need no match rules, as each exists only once."""
@@ -100,8 +101,8 @@ _Maker = Callable[[str, str, str], _Made]
 
 def _own(entity: str, *, within_state: bool = False) -> _Maker:
     def make(name: str, state: str, source: str) -> _Made:
-        region = search_term(state) if within_state else ""
-        key = f"{region}/{search_term(name) or name}".lstrip("/")
+        region = squashed(state) if within_state else ""
+        key = f"{region}/{squashed(name) or name}".lstrip("/")
         data = {"Source": source, f"{entity}Name": name, f"{entity}ID": key}
         return f"master-data--{entity}", _code(name, source, region), data
 
@@ -122,7 +123,7 @@ def _place(level: str, name: str, *within: str) -> _Made:
 
 
 def _vendor(name: str) -> _Maker:
-    data = {"Source": _SHARED, "OrganisationName": name, "OrganisationID": search_term(name)}
+    data = {"Source": _SHARED, "OrganisationName": name, "OrganisationID": squashed(name)}
     return lambda *_: ("master-data--Organisation", name, data)
 
 
@@ -133,7 +134,7 @@ _MAKERS: dict[str, _Maker] = {
     "PLAY": _shared("master-data--Play", "PlayName"),
     "TARGET_FORMATION": _shared("reference-data--GeologicalFormation", "Name"),
     "COUNTRY": lambda name, *_: _place(
-        "Country", "UNITED STATES" if search_term(name) in _UNITED_STATES else name.upper()
+        "Country", "UNITED STATES" if squashed(name) in _UNITED_STATES else name.upper()
     ),
     "STATE": lambda _, state, source: _place("State", state),
     "COUNTY": lambda name, state, _: _place("County", _COUNTY_WORD.sub("", name.upper()), state),

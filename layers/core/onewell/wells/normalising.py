@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from onewell.errors import Invalid
 from onewell.identifiers import api_number, canadian_uwi, us_state_code
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 from onewell.values import Json
 from onewell.wells.columns import API_COLUMNS, COORDINATES, DATES, LENGTHS, POSITIONS
 from onewell.wells.numbers import tidy
@@ -54,7 +54,7 @@ class Identifiers(NamedTuple):
 
 
 def _chosen_id_is_api(parsed: Json) -> bool:
-    return parsed["DATASOURCE"] == "di" or search_term(parsed.get("CHOSEN_KEY_ID", "")) in ("api10", "api12", "api14")
+    return parsed["DATASOURCE"] == "di" or squashed(parsed.get("CHOSEN_KEY_ID", "")) in ("api10", "api12", "api14")
 
 
 def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
@@ -103,7 +103,7 @@ def has_location(parsed: Json, pair: tuple[str, str], source: Source) -> bool:
 def _position(parsed: Json, pair: tuple[str, str], source: Source, identifiers: Identifiers) -> Json:
     north_american = bool(
         any(identifiers)
-        or search_term(parsed.get("COUNTRY", "")) in _NORTH_AMERICA
+        or squashed(parsed.get("COUNTRY", "")) in _NORTH_AMERICA
         or ("COUNTRY" not in parsed and us_state_code(parsed.get("STATE")))
     )
     latitude, longitude = check_position(

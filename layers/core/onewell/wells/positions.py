@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from onewell.errors import Invalid
-from onewell.records.terms import search_term
+from onewell.records.terms import squashed
 
 _DATUMS = {
     **dict.fromkeys(["wgs84", "wgs1984", "4326", "epsg4326"], 4326),
@@ -29,7 +29,7 @@ class Crs(NamedTuple):
 @lru_cache(maxsize=256)
 def find_crs(name: str) -> Crs | None:
     """None for WGS 84, which needs no conversion."""
-    term = search_term(name)
+    term = squashed(name)
     number = term.removeprefix("epsg")
     code = _DATUMS.get(term) or (int(number) if number.isdecimal() and len(number) < 7 else None)
     if code is None:

@@ -10,7 +10,7 @@ from onewell.access.principal import default_acl
 from onewell.context import Context
 from onewell.documents import Put
 from onewell.errors import Invalid, NotFound
-from onewell.records.model import Acl, Legal, legal_block
+from onewell.records.model import Acl, Legal, default_legal
 from onewell.settings import Settings
 from onewell.validation import Model, located
 from onewell.values import Json, digest
@@ -33,7 +33,7 @@ def _upper(value: Any) -> Any:
     return value.upper() if isinstance(value, str) else value
 
 
-class _Document(Model):
+class SourceDocument(Model):
     source: str = Field(min_length=1, max_length=MAX_KEY_LENGTH)
     crs: str = "WGS84"
     depth_unit: Annotated[Literal["feet", "metres"], BeforeValidator(_unit)] = "feet"
@@ -49,7 +49,7 @@ class _Document(Model):
 
 class Source:
     def __init__(self, document: Any, partition: str) -> None:
-        self.declared = declared = _Document.parse(document)
+        self.declared = declared = SourceDocument.parse(document)
         self.name = declared.source
         self.acl = declared.acl.to_json(partition) if declared.acl else default_acl(partition)
         self.legal = declared.legal.to_json() if declared.legal else default_legal(partition)
@@ -61,10 +61,6 @@ class Source:
         except (ZoneInfoNotFoundError, ValueError, OSError) as error:
             problem = f"{self.declared.timezone[:100]!r} is not a time zone"
             raise Invalid("timezone", problem, "use a name such as America/Chicago") from error
-
-
-def default_legal(partition: str) -> Json:
-    return legal_block([f"{partition}-default"], ["US"])
 
 
 class Sources:

@@ -4,8 +4,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
 
 class Command:
     """The installed `onewell`, run in a folder of its own."""
@@ -42,8 +40,3 @@ class Command:
             finally:
                 server.terminate()
                 server.communicate(timeout=30)
-
-
-@pytest.fixture
-def onewell(tmp_path):
-    return Command(tmp_path)

@@ -1,0 +1,1 @@
+"""The OSDU Search API over stored records."""

@@ -1,0 +1,62 @@
+"""Queries statuses, showing a caller only those of records that they may read."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from onewell.access.principal import Principal
+from onewell.context import MESSAGE_IDS
+from onewell.errors import Invalid
+from onewell.records.model import is_id, parent_ids
+from onewell.validation import Model, as_list
+from onewell.values import Json, batched
+from onewell.workspace import Workspace
+
+_Choices = Annotated[list[str], BeforeValidator(as_list)]
+
+
+class StatusQuery(Model):
+    correlation_id: str | None = Field(None, pattern="^[!-~]{1,128}$")
+    record_id: str | None = None
+    stage: _Choices | None = None
+    status: _Choices | None = None
+
+    def admits(self, status: Json) -> bool:
+        about = (status["recordId"], status.get("additionalProperties", {}).get("inputRecordId"))
+        return (
+            (self.record_id is None or self.record_id in about)
+            and self.correlation_id in (None, status["correlationId"])
+            and (not self.stage or status["stage"] in self.stage)
+            and (not self.status or status["status"] in self.status)
+        )
+
+
+def find_statuses(
+    workspace: Workspace, caller: Principal, query: StatusQuery, after: str
+) -> Iterator[tuple[str, Json]]:
+    if query.record_id is not None:
+        found = workspace.statuses.beside(_inputs(workspace, query.record_id), after)
+    elif query.correlation_id:
+        found = workspace.statuses.under(query.correlation_id, after)
+    else:
+        raise Invalid("statusQuery", "needs correlationId or recordId")
+    storage = workspace.storage(caller)
+    for some in batched((each for each in found if query.admits(each[1])), MESSAGE_IDS):
+        if not caller.reads_everything(workspace.context.partition):
+            heads = workspace.records.heads(id for _, status in some for id in _subjects(status))
+            readable = {record["id"] for record in storage.readable(head.record for head in heads.values())}
+            some = [(place, status) for place, status in some if readable.issuperset(_subjects(status))]
+        yield from some
+
+
+def _subjects(status: Json) -> list[str]:
+    return [status["recordId"], *filter(None, [status.get("additionalProperties", {}).get("inputRecordId")])]
+
+
+def _inputs(workspace: Workspace, id: str) -> set[str]:
+    """The record, and all that it has ever been made from."""
+    if not is_id(id):
+        return set()
+    versions = (each for head in workspace.records.heads([id]).values() for each in workspace.records.versions(head))
+    return {id, *(parent for version in versions for parent in parent_ids(version))}
