@@ -87,3 +87,19 @@ def test_licensed_values_do_not_leak_through_a_golden_record(platform, licensed_
         assert "SECRET" in str(platform.http("GET", path, key=both).body)
     for query in ("entity=Well", "entity=Organisation", "crosswalk=true"):
         assert platform.http("GET", f"/api/wells/v1/export?{query}", key=public).body["results"] == []
+
+
+def test_a_tightened_acl_also_covers_a_sources_deleted_rows_and_what_they_named(platform):
+    secret = header_row(source="a", API10="3305300001", WELL_NAME="SECRET", CURRENT_OPERATOR="SECRET", PLAY="SECRET")
+    platform.load(table(secret, header_row(source="b", API10="3305300001")))
+    [before] = platform.golden()
+    platform.load(table(header_row(source="a", at="2024-02-01", deleted="true")))
+
+    platform.apply({"source": "a", "acl": {"viewers": [LICENSED], "owners": [LICENSED]}})
+
+    key = platform.key("viewer", [PUBLIC])
+    assert platform.http("GET", f"/api/storage/v2/records/{before['id']}/{before['version']}", key=key).status == 403
+    assert platform.http("GET", f"/api/storage/v2/records/{before['id']}", key=key).status == 200
+    assert (
+        platform.http("POST", "/api/search/v2/query", {"kind": "*:*:*:*", "query": "secret"}, key).body["results"] == []
+    )

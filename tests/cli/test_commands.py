@@ -173,3 +173,14 @@ def test_a_mapping_is_tried_and_then_a_records_journey_is_shown(onewell):
     journey = onewell("status", "main:well:w1")
     assert [line.split()[2] for line in journey.splitlines()] == ["STORAGE_SYNC", *["WKS_SYNC"] * 2, *["WKE_SYNC"] * 2]
     assert journey == onewell("status", correlation_id) == onewell("status", journey.splitlines()[-1].split()[4])
+
+
+def test_the_files_of_one_source_are_one_list_in_either_order(onewell):
+    files = [onewell.write("p1.csv", "api,name\n3305300001,A\n"), onewell.write("p2.csv", "api,td\n3305300001,900\n")]
+
+    onewell("load", *files, "--source", "s")
+    again = json.loads(onewell("load", *files[::-1], "--source", "s", "--json"))
+
+    assert [(row["WELL_NAME"], row["MEASURED_DEPTH"]) for row in rows(onewell("export"))] == [("A", "900")]
+    assert sum(file["unchanged"] for file in again["files"]) == 1
+    assert "did you mean 's'?" in onewell("prefer", "S")

@@ -13,7 +13,7 @@ from onewell.applying import Applier
 from onewell.backends.embedded import Embedded
 from onewell.context import Context
 from onewell.exporting import golden_records
-from onewell.loading import Load
+from onewell.loading import Given, load_together
 from onewell.pipeline import consume
 from onewell.records.model import parent_ids
 from onewell.wells.export import flatten
@@ -62,12 +62,11 @@ class Client:
 
     def load(self, content, name="wells.csv", settle=True, **options):
         content = content.encode() if isinstance(content, str) else content
-        load = Load(self.workspace.context, OPERATOR)
-        load.add(name, len(content), lambda: content, Options(**options))
-        load.finish("loads/test")
+        file = Given(name, len(content), lambda: content, Options(**options))
+        [report] = load_together(self.workspace.context, OPERATOR, [file], "loads/test")
         if settle:
             self.settle()
-        return load.reports[0].to_json()
+        return report.to_json()
 
     def apply(self, *documents, settle=True):
         results = Applier(self.workspace).apply(documents)

@@ -151,3 +151,23 @@ def test_a_row_of_units_or_totals_is_not_a_well(platform):
     report = platform.load("API,Name,TD\n,,ft\n3305300001,A,100\nTotal,,100\n")
 
     assert ([each["line"] for each in report["rejects"]], len(platform.golden())) == ([2, 4], 1)
+
+
+def test_a_placeholder_in_the_id_column_folds_no_rows_together(platform):
+    assert platform.load("id,name\nN/A,C 1\nN/A,D 1\n")["new"] == 2
+
+
+def test_a_well_takes_its_values_from_the_original_hole(platform):
+    platform.load("API,Name\n" + "".join(f"3305300001{number:02}00,A 1 ST{number}\n" for number in range(6)))
+
+    assert platform.rows()[0]["WELL_NAME"] == "A 1 ST0"
+
+
+def test_one_sources_name_does_not_get_anothers_number(platform):
+    platform.load("API,Name\n3305300001,SMITH 1H\n3305300002,BROWN\n", source="a")
+    platform.load("API,Name,Number\n3305300001,JONES,7\n3305300002,BROWN,2\n", source="b")
+
+    assert [(each["WELL_NAME"], each.get("WELL_NUMBER")) for each in platform.rows()] == [
+        ("SMITH 1H", None),
+        ("BROWN", "2"),
+    ]

@@ -47,6 +47,8 @@ def test_spellings_of_one_name_come_to_one_form(spelling):
         ("NELSON 31-4 1", "1 NELSON 31-4", 0),
         ("DAVIES 1-20HR", "DAVIES 1-20H", 5),
         ("WEST EXAMPLE SAND UNIT 7", "WESU 7", 2000),
+        ("NO_6608_10-F-2_H", "6608/10-F-2 H", 30),
+        ("1", "HOWSE 1", 40),
         ("MEYER 1", "1-29 MEYER", 10),
         ("JUNIPER 4-9H", "JUNIPER 4-9H", 3000),
         ("Hawk B-3 16", "NORTHEAST EXAMPLE UNIT 106", 60),
@@ -71,6 +73,10 @@ def test_one_well_under_two_names_is_one_well_with_one_wellbore(platform, first,
         ("SMITH 1A", "SMITH 1B", 5),
         ("SMITH 1", "SMITH 1A", 300),
         ("SMITH 1HA", "SMITH 1HB", 5),
+        ("34/10-A-44", "34/10-A-45", 30),
+        ("2/7-A-4", "2/7-B-4", 30),
+        ("1/12-1", "11/2-1", 30),
+        ("1", "2", 30),
         ("HAWK A 1", "HAWK B 1", 5),
         ("STATE A 1", "STATE B 1", 5),
         ("SMITH NORTH 1H", "SMITH SOUTH 1H", 5),
@@ -131,3 +137,11 @@ def test_a_crowd_at_one_position_stays_separate_and_is_one_case(platform):
     [case] = platform.cases()
     assert (len(platform.golden()), case["type"]) == (520, "tooCommon")
     assert "-103.000000,48.000000" in str(case["values"])
+
+
+@pytest.mark.parametrize("position", [",40.2,-80.2", ",,"])
+def test_namesakes_in_counties_of_one_name_in_two_states_stay_apart(platform, position):
+    platform.load("api,name,county,operator,lat,lon\n3514700001,JONES 1,WASHINGTON,Acme,36.7,-95.9\n", source="a")
+    platform.load(f"state,name,county,operator,lat,lon\nPA,JONES 1,WASHINGTON,Acme{position}\n", source="b")
+
+    assert len(platform.golden()) == 2

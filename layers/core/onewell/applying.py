@@ -9,6 +9,7 @@ from onewell.jobs import Jobs, NewJob
 from onewell.mastering.rule_store import CheckedRules
 from onewell.validation import located
 from onewell.values import Json
+from onewell.wells.named import NAMED_KINDS
 from onewell.wells.raw import RAW_KIND
 from onewell.workspace import Workspace
 
@@ -44,7 +45,10 @@ class Applier:
         sources = self._workspace.sources
         name = sources.check(document).name
         return Checked(
-            "source", name, lambda job: sources.save(document, job.put), self._job(kinds=[RAW_KIND], source=name)
+            "source",
+            name,
+            lambda job: sources.save(document, job.put),
+            self._job(kinds=[RAW_KIND, *NAMED_KINDS], source=name),
         )
 
     def mapping(self, document: Any) -> Checked:

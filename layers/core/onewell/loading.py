@@ -1,7 +1,8 @@
 """Loads files of any kind, from the command line or from the landing bucket."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import orjson
 
@@ -19,41 +20,49 @@ MAX_FILE_BYTES = 512 * 1024 * 1024
 _RECORD_FILES = (".json", ".jsonl", ".ndjson")
 
 
-class Load:
-    """Files that are loaded together, under one correlation id."""
+class Given(NamedTuple):
+    name: str
+    size: int
+    read: Callable[[], bytes]
+    options: Options
+    progress: Progress = lambda *_: None
 
-    def __init__(self, context: Context, caller: Principal) -> None:
-        self._context = context
-        self._storage = Workspace(context).storage(caller)
-        self._wells = WellLoader(context)
-        self.reports: list[Report] = []
 
-    def add(
-        self, name: str, size: int, read: Callable[[], bytes], options: Options, progress: Progress = lambda *_: None
-    ) -> None:
-        report = Report(name)
+def load_together(context: Context, caller: Principal, files: Sequence[Given], folder: str) -> list[Report]:
+    """Keeps the report, and any rejected rows, in a folder of the backend's files."""
+    reports = [Report(file.name) for file in files]
+    by_source: dict[str | int, list[tuple[Given, Report]]] = {}
+    for number, (file, report) in enumerate(zip(files, reports, strict=True)):
+        by_source.setdefault(file.options.source or number, []).append((file, report))
+    for group in by_source.values():
+        _load_group(context, caller, group)
+    _keep(context, reports, folder)
+    return reports
+
+
+def _load_group(context: Context, caller: Principal, group: list[tuple[Given, Report]]) -> None:
+    wells, surveyed = WellLoader(context, group[0][0].options), []
+    for file, report in group:
         try:
-            if size > MAX_FILE_BYTES:
-                raise Invalid("", f"the file has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}", "split it")
-            if name.lower().endswith(_RECORD_FILES):
-                load_records(read(), self._storage, self._context.partition, report, progress)
+            if file.size > MAX_FILE_BYTES:
+                raise Invalid("", f"the file has {file.size:,} bytes, and the limit is {MAX_FILE_BYTES:,}", "split it")
+            if file.name.lower().endswith(_RECORD_FILES):
+                load_records(file.read(), Workspace(context).storage(caller), context.partition, report, file.progress)
             else:
-                self._wells.load(read(), options, report, progress)
+                surveyed.append((wells.survey(file.read(), report), file.progress))
         except Invalid as error:
             report.refused = str(error)
-        self.reports.append(report)
+    for each, progress in surveyed:
+        wells.store(each, progress)
+    wells.withdraw_missing([report for _, report in group])
 
-    def refuse(self, name: str, reason: str) -> None:
-        self.reports.append(Report(name, refused=reason))
 
-    def finish(self, folder: str) -> None:
-        """Keeps the report, and any rejected rows, in a folder of the backend's files."""
-        self._wells.withdraw_missing(all_read=not any(report.refused for report in self.reports))
-        files = self._context.backend.files
-        if any(report.rejected for report in self.reports):
-            files.put(f"{folder}/rejects.csv", rejects_csv(self.reports))
-        summary = {"correlationId": self._context.correlation_id, "files": [each.to_json() for each in self.reports]}
-        files.put(f"{folder}/report.json", orjson.dumps(summary, option=orjson.OPT_INDENT_2))
+def _keep(context: Context, reports: list[Report], folder: str) -> None:
+    files = context.backend.files
+    if any(report.rejected for report in reports):
+        files.put(f"{folder}/rejects.csv", rejects_csv(reports))
+    summary = {"correlationId": context.correlation_id, "files": [each.to_json() for each in reports]}
+    files.put(f"{folder}/report.json", orjson.dumps(summary, option=orjson.OPT_INDENT_2))
 
 
 def load_dropped(backend: Backend, key: str, size: int, read: Callable[[], bytes], dropped: datetime) -> Report:
@@ -65,11 +74,10 @@ def load_dropped(backend: Backend, key: str, size: int, read: Callable[[], bytes
         partition = parse_partition(folders[0]) if len(folders) == 2 else partition
     except Invalid as error:
         problem = str(error)
-    load = Load(Context(backend, partition), Principal.operator(partition))
+    context, folder = Context(backend, partition), f"loads/{key[:900]}/{dropped:%Y%m%dT%H%M%S.%fZ}"
     if problem:
-        load.refuse(name, problem)
-    else:
-        # The time of the drop, not of this attempt, orders a well list's versions, so repeats change nothing.
-        load.add(name, size, read, Options(source=folders[-1] if folders else None, received=dropped))
-    load.finish(f"loads/{key[:900]}/{dropped:%Y%m%dT%H%M%S.%fZ}")
-    return load.reports[0]
+        _keep(context, [refused := Report(name, refused=problem)], folder)
+        return refused
+    # The time of the drop, not of this attempt, orders a well list's versions, so repeats change nothing.
+    file = Given(name, size, read, Options(source=folders[-1] if folders else None, received=dropped))
+    return load_together(context, Principal.operator(partition), [file], folder)[0]

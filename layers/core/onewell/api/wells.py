@@ -26,6 +26,12 @@ def put_source(call: Call) -> Json:
     return call.workspace.sources.get(name)
 
 
+@routes.add("GET", "/sources", Role.admin)
+def list_sources(call: Call) -> Json:
+    """List the sources that well rows have been loaded from."""
+    return {"results": call.workspace.sources.loaded()}
+
+
 @routes.add("GET", "/sources/<name>", Role.viewer)
 def get_source(call: Call) -> Json:
     """Read a source document."""

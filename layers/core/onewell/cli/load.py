@@ -11,8 +11,8 @@ from onewell.cli.places import Local, data_folder, is_remote
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import plain, print_json, progress_bars, read_file
 from onewell.errors import Invalid
-from onewell.loading import Load
-from onewell.report import rejects_csv
+from onewell.loading import Given, load_together
+from onewell.report import Report, rejects_csv
 from onewell.validation import located
 from onewell.values import Json
 from onewell.wells.dates import DateOrder, parse_instant
@@ -53,29 +53,26 @@ def run_load(
     if rejects and (not rejects.parent.is_dir() or rejects.is_dir() or rejects.resolve() in map(Path.resolve, files)):
         raise Invalid("--rejects", f"{rejects} must be a file in an existing folder, and not one being loaded")
     with closing(Local(data_folder(), partition)) as local:
-        load, summary = load_files(local, files, options)
+        reports, summary = load_files(local, files, options)
     if rejects:
-        rejects.write_bytes(rejects_csv(load.reports))
+        rejects.write_bytes(rejects_csv(reports))
         summary["rejectsFile"] = str(rejects)
     (print_json if as_json else print_summary)(summary)
-    if any(report.refused for report in load.reports):
+    if any(report.refused for report in reports):
         return 2
     failed = summary["deadLetters"] or any(each["status"] == "FAILED" for each in summary["notes"])
-    return 1 if failed or any(report.rejected for report in load.reports) else 0
+    return 1 if failed or any(report.rejected for report in reports) else 0
 
 
-def load_files(local: Local, files: Sequence[Path], options: Sequence[Options]) -> tuple[Load, Json]:
+def load_files(local: Local, files: Sequence[Path], options: Sequence[Options]) -> tuple[list[Report], Json]:
     workspace = local.workspace
-    load = Load(workspace.context, local.caller)
     folder = f"loads/{workspace.context.correlation_id}"
     with progress_bars() as bars:
-        for file, chosen in zip(files, options, strict=True):
-            _add(local, load, file, chosen, bars)
-        load.finish(folder)
+        given = [_given(local, file, chosen, bars) for file, chosen in zip(files, options, strict=True)]
+        reports = load_together(workspace.context, local.caller, given, folder)
         _drain(local, bars)
-    reports = load.reports
     book = workspace.rules.current()
-    return load, {
+    return reports, {
         "correlationId": workspace.context.correlation_id,
         "files": [report.to_json() for report in reports],
         "notes": [note for note in workspace.statuses.troubles() if not _is_expected(note)],
@@ -92,16 +89,15 @@ def _is_expected(note: Json) -> bool:
     return note["status"] == "SKIPPED" and any(part in note["example"] for part in UNMASTERED)
 
 
-def _add(local: Local, load: Load, file: Path, options: Options, bars: Progress) -> None:
-    task = bars.add_task(plain(f"Reading {file.name}").plain, total=None)
+def _given(local: Local, file: Path, options: Options, bars: Progress) -> Given:
+    task = bars.add_task(plain(f"Reading {file.name}").plain, total=None, start=False, visible=False)
 
     def show(done: int, total: int) -> None:
-        bars.update(task, completed=done, total=total)
+        bars.start_task(task)
+        bars.update(task, completed=done, total=total, visible=True)
         local.helpers.start_if_busy()
 
-    load.add(file.name, file.stat().st_size if file.is_file() else 0, lambda: read_file(file), options, show)
-    if load.reports[-1].refused:
-        bars.remove_task(task)
+    return Given(file.name, file.stat().st_size if file.is_file() else 0, lambda: read_file(file), options, show)
 
 
 def _drain(local: Local, bars: Progress) -> None:

@@ -10,9 +10,10 @@ import orjson
 
 from onewell.cli.apply import apply_documents, read_documents, wait_for
 from onewell.cli.explain import handle, one_record
-from onewell.cli.places import MASTERING, Place, open_place
+from onewell.cli.places import MASTERING, WELLS, Place, open_place
 from onewell.cli.terminal import counted, print_json, say
 from onewell.errors import Invalid, NotFound
+from onewell.validation import suggest
 from onewell.values import Json, parse_json
 from onewell.wells.attributes import attribute_for, pin_for
 
@@ -38,6 +39,10 @@ class Steward:
 
     def prefer(self, sources: Sequence[str], attribute: str, entities: Sequence[str]) -> None:
         """Replaces one attribute's rule, and keeps the others."""
+        known = self._place.call("GET", f"{WELLS}/sources")["results"]
+        for source in (each for each in sources if known and each not in known):
+            hint = suggest(source, known) or "check the name"
+            say(f"No well rows have been loaded from {source!r} so far; {hint}", "yellow")
         path, documents = attribute_for(attribute), []
         for kind in map(_kind, entities):
             kept = []

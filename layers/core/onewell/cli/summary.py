@@ -13,7 +13,7 @@ def print_summary(summary: Json) -> None:
         say()
     for note in summary["notes"][:_SHOWN]:
         say(
-            f"{counted(note['records'], 'record')}: {note['message']}",
+            f"{counted(note['records'], 'record')}: {_plainly(note['message'])}",
             "red" if note["status"] == "FAILED" else "yellow",
         )
     if len(summary["notes"]) > _SHOWN:
@@ -30,6 +30,12 @@ def print_summary(summary: Json) -> None:
     elif len(summary["sources"]) > 1:
         order = " > ".join(summary["sources"])
         say(f"Where sources disagree, the first of {order} wins. `onewell prefer` changes that.")
+
+
+def _plainly(message: str) -> str:
+    if message.startswith("No value for the match key data.NameAliases"):
+        return "no API number or other identifier, so they can match only by name and position"
+    return message
 
 
 def _print_file(file: Json) -> None:

@@ -12,7 +12,7 @@ from onewell.mapping.library import MappingLibrary, Mappings
 from onewell.mapping.surroundings import StoredSurroundings
 from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import check_size
-from onewell.records.repository import Draft, Head, Repository, Saved, soft_deleted
+from onewell.records.repository import Draft, Head, Repository, Saved
 from onewell.records.storage import WRITER
 from onewell.status.log import Passage, Status
 from onewell.values import Json, batched
@@ -36,6 +36,8 @@ class _Batch:
     """The raw record and the warnings behind each."""
     statuses: list[Status] = field(default_factory=list)
     families: set[str] | None = None
+    acls: dict[str, Json] = field(default_factory=dict)
+    """For a deleted WKS record too, as its ACL still guards the golden versions that it was in."""
 
 
 class Transformation:
@@ -87,7 +89,9 @@ class Transformation:
     ) -> None:
         partition = self._context.partition
         if not head or head.deleted or head.kind_changed:
-            batch.wanted.update({wks_id(partition, id, family): None for family in self._families(batch)})
+            earlier = [wks_id(partition, id, family) for family in self._families(batch)]
+            batch.wanted.update(dict.fromkeys(earlier))
+            batch.acls.update((each, head.record["acl"]) for each in earlier if head)
         if not head:
             batch.statuses.append(Status(id, "FAILED", "Raw record not present", 400))
         if not head or head.deleted or not is_transformed(parse_kind(head.record["kind"])):
@@ -98,6 +102,7 @@ class Transformation:
         for target, mapping in mappings.for_kind(raw["kind"]):
             # If this fails, whatever an earlier version gave is no longer what the source says.
             batch.wanted[made := wks_id(partition, id, target.family)] = None
+            batch.acls[made] = raw["acl"]
             try:
                 mapped = mapping.apply(raw, surroundings)
                 if not mapped.data:
@@ -129,7 +134,9 @@ class Transformation:
         def decide(id: str, head: Head | None) -> Draft | None:
             record = batch.wanted[id]
             if record is None:
-                return soft_deleted(head) if head and head.note == _NOTE else None
+                if not head or head.note != _NOTE or head.is_purged:
+                    return None
+                return Draft({**head.record, "acl": batch.acls.get(id, head.record["acl"])}, _NOTE, deleted=True)
             if head and head.note == _NOTE and _raw_version(head.record) > _raw_version(record):
                 return None
             return Draft(record, _NOTE)

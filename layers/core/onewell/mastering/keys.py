@@ -30,7 +30,7 @@ class KeySpec(Conditional):
 class FallbackKeySpec(KeySpec):
     similarity: float | None = Field(None, ge=0, le=1)
     max_similarity: float | None = Field(None, ge=0, le=1)
-    within_metres: float | None = Field(None, gt=0, le=100_000)
+    within_metres: float | None = Field(None, gt=0, le=200_000)
     optional: bool = False
 
 
@@ -50,6 +50,11 @@ def _is_conventional(text: str) -> Sequence[str]:
     return ["conventional"] if name.digits and not name.is_horizontal else ()
 
 
+def _named(reference: str) -> tuple[str, str, str]:
+    """A load gives an operator or place an id that ends in `[REGION.]NAME-HASH`."""
+    return reference.rpartition(":")[2].rpartition("-")[0].rpartition(".")
+
+
 _NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
     "alphanumeric": lambda text: [squashed(text)],
     "api10": _api(10),
@@ -61,7 +66,8 @@ _NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
     "wellDigits": lambda text: [parse_well_name(text).digits],
     "wellLetters": lambda text: [parse_well_name(text).letters],
     "wellNameAndNumber": lambda text: [parse_well_name(text).whole],
-    "referenceName": lambda text: [text.rpartition(":")[2].rpartition("-")[0].replace("-", " ")],
+    "referenceName": lambda text: [_named(text)[2].replace("-", " ")],
+    "referenceRegion": lambda text: [_named(text)[0]],
     "wellNumberParts": lambda text: [str(len(parse_well_name(text).digits.split()) or "")],
     "conventionalWell": _is_conventional,
 }

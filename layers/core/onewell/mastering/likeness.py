@@ -78,7 +78,7 @@ def _point(text: str) -> Point:
 
 
 def metres(first: str, second: str) -> float:
-    """In a straight line, which up to 100 km is within a metre or so of the great circle."""
+    """In a straight line, which up to 200 km is within 10 m of the great circle."""
     return math.dist(_point(first), _point(second))
 
 

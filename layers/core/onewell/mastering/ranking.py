@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from onewell.mastering.keys import comparable
 from onewell.mastering.merge_rules import Rule
+from onewell.records.paths import value_at
 from onewell.values import Json, is_container
 
 UPDATED_AT = "sourceUpdatedAt"
@@ -27,10 +28,12 @@ def source_of(record: Json) -> str:
 
 
 def unlisted_order(contributors: Sequence[Json]) -> list[Json]:
-    """By source, then newest first, then by id. Every ranking breaks its ties this way."""
+    """By source, then newest first, then the original hole, then by id. Every ranking breaks its ties this way."""
     if len(contributors) == 1:
         return list(contributors)
-    return sorted(contributors, key=lambda record: (source_of(record), -_updated(record), record["id"]))
+    return sorted(
+        contributors, key=lambda record: (source_of(record), -_updated(record), _sidetrack(record), record["id"])
+    )
 
 
 def ranked(offers: list[Offer], rule: Rule) -> list[Offer]:
@@ -47,6 +50,11 @@ def ranked(offers: list[Offer], rule: Rule) -> list[Offer]:
         votes = Counter(comparable(offer.value) for offer in offers)
         return sorted(offers, key=lambda offer: -votes[comparable(offer.value)])
     return offers
+
+
+def _sidetrack(record: Json) -> str:
+    """Ids made from rows are hashes, and a well should not be named after whichever sidetrack hashes lowest."""
+    return str(value_at(record, ("data", "ExtensionProperties", "API12")) or "")[10:].zfill(2)
 
 
 def _length(value: Any) -> int:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_NUMBER_WORD = re.compile(r"\b(NO|NUM|NUMBER|NR)\b\.?\s*(?=#?\s*\d)")
+_NUMBER_WORD = re.compile(r"\b(NO|NUM|NUMBER|NR)\b[-.]?\s*(?=#?\s*\d)")
 _TOKEN = re.compile(r"[^\W_]+")
 _TRACT_LETTER = re.compile(r"(?<![\w-])([A-Z])-?(?=\d)")
 _RUN = re.compile(r"\d+|\D+")
@@ -93,7 +93,9 @@ class WellName(NamedTuple):
 def parse_well_name(text: str) -> WellName:
     if not text.isascii():
         text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
-    text = _NUMBER_WORD.sub(" ", text[:200].upper().replace("'", "").replace("\u2019", "").replace("N/A", ""))
+    text = _NUMBER_WORD.sub(
+        " ", text[:200].upper().replace("_", "-").replace("'", "").replace("\u2019", "").replace("N/A", "")
+    )
     words, digits, letters = _parts(current := _BRACKETS.sub(" ", text))
     if words and _PLACEHOLDERS.issuperset(words):
         return WellName()

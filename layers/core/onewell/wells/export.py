@@ -40,6 +40,13 @@ def flatten(record: Json) -> Json:
     name, number = str(row.get("WELL_NAME", "")), str(row.get("WELL_NUMBER", ""))
     if data.get("FacilityName", name) not in (name, number, full_name(name, number)):
         row["WELL_NAME"] = data["FacilityName"]
+    # Gaps are filled column by column, but one source's name or API number must not get another's ending.
+    name = str(row.get("WELL_NAME", ""))
+    if any(map(str.isdigit, name)) and data.get("FacilityName") != full_name(name, number):
+        row.pop("WELL_NUMBER", None)
+    for shorter, longer in (("API10", "API12"), ("API10", "API14"), ("API12", "API14")):
+        if not str(row.get(longer, "")).startswith(str(row.get(shorter, ""))):
+            row.pop(longer, None)
     for attribute, (latitude, longitude) in _LOCATIONS.items():
         if point := _point(data, attribute):
             row[longitude], row[latitude] = point

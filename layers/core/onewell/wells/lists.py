@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePath
 
@@ -17,9 +18,10 @@ from onewell.wells.sources import MAX_KEY_LENGTH, Source
 from onewell.wells.table import Row
 
 _LONGEST_NAMEABLE_SOURCE = 25
+_NO_ID = ("", "na", "none", "null", "nan", "unknown", "tbd")
 _HASHED = (
     "there is no API number or id, so a changed row will be a new well; "
-    "name a stable column with --column CHOSEN_ID=HEADER, or reload with --replace"
+    "reload with --source and --replace, and best with a stable column named by --column CHOSEN_ID=HEADER"
 )
 
 
@@ -29,19 +31,28 @@ def source_name_for(file: str) -> str:
     return name if len(name) <= _LONGEST_NAMEABLE_SOURCE else f"{name[:18]}-{digest(name)[:6]}"
 
 
+@dataclass
+class Listing:
+    """What the files of one list share."""
+
+    at: datetime
+    dated: bool
+    """Whether `at` is the source's own time."""
+    ids: Counter[str] = field(default_factory=Counter)
+    waiting: dict[str, list[WellRow]] = field(default_factory=dict)
+
+
 class WellList:
     """Sees every row twice: `survey` counts the ids, so that `take` holds back only rows with repeats to come."""
 
-    def __init__(self, layout: Layout, source: Source, as_of: datetime, dated: bool, report: Report) -> None:
+    def __init__(self, layout: Layout, source: Source, listing: Listing, report: Report) -> None:
         self._layout, self._source, self._report = layout, source, report
-        self._as_of, self._dated = as_of, dated
+        self._listing = listing
         self._identifying = [
             (name, layout.columns[name]) for name in (*API_COLUMNS, "UWI", "STATE") if name in layout.columns
         ]
         self._names = [squashed(header) for header in layout.headers]
-        self._waiting: dict[str, list[WellRow]] = {}
         self._fingerprint = 0
-        self.ids: Counter[str] = Counter()
 
     @property
     def fingerprint(self) -> str:
@@ -50,7 +61,7 @@ class WellList:
 
     def survey(self, row: Row) -> None:
         self._fingerprint += int(self._row_hash(row), 16)
-        self.ids[self._chosen_id(row)[0]] += 1
+        self._listing.ids[self._chosen_id(row)[0]] += 1
 
     def take(self, row: Row, reader: RowReader) -> WellRow | None:
         """The well, once its last row has been seen. Raises `Invalid` for a row that is rejected."""
@@ -69,15 +80,21 @@ class WellList:
         if caution:
             self._report.warn(row.line, "CHOSEN_ID", caution)
         well = WellRow(
-            row.line, parsed, [reader.unknown_values(row)], [reader.delivered(row)], self._as_of, False, self._dated
+            row.line,
+            parsed,
+            [reader.unknown_values(row)],
+            [reader.delivered(row)],
+            self._listing.at,
+            False,
+            self._listing.dated,
         )
-        if self.ids[id] == 1:
+        if self._listing.ids[id] == 1:
             return well
-        self._waiting.setdefault(id, []).append(well)
-        if len(self._waiting[id]) < self.ids[id]:
+        self._listing.waiting.setdefault(id, []).append(well)
+        if len(self._listing.waiting[id]) < self._listing.ids[id]:
             return None
-        self._report.repeats += self.ids[id] - 1
-        return self._combined(self._waiting.pop(id))
+        self._report.repeats += self._listing.ids[id] - 1
+        return self._combined(self._listing.waiting.pop(id))
 
     def _describes_a_well(self, parsed: Json) -> bool:
         """Tables often have a row of units or totals."""
@@ -90,11 +107,9 @@ class WellList:
         found = Identifiers.of({name: text for name, index in self._identifying if (text := present(row.cells[index]))})
         if identifier := found.api or found.uwi:
             return identifier, ""
-        if (
-            self._layout.id_column is not None
-            and 0 < len(id := present(row.cells[self._layout.id_column])) <= MAX_KEY_LENGTH
-        ):
-            return (id, "there is no API number, so the id column is used; it must stay the same from load to load")
+        id = "" if self._layout.id_column is None else present(row.cells[self._layout.id_column])
+        if squashed(id) not in _NO_ID and len(id) <= MAX_KEY_LENGTH:
+            return id, "there is no API number, so the id column is used; it must stay the same from load to load"
         return self._row_hash(row)[:32], _HASHED
 
     def _combined(self, repeats: list[WellRow]) -> WellRow:

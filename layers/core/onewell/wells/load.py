@@ -1,8 +1,9 @@
 """Loads a CSV file of wells. The whole file is read once before anything is stored, so a refusal leaves no trace."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from onewell.context import MESSAGE_IDS, Context
 from onewell.errors import Invalid
@@ -10,7 +11,7 @@ from onewell.report import Rejected, Report
 from onewell.values import batched
 from onewell.wells.dates import DateOrder
 from onewell.wells.layout import Layout, check_target, familiarity, recognise
-from onewell.wells.lists import WellList, source_name_for
+from onewell.wells.lists import Listing, WellList, source_name_for
 from onewell.wells.rows import Habits, RowReader, WellRow, present
 from onewell.wells.sources import MAX_KEY_LENGTH, Source, SourceStore
 from onewell.wells.table import Table
@@ -33,23 +34,28 @@ class Options:
     """When the file arrived, if not now. It orders a well list's versions, but is not the source's own time."""
 
 
-@dataclass
-class _Replacement:
-    """Files loaded together under one source replace it together."""
+class Surveyed(NamedTuple):
+    """A file that has been read once, and can now be stored."""
 
-    ids: set[str] = field(default_factory=set)
-    reports: list[Report] = field(default_factory=list)
-    template: WellRow | None = None
+    table: Table
+    reader: RowReader
+    wells: WellList | None
+    report: Report
 
 
 class WellLoader:
-    def __init__(self, context: Context) -> None:
+    """Loads files that have the same options. Its well lists count as one, so their order makes no difference."""
+
+    def __init__(self, context: Context, options: Options) -> None:
         self._sources = SourceStore(context)
         self._writer = RowWriter(context)
-        self._replacements: dict[str, _Replacement] = {}
+        self._options = options
+        self._listing = Listing(options.as_of or options.received or datetime.now(UTC), options.as_of is not None)
+        self._listed_source: str | None = None
 
-    def load(self, content: bytes, options: Options, report: Report, progress: Progress) -> None:
+    def survey(self, content: bytes, report: Report) -> Surveyed:
         """Raises `Invalid` if the file is refused."""
+        options = self._options
         source = self._source(options.source if options.source is not None else source_name_for(report.file))
         table, layout = self._open(content, source, options)
         if not layout.is_list:
@@ -58,9 +64,7 @@ class WellLoader:
             if options.source is None and (own := self._first_source(table, layout)):
                 table, layout = self._open(content, own, options)
         _describe(layout, report)
-        at = options.as_of or options.received or datetime.now(UTC)
-        wells = WellList(layout, source, at, options.as_of is not None, report) if layout.is_list else None
-
+        wells = WellList(layout, source, self._listing, report) if layout.is_list else None
         habits = Habits(layout, table.separator)
         for row in table.rows():
             report.rows += 1
@@ -70,10 +74,11 @@ class WellLoader:
                     wells.survey(row)
         if wells:
             self._sources.claim(source.name, wells.fingerprint, made=options.source is None)
-            if options.replace:
-                self._plan_replacement(source.name, wells, at, options, report)
+            self._listed_source = source.name
+        return Surveyed(table, RowReader(layout, habits, options.date_order, report), wells, report)
 
-        reader = RowReader(layout, habits, options.date_order, report)
+    def store(self, file: Surveyed, progress: Progress) -> None:
+        table, reader, wells, report = file
         for rows in batched(self._accepted(table, reader, wells, report, progress), MESSAGE_IDS):
             for name in {row.parsed["DATASOURCE"] for row in rows} - report.sources.keys() if not wells else ():
                 self._sources.claim(name, "", made=False)
@@ -81,20 +86,27 @@ class WellLoader:
             self._writer.store(rows, report)
         progress(report.rows, report.rows)
 
-    def withdraw_missing(self, *, all_read: bool) -> None:
+    def withdraw_missing(self, reports: Sequence[Report]) -> None:
         """With `--replace`, and after the last file: delete the wells that the files lack."""
-        for source, plan in self._replacements.items():
-            report = plan.reports[-1]
-            if not all_read or any(each.rejected for each in plan.reports) or not plan.template:
-                report.warn(0, "--replace", "nothing was deleted, as a well may be in a row or file that was not taken")
-                continue
-            missing = (
-                plan.template._replace(parsed={**plan.template.parsed, "CHOSEN_ID": parsed["CHOSEN_ID"]})
-                for parsed in self._writer.live_rows(source)
-                if parsed["CHOSEN_ID"] not in plan.ids and "PROJECT_NAME" not in parsed
-            )
-            for rows in batched(missing, MESSAGE_IDS):
-                self._writer.store(rows, report)
+        listing, source = self._listing, self._listed_source
+        if not self._options.replace or source is None:
+            return
+        report = next(each for each in reversed(reports) if not each.refused)
+        if not listing.ids or any(each.rejected or each.refused for each in reports):
+            report.warn(0, "--replace", "nothing was deleted, as a well may be in a row or file that was not taken")
+            return
+        key = {"DATASOURCE": source, "__RECORD_SOURCE": source}
+        missing = (
+            WellRow(0, {**key, "CHOSEN_ID": parsed["CHOSEN_ID"]}, [], [], listing.at, True, listing.dated)
+            for parsed in self._writer.live_rows(source)
+            if parsed["CHOSEN_ID"] not in listing.ids and "PROJECT_NAME" not in parsed
+        )
+        deletes = Report(report.file)
+        for rows in batched(missing, MESSAGE_IDS):
+            self._writer.store(rows, deletes)
+        report.outcomes["deleted"] += deletes.outcomes["deleted"]
+        if kept := deletes.outcomes["stale"]:
+            report.warn(0, "--replace", f"{kept:,} of the wells that the files lack are newer than them, and were kept")
 
     def _source(self, name: str) -> Source:
         if not name.strip() or len(name) > MAX_KEY_LENGTH:
@@ -113,14 +125,6 @@ class WellLoader:
         name = next((name for name in names if present(name) and len(name) <= MAX_KEY_LENGTH), None)
         source = self._writer.sources[name] if name else None
         return source if source and (source.declared.columns or source.declared.dialect != "plain") else None
-
-    def _plan_replacement(self, source: str, wells: WellList, at: datetime, options: Options, report: Report) -> None:
-        plan = self._replacements.setdefault(source, _Replacement())
-        plan.ids.update(wells.ids)
-        plan.reports.append(report)
-        if wells.ids:
-            parsed = {"DATASOURCE": source, "__RECORD_SOURCE": source}
-            plan.template = WellRow(0, parsed, [], [], at, True, options.as_of is not None)
 
     def _accepted(
         self, table: Table, reader: RowReader, wells: WellList | None, report: Report, progress: Progress

@@ -1,13 +1,13 @@
 """Records for the things that rows name, such as operators and counties, made as they are first seen."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from onewell.access.principal import default_acl
 from onewell.identifiers import US_STATES, us_state_code
 from onewell.mapping.definition import resolve
 from onewell.records.kinds import Kind
-from onewell.records.model import default_legal
+from onewell.records.model import default_legal, legal_block
 from onewell.records.repository import Draft, Head, Repository
 from onewell.records.terms import squashed
 from onewell.values import Json, digest
@@ -17,6 +17,13 @@ from onewell.wells.sources import Source
 UNMASTERED = (":master-data--GeoPoliticalEntity:", ":master-data--Play:")
 """Parts of the ids of shared records that need no match rules, as each exists only once."""
 
+_ENTITIES = ("Organisation", "Field", "Basin", "Play", "GeoPoliticalEntity")
+NAMED_KINDS = [
+    *(f"osdu:wks:master-data--{each}:1.*.*" for each in _ENTITIES),
+    "osdu:wks:reference-data--GeologicalFormation:1.*.*",
+]
+
+_NAMED_BY = "namedBy"
 _SHARED = "onewell"
 _COUNTY_WORD = re.compile(r"\s+(COUNTY|PARISH|CO\.?)$")
 _UNITED_STATES = ("us", "usa", "unitedstates", "unitedstatesofamerica")
@@ -28,7 +35,7 @@ class NamedThings:
     def __init__(self, records: Repository, partition: str) -> None:
         self._records, self._partition = records, partition
         self._known: dict[tuple[Source, str, str, str], str] = {}
-        self._unsaved: dict[str, Json] = {}
+        self._unsaved: dict[str, tuple[Json, list[Source]]] = {}
         self._codes = {
             (record := self._record(entity, code, data, default_acl(partition), default_legal(partition)))["id"]: record
             for entity, code, data in shipped_codes()
@@ -52,46 +59,57 @@ class NamedThings:
         codes, self._codes = self._codes, {}
 
         def decide(id: str, head: Head | None) -> Draft | None:
-            if not head:
-                return Draft(wanted.get(id) or codes[id], {})
-            if head.deleted or id in codes:
-                return None
-            new = wanted[id]
-            # A source's own record follows its ACL. A shared one is open to whoever may read some well that names it.
-            access = (
-                {"acl": new["acl"], "legal": new["legal"]}
-                if _is_own(new)
-                else {"acl": _either(head.record["acl"], new["acl"])}
-            )
-            return Draft({**head.record, **access}, head.note)
+            if id in codes:
+                return None if head else Draft(codes[id], {})
+            record, sources = wanted[id]
+            if not head or head.is_purged:
+                return _granted(Draft(record, {_NAMED_BY: {}}), sources)
+            return _granted(Draft(head.record, head.note, head.deleted), sources)
 
         if wanted or codes:
             self._records.update([*codes, *wanted], decide)
 
+    def regrant(self, heads: Iterable[Head], source: Source) -> list[str]:
+        """Give a source's current ACL to those of these records that it has ever named, and return their ids."""
+        ids = [
+            head.record["id"] for head in heads if source.name in head.note.get(_NAMED_BY, ()) and not head.is_purged
+        ]
+        self._records.update(
+            ids, lambda _, head: head and _granted(Draft(head.record, head.note, head.deleted), [source])
+        )
+        return ids
+
     def _add(self, source: Source, entity: str, code: str, data: Json) -> str:
         record = self._record(entity, code, data, source.acl, source.legal)
-        id: str = record["id"]
-        if id in self._unsaved and not _is_own(record):
-            record["acl"] = _either(self._unsaved[id]["acl"], source.acl)
-        self._unsaved[id] = record
-        return id
+        self._unsaved.setdefault(record["id"], (record, []))[1].append(source)
+        return str(record["id"])
 
     def _record(self, entity: str, code: str, data: Json, acl: Json, legal: Json) -> Json:
         kind = resolve(Kind("osdu", "wks", entity, (1,)))
         return {"id": f"{self._partition}:{entity}:{code}", "kind": str(kind), "acl": acl, "legal": legal, "data": data}
 
 
-def _is_own(record: Json) -> bool:
-    return bool(record["data"]["Source"] != _SHARED)
+def _granted(draft: Draft, sources: Iterable[Source]) -> Draft | None:
+    """A record is open to whoever may read a source that names it. One that a client has written is left alone."""
+    if _NAMED_BY not in draft.note:
+        return None
+    named_by = {**draft.note[_NAMED_BY], **{source.name: {**source.acl, **source.legal} for source in sources}}
 
+    def all_of(field: str) -> list[str]:
+        return sorted({value for each in named_by.values() for value in each[field]})
 
-def _either(first: Json, second: Json) -> Json:
-    return {role: sorted({*first[role], *second[role]}) for role in ("viewers", "owners")}
+    acl = {role: all_of(role) for role in ("viewers", "owners")}
+    legal = legal_block(all_of("legaltags"), all_of("otherRelevantDataCountries"))
+    return draft._replace(record={**draft.record, "acl": acl, "legal": legal}, note={_NAMED_BY: named_by})
 
 
 def _code(name: str, *identity: str) -> str:
-    slug = re.sub(r"[^A-Z0-9]+", "-", name.upper()).strip("-")[:40]
-    return f"{slug}-{digest([name, *identity])[:16]}"
+    """Match rules read the name back out of this, with the normaliser `referenceName`."""
+    return f"{_slug(name)}-{digest([name, *identity])[:16]}"
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^A-Z0-9]+", "-", name.upper()).strip("-")[:40]
 
 
 _Made = tuple[str, str, Json]
@@ -119,7 +137,8 @@ def _place(level: str, name: str, *within: str) -> _Made:
         "GeoPoliticalEntityName": name,
         "ExtensionProperties": {"Level": level, "Within": list(within)},
     }
-    return "master-data--GeoPoliticalEntity", _code(name, level, *within), data
+    region = "".join(f"{slug}." for each in within if (slug := _slug(each)))
+    return "master-data--GeoPoliticalEntity", region + _code(name, level, *within), data
 
 
 def _vendor(name: str) -> _Maker:

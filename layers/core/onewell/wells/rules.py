@@ -35,9 +35,9 @@ def _element(array: str, field: str, typed_by: str, entity: str, code: str, **fi
     return {"matchKey": f"data.{array}[#].{field}", "andCondition": [condition], **fields}
 
 
-def _place(level: str, **fields: Any) -> Json:
-    where = ("GeoContexts", "GeoPoliticalEntityID", "GeoTypeID", "GeoPoliticalEntityType", level)
-    return _element(*where, normalize="referenceName", **fields)
+def _county(normalize: str, **fields: Any) -> Json:
+    where = ("GeoContexts", "GeoPoliticalEntityID", "GeoTypeID", "GeoPoliticalEntityType", "County")
+    return _element(*where, normalize=normalize, **fields)
 
 
 def _fallback(name: str, *keys: Json) -> Json:
@@ -58,8 +58,8 @@ _NO_PAD_WELL = _name("conventionalWell")
 _SPUD = _element(
     "FacilityEvents", "EffectiveDateTime", "FacilityEventTypeID", "FacilityEventType", "Spud", optional=True
 )
-_COUNTY = _place("County")
-_STATE = _place("State", optional=True)
+_COUNTY = _county("referenceName")
+_STATE = _county("referenceRegion", optional=True)
 
 # Neighbours on a pad share a lease and differ by a character of the number, so no fallback accepts that.
 _FALLBACKS = [
@@ -78,10 +78,18 @@ _FALLBACKS = [
     ),
     _fallback("the same name a few kilometres off", *_SAME_NAME, _within(5_000)),
     _fallback("the same name in the same county", *_SAME_NAME, _COUNTY, _STATE, _within(25_000, optional=True)),
-    _fallback("the same name, county and operator", *_SAME_NAME, _COUNTY, _STATE, _OPERATOR),
     _fallback(
-        "renamed, and close by", _NO_PAD_WELL, _name("wellName", maxSimilarity=0.74, optional=True), _SPUD, _within(200)
+        "the same name, county and operator", *_SAME_NAME, _COUNTY, _STATE, _OPERATOR, _within(150_000, optional=True)
     ),
+    _fallback(
+        "the same number close by, where a lease is missing",
+        _DIGITS,
+        _name("wellDigits", similarity=1),
+        _LETTERS,
+        {**_LIKE_LEASE, "optional": True},
+        _within(200),
+    ),
+    _fallback("renamed, and close by", _NO_PAD_WELL, _name("wellName", maxSimilarity=0.74), _SPUD, _within(200)),
     _fallback(
         "renumbered in another style, and close by", _NO_PAD_WELL, _OTHER_STYLE, _LIKE_LEASE, _SPUD, _within(200)
     ),

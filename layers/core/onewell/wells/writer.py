@@ -56,11 +56,13 @@ class RowWriter:
             self.rework(list(offered))
 
     def rework(self, ids: Sequence[str], source: str | None = None) -> list[str]:
-        """Apply the current source documents to stored rows. Returns the ids of those that are `source`'s."""
+        """Apply the current source documents to stored rows and what they named. Returns the ids of `source`'s."""
         for _ in attempts("applying a source document"):
-            theirs = [head.record["id"] for head in _loaded(self._records.heads(ids).values(), source)]
+            heads = self._records.heads(ids).values()
+            theirs = [head.record["id"] for head in _loaded(heads, source)]
             self._records.update(theirs, lambda _, head: self._reworked(head) if head and _is_row(head) else None)
             self._named.save()
+            theirs += [] if source is None else self._named.regrant(heads, self.sources[source])
             if not self._sources_changed():
                 break
         return theirs
