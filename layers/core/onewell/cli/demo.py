@@ -27,10 +27,7 @@ def run_demo() -> None:
     folder = Path(named) if named and usable else DEMO_FOLDER
     with closing(Local(folder, None)) as local:
         files = write_samples(folder / "examples", _WELLS)
-        say(
-            f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.",
-            "bold",
-        )
+        say(f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.", "bold")
         apply_documents(local, read_documents(files[0].parent / "merge-rules.json"))
         _, summary = load_files(local, files, [Options(), Options("regulator"), Options("vendor")])
         say()

@@ -73,7 +73,7 @@ class Storage:
                 if changed
                 else Status(id, "SKIPPED", "Record unchanged", version=head.record["version"])
                 for id, (head, changed) in saved.items()
-            ],
+            ]
         )
         return {id: saved[id] for id in by_id}
 

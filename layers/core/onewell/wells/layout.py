@@ -9,11 +9,7 @@ from onewell.validation import suggest
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL, REQUIRED, SPELLINGS
 
 _OWN_NAMES = {squashed(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
-_CONTRACT = {
-    **_OWN_NAMES,
-    **{squashed(column): (column, 0) for column in (*KEY, *AUDIT)},
-    "projection": ("DATUM", 1),
-}
+_CONTRACT = {**_OWN_NAMES, **{squashed(column): (column, 0) for column in (*KEY, *AUDIT)}, "projection": ("DATUM", 1)}
 _LIST = {
     **{name: (column, rank) for column, names in SPELLINGS.items() for rank, name in enumerate(names, 1)},
     **_OWN_NAMES,

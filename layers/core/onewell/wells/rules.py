@@ -78,9 +78,7 @@ _FALLBACKS = [
     ),
     _fallback("the same name a few kilometres off", *_SAME_NAME, _within(5_000)),
     _fallback("the same name in the same county", *_SAME_NAME, _COUNTY, _STATE, _within(25_000, optional=True)),
-    _fallback(
-        "the same name, county and operator", *_SAME_NAME, _COUNTY, _STATE, _OPERATOR, _within(150_000, optional=True)
-    ),
+    _fallback("the same name, county and operator", *_SAME_NAME, _COUNTY, _STATE, _OPERATOR),
     _fallback(
         "the same number close by, where a lease is missing",
         _DIGITS,
