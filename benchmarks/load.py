@@ -34,7 +34,7 @@ def main() -> None:
         scratch = Path(folder)
         if REAL_DATA.is_dir():
             compare("North Dakota", [REAL_DATA / "wells" / "raw" / f"{name}.csv" for name in NORTH_DAKOTA], scratch)
-        for count in (2_000, 20_000):
+        for count in (2_000, 10_000):
             compare(f"{count:,} generated wells", write_samples(scratch / "in", count, seed=count), scratch)
 
 

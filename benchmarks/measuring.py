@@ -30,7 +30,7 @@ def measure(command: list[str], data: Path) -> Cost:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-            time.sleep(0.05)
+            time.sleep(0.1)
     if process.returncode:
         raise SystemExit(f"{' '.join(command)} exited with {process.returncode}")
     after = os.times()

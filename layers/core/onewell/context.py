@@ -27,10 +27,12 @@ class Context:
     partition: str
     correlation_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     user: str = "onewell"
+    is_worker: bool = False
+    """Whether it handles one message of a bounded size, and so may keep all that it reads."""
 
     @cached_property
     def documents(self) -> Documents:
-        return Documents(self.backend, self.partition)
+        return Documents(self.backend, self.partition, remember=self.is_worker)
 
     def stamped(self, payload: Json) -> Json:
         """An event or message whose consumer carries on in this context."""

@@ -47,7 +47,12 @@ class Change(NamedTuple):
 
 
 class Documents:
-    def __init__(self, backend: Backend, partition: str) -> None:
+    def __init__(self, backend: Backend, partition: str, *, remember: bool = False) -> None:
+        """A worker reads again much of what it has read or written. With `remember`, each body is decoded once.
+
+        Every read still goes to the store, so nothing is stale. But values are shared, and must not be changed.
+        """
+        self._remembered: dict[Key, tuple[bytes, Any]] | None = {} if remember else None
         self._store = backend.store
         self._files = backend.files
         self._prefix = f"{partition}|"
@@ -60,7 +65,7 @@ class Documents:
         prefix = self._prefix + space
         items = self._store.get([(prefix + id, part) for id in dict.fromkeys(ids)])
         start = len(prefix)
-        return {key[0][start:]: Document(item[0], self._decode(item[1])) for key, item in items.items()}
+        return {key[0][start:]: Document(revision, self._value(key, body)) for key, (revision, body) in items.items()}
 
     def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
         for part, item in self._store.query(self._prefix + name, after):
@@ -115,6 +120,9 @@ class Documents:
             )
             for name, part, value, expect, event, keep_seconds in change.puts
         ]
+        if self._remembered is not None:
+            for write, put in zip(writes, change.puts, strict=True):
+                self._remembered[write.key] = (write.body or b"", put.value)
         return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex])
 
     def _encode(self, name: str, value: Any, room: int) -> bytes:
@@ -131,6 +139,14 @@ class Documents:
 
     def _folder(self, name: str) -> str:
         return f"bodies/{hashlib.sha256((self._prefix + name).encode()).hexdigest()}"
+
+    def _value(self, key: Key, body: bytes) -> Any:
+        if self._remembered is None:
+            return self._decode(body)
+        known = self._remembered.get(key)
+        if known is None or known[0] != body:
+            known = self._remembered[key] = (body, self._decode(body))
+        return known[1]
 
     def _decode(self, body: bytes) -> Any:
         header = body[:2]

@@ -57,7 +57,7 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
     if queue == "changes":
         relay(backend, message)
         return
-    workspace = Workspace(Context(backend, message["partition"], message["correlationId"]))
+    workspace = Workspace(Context(backend, message["partition"], message["correlationId"], is_worker=queue != "jobs"))
     try:
         if queue == "jobs":
             Jobs(workspace).handle(message)

@@ -35,7 +35,6 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _SETTINGS = """
-PRAGMA synchronous = FULL;
 PRAGMA cache_size = -65536;
 PRAGMA wal_autocheckpoint = 20000;
 PRAGMA journal_size_limit = 100000000;
@@ -81,8 +80,10 @@ class Database:
             return self._connection.execute(statement, parameters).fetchall()
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
+        """Any commit survives `kill -9`. A synced one, with all before it, also survives a loss of power."""
         with self._lock, self._translated(), self._connection as connection:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
@@ -120,7 +121,9 @@ class SqliteStore:
     def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
         check_transactions(transactions)
         checked = [write.key for each in transactions for write in each.writes if write.expect is not None]
-        with self._database.writing() as connection:
+        # Statuses, to-dos and queue bookkeeping are made again by the message that is then still waiting.
+        lasting = any(write.expires is None for each in transactions for write in each.writes)
+        with self._database.writing(synced=lasting) as connection:
             revisions = _revisions(connection, checked)
             passed = [
                 all(write.expect in (None, revisions.get(write.key, 0)) for write in each.writes)

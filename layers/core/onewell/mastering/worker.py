@@ -74,7 +74,7 @@ class _Run:
                 self._records.forget(master, made_from=(id, purged[id]))
 
     def _settle(self, seeds: Collection[str], book: RuleBook) -> _Settled:
-        stale = seeds
+        stale, inputs, grouping = seeds, None, Grouping()
         for _ in attempts("mastering"):
             self._indexer.refresh(stale, book)
             self._todo.take_over()
@@ -83,7 +83,8 @@ class _Run:
             area = AreaReader(self._context, book).read(Leads({*seeds, *leads.records}, leads.masters, leads.buckets))
             if stale := area.stale:
                 continue
-            grouping = area.group()
+            if inputs != (area.profiles, area.common, book):  # They are the same when a round only confirms.
+                inputs, grouping = (area.profiles, area.common, book), area.group()
             differences = Reconciler(self._context, self._contributors, area).compare(grouping, rebuild=self._rebuild)
             if stale := differences.stale:
                 continue
