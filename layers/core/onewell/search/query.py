@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from luqum import tree
 from luqum.exceptions import ParseError
-from luqum.thread import parse
 
 from onewell.errors import Invalid
 from onewell.records.kinds import parse_kind
@@ -64,6 +63,8 @@ def compile_query(text: str) -> Query:
     bare = _QUOTED_OR_ESCAPED.sub("x", text)
     if refused := re.search(r"\bnested\s*\(|&&|\|\||(?<![^\s(:])!", bare):
         raise Invalid("query", f"{refused[0]!r} is not supported", "use AND, OR, NOT and plain paths")
+    from luqum.thread import parse  # Builds its parser when imported, which only a search should wait for.
+
     try:
         return _compile(parse(text), None, 0)
     except ParseError as error:
