@@ -14,7 +14,7 @@ from onewell.errors import Unavailable
 from onewell.ports import Backend, QueueName, TopicName
 from onewell.values import Json, batched
 
-MESSAGE_IDS = 500
+MESSAGE_IDS = 1000
 """How many records one queue message names."""
 
 _CHANGES_IN_A_PUBLICATION = 50
