@@ -164,7 +164,9 @@ Resources:
         Authorizers:
           Key:
             FunctionArn: !GetAtt AuthorizerFunction.Arn
-            Identity: {Header: Authorization, ReauthorizeEvery: 60}
+            FunctionPayloadType: REQUEST
+            # A credential may be in either of two headers, and a cache would need both. So revoking is immediate too.
+            Identity: {ReauthorizeEvery: 0}
       GatewayResponses:
         UNAUTHORIZED:
           StatusCode: "401"

@@ -120,7 +120,11 @@ class Platform(Client):
         self.backend = self.embedded.backend
         self._gateway = Gateway(self.backend)
         self.published = {"statuses": [], "record-changes": []}
-        self.embedded.topics.subscribers.append(lambda topic, body, _: self.published[topic].extend(json.loads(body)))
+        self.embedded.topics.subscribers.append(self._hear)
+
+    def _hear(self, topic, body, _):
+        if topic in self.published:
+            self.published[topic].extend(json.loads(body))
 
     def handle(self, event):
         return self._gateway.handle(event)

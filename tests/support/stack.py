@@ -100,7 +100,7 @@ class Stack(Client):
         function, route = api_function(event["httpMethod"], event["path"])
         event = {**sample_event("api"), **event}
         if route.get("Auth", {}).get("Authorizer") != "NONE":
-            request = {**sample_event("authorizer"), "authorizationToken": event["headers"].get("Authorization")}
+            request = {**sample_event("authorizer"), "headers": event["headers"]}
             policy = module_of(functions()["AuthorizerFunction"]).handler(request, None)
             event["requestContext"]["authorizer"] = policy["context"]
         return module_of(function).handler(event, None)

@@ -1,7 +1,8 @@
 """What the use cases need from the outside, and the AWS limits that both backends enforce."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple, Protocol
 
 from onewell.errors import LimitExceeded
@@ -9,8 +10,10 @@ from onewell.errors import LimitExceeded
 Key = tuple[str, str]
 """A partition key and a sort key."""
 
-QueueName = Literal["transform", "master", "jobs"]
-TopicName = Literal["statuses", "record-changes"]
+QueueName = Literal["transform", "master", "jobs", "loaders"]
+"""`loaders` is read by the users' own processes, and the others by onewell."""
+TopicName = Literal["statuses", "record-changes", "datasets", "alerts"]
+"""`alerts` carries text for people, and the others JSON."""
 
 MAX_TRIES = 5
 """How often a message is delivered before it becomes a dead letter."""
@@ -73,7 +76,8 @@ class Queues(Protocol):
 
 
 class Topics(Protocol):
-    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str]) -> None: ...
+    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
+        """`subject` is for email: one line of fewer than 100 ASCII characters."""
 
 
 class Files(Protocol):
@@ -93,6 +97,9 @@ class Backend:
     queues: Queues
     topics: Topics
     files: Files
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """What the operator set at deployment."""
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
 
 def check_transactions(transactions: Iterable[Transaction]) -> None:
@@ -118,7 +125,11 @@ def check_key(key: Key) -> int:
     return first + second
 
 
-def check_publication(body: bytes, attributes: Mapping[str, str]) -> None:
+def check_publication(body: bytes, attributes: Mapping[str, str], subject: str) -> None:
+    if len(subject) >= 100 or not (subject.isascii() and subject.isprintable()):
+        raise LimitExceeded("a subject is one line of fewer than 100 ASCII characters")
+    if len(attributes) > 10 or not all(attributes.values()):
+        raise LimitExceeded("a topic message has at most 10 attributes, and none empty")
     extra = sum(len(f"{name}String{value}".encode()) for name, value in attributes.items())
     check_size("a topic message", len(body) + extra, MAX_TOPIC_BYTES)
 

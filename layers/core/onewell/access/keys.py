@@ -37,10 +37,8 @@ class Keys:
         self._documents.put(Put(_NAME, id, {"hash": _hash(key), "created": created, **holder.to_json()}))
         return key
 
-    def authenticate(self, authorization: str | None) -> Principal:
-        """The holder of the key in an `Authorization` header."""
-        scheme, _, key = (authorization or "").strip().partition(" ")
-        if scheme.lower() == "bearer" and (match := _KEY.fullmatch(key.strip())):
+    def authenticate(self, key: str) -> Principal:
+        if match := _KEY.fullmatch(key):
             stored = self._documents.get(_NAME, match[1])
             if stored and hmac.compare_digest(stored.value["hash"], _hash(match[0])):
                 return Principal.from_json(stored.value)

@@ -1,5 +1,8 @@
 """Checks a request's credential, for API Gateway and for the local server."""
 
+import base64
+from collections.abc import Mapping
+
 import orjson
 
 from onewell.access.keys import Keys
@@ -8,9 +11,20 @@ from onewell.ports import Backend
 from onewell.values import Json
 
 
-def authorize(backend: Backend, authorization: str | None) -> Json:
+def authorize(backend: Backend, headers: Mapping[str, str]) -> Json:
     """What the routes find under `requestContext.authorizer`. Raises `Unauthenticated`."""
-    return stated(Keys(backend).authenticate(authorization))
+    return stated(Keys(backend).authenticate(_credential({name.lower(): value for name, value in headers.items()})))
+
+
+def _credential(headers: Mapping[str, str]) -> str:
+    """Two forms come with an email too. It proves nothing, so the key's own is the one recorded."""
+    scheme, _, value = headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() == "basic":
+        try:
+            return base64.b64decode(value).decode().rpartition(":")[2]
+        except ValueError:
+            return ""
+    return (value if scheme.lower() == "bearer" else headers.get("x-odsl-key", "")).strip()
 
 
 def stated(caller: Principal) -> Json:
@@ -18,8 +32,8 @@ def stated(caller: Principal) -> Json:
 
 
 def gateway_policy(backend: Backend, event: Json) -> Json:
-    """API Gateway caches this by key, so it allows the whole stage. Each route then checks the role."""
-    context = authorize(backend, event.get("authorizationToken"))
+    """Allows the whole stage. Each route then checks the role."""
+    context = authorize(backend, event.get("headers") or {})
     api, stage = event["methodArn"].split("/")[:2]
     statement = {"Effect": "Allow", "Action": "execute-api:Invoke", "Resource": f"{api}/{stage}/*"}
     return {

@@ -68,7 +68,7 @@ def _operation(route: Route, body: Any) -> Json:
     parameters = [
         *(_parameter(name, "path", required=True) for name in re.findall(r"<(\w+)>", route.path)),
         *(_parameter(name.rstrip("!"), "query", required=name.endswith("!")) for name in route.query.split()),
-        _parameter("data-partition-id", "header", required=route.needs_partition),
+        _parameter(route.manner.partition_header, "header", required=route.needs_partition),
         _parameter("correlation-id", "header", required=False),
     ]
     result = {"description": "Done.", "content": {"application/json": {"schema": {"type": ["object", "array"]}}}}

@@ -4,7 +4,7 @@ import base64
 import logging
 import re
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -31,6 +31,23 @@ _log = logging.getLogger(__name__)
 class Reply(NamedTuple):
     status: int
     body: Any = None
+    """JSON, or the text itself if `headers` has a Content-Type."""
+    headers: Mapping[str, str] = {}
+
+
+class Manner(NamedTuple):
+    """How an API names its partition and words a refusal."""
+
+    partition_header: str
+    refusal: Callable[[OnewellError], Reply]
+    aliases: Mapping[str, str] = {}
+    """Other names of partitions."""
+
+
+OSDU = Manner(
+    "data-partition-id",
+    lambda error: Reply(error.status, {"code": error.status, "reason": error.reason, "message": str(error)}),
+)
 
 
 @dataclass
@@ -81,6 +98,7 @@ class Route(NamedTuple):
     role: Role
     handler: Callable[[Call], Any]
     needs_partition: bool
+    manner: Manner
     body: Any = None
     """The type of the request's body. This and what follows are for the OpenAPI document."""
     query: str = ""
@@ -90,13 +108,13 @@ class Route(NamedTuple):
 
 
 class Routes(list[Route]):
-    def __init__(self, tag: str, *bases: str, needs_partition: bool = False) -> None:
-        self._tag, self._bases, self._needs_partition = tag, bases, needs_partition
+    def __init__(self, tag: str, *bases: str, needs_partition: bool = False, manner: Manner = OSDU) -> None:
+        self._tag, self._bases, self._shared = tag, bases, (needs_partition, manner)
 
     def add(self, method: str, path: str, role: Role, **described: Any) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             for base in self._bases:
-                self.append(Route(self._tag, method, base + path, role, handler, self._needs_partition, **described))
+                self.append(Route(self._tag, method, base + path, role, handler, *self._shared, **described))
             return handler
 
         return register
@@ -110,8 +128,16 @@ class Api:
         self._resolver = APIGatewayRestResolver()
         for route in (route for group in groups for route in group):
             self._resolver.route(route.path, route.method)(self._view(route))
-        self._resolver.get("/health")(lambda: respond(200, {"status": "ok"}))
-        self._resolver.not_found(lambda _: refusal(NotFound("there is no such route")))
+        self._resolver.get("/health")(lambda: respond(Reply(200, {"status": "ok"})))
+        self._routes = [route for group in groups for route in group]
+        self._resolver.not_found(lambda _: self._unrouted())
+
+    def manner(self, path: str) -> Manner:
+        """That of the API which a path is under."""
+        return next((each.manner for each in self._routes if each.path.split("/")[:3] == path.split("/")[:3]), OSDU)
+
+    def _unrouted(self) -> Response[str]:
+        return respond(self.manner(self._resolver.current_event.path).refusal(NotFound("there is no such route")))
 
     def __call__(self, event: Json) -> Json:
         self._correlation_id = correlation_id(event)
@@ -133,11 +159,12 @@ class Api:
         except OnewellError as error:
             if error.status >= 500:
                 _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
-            return refusal(error)
+            return respond(route.manner.refusal(error))
         except Exception:
             _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
-            return refusal(OnewellError("something went wrong; the log has it under this reply's correlation-id"))
-        return respond(*result) if isinstance(result, Reply) else respond(200, result)
+            unforeseen = OnewellError("something went wrong; the log has it under this reply's correlation-id")
+            return respond(route.manner.refusal(unforeseen))
+        return respond(result if isinstance(result, Reply) else Reply(200, result))
 
 
 def record_id(segment: str) -> str:
@@ -154,17 +181,18 @@ def correlation_id(event: Json) -> str:
     return given if _CORRELATION_ID.fullmatch(given) else str(uuid.uuid4())
 
 
-def respond(status: int, body: Any) -> Response[str]:
-    text = "" if body is None else orjson.dumps(body).decode()
-    return Response(status, "application/json", text, headers={"X-Content-Type-Options": "nosniff"})
+def respond(reply: Reply) -> Response[str]:
+    status, body, headers = reply
+    text = body if "Content-Type" in headers else "" if body is None else orjson.dumps(body).decode()
+    usual = {"Content-Type": "application/json", "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
+    return Response(status, body=text, headers={**usual, **headers})
 
 
-def error_body(error: OnewellError) -> Json:
-    return {"code": error.status, "reason": error.reason, "message": str(error)}
-
-
-def refusal(error: OnewellError) -> Response[str]:
-    return respond(error.status, error_body(error))
+def as_gateway_response(reply: Reply) -> Json:
+    """For a reply that is made outside the routes."""
+    response = respond(reply)
+    headers = {name: [value] for name, value in response.headers.items()}
+    return {"statusCode": reply.status, "multiValueHeaders": headers, "body": response.body}
 
 
 def _caller(event: Json) -> Principal:
@@ -174,10 +202,12 @@ def _caller(event: Json) -> Principal:
 
 
 def _partition(event: Json, caller: Principal, route: Route) -> str:
-    if not (named := header(event, "data-partition-id")):
+    name = route.manner.partition_header
+    if not (named := header(event, name)):
         if route.needs_partition or len(caller.partitions) != 1:
-            raise Invalid("data-partition-id", "the header is required")
+            raise Invalid(name, "the header is required")
         return caller.partitions[0]
-    if (partition := parse_partition(named)) not in caller.partitions:
-        raise Forbidden(f"the key is not for the partition {partition!r}")
+    partition = parse_partition(named)
+    if (partition := route.manner.aliases.get(partition, partition)) not in caller.partitions:
+        raise Forbidden(f"the credential is not for the partition {partition!r}")
     return partition

@@ -7,11 +7,9 @@ from http import HTTPStatus
 from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-import orjson
-
 from onewell.api.authorizer import authorize
 from onewell.api.openapi import ROUTES
-from onewell.api.routing import Api, correlation_id, error_body, header
+from onewell.api.routing import Api, as_gateway_response, correlation_id
 from onewell.errors import OnewellError
 from onewell.ports import Backend
 from onewell.values import Json
@@ -34,14 +32,11 @@ class Gateway:
     def handle(self, event: Json) -> Json:
         try:
             if (event["httpMethod"], event["path"]) != ("GET", "/health"):
-                event["requestContext"]["authorizer"] = authorize(self._backend, header(event, "authorization"))
+                event["requestContext"]["authorizer"] = authorize(self._backend, event["headers"])
         except OnewellError as error:
-            headers = {"Content-Type": ["application/json"], "correlation-id": [correlation_id(event)]}
-            return {
-                "statusCode": error.status,
-                "multiValueHeaders": headers,
-                "body": orjson.dumps(error_body(error)).decode(),
-            }
+            response = as_gateway_response(self._api.manner(event["path"]).refusal(error))
+            response["multiValueHeaders"]["correlation-id"] = [correlation_id(event)]
+            return response
         with self._one_at_a_time:
             return self._api(event)
 

@@ -22,6 +22,7 @@ def connect(settings: Mapping[str, str]) -> Backend:
         SqsQueues(settings),
         SnsTopics(settings),
         Bucket(settings["ONEWELL_BUCKET"]),
+        environment=settings,
     )
 
 
@@ -74,8 +75,9 @@ class SnsTopics:
         made: SNSClient = client("sns")
         return made
 
-    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str]) -> None:
-        check_publication(body, attributes)
+    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
+        check_publication(body, attributes, subject)
+        titled: dict[str, Any] = {"Subject": subject} if subject else {}
         with translated("SNS"):
             self._client.publish(
                 TopicArn=self._settings[f"ONEWELL_{topic.upper().replace('-', '_')}_TOPIC"],
@@ -83,6 +85,7 @@ class SnsTopics:
                 MessageAttributes={
                     name: {"DataType": "String", "StringValue": value} for name, value in attributes.items()
                 },
+                **titled,
             )
 
 

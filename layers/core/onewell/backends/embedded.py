@@ -18,7 +18,9 @@ class Embedded:
         self._database = Database(folder)
         self.queues = SqliteQueues(self._database)
         self.topics = LocalTopics()
-        self.backend = Backend(SqliteStore(self._database), self.queues, self.topics, Folder(folder / "files"))
+        self.backend = Backend(
+            SqliteStore(self._database), self.queues, self.topics, Folder(folder / "files"), environment=os.environ
+        )
 
     def close(self) -> None:
         self._database.close()
@@ -30,8 +32,8 @@ class LocalTopics:
     def __init__(self) -> None:
         self.subscribers: list[Subscriber] = []
 
-    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str]) -> None:
-        check_publication(body, attributes)
+    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
+        check_publication(body, attributes, subject)
         for subscriber in self.subscribers:
             subscriber(topic, body, attributes)
 

@@ -42,8 +42,14 @@ class SqliteQueues:
 
     def waiting(self) -> dict[str, int]:
         """How many messages each queue holds, those being handled included."""
-        statement = "SELECT queue, count(*) FROM messages WHERE failures < ? GROUP BY queue"
+        statement = "SELECT queue, count(*) FROM messages WHERE failures < ? AND queue != 'loaders' GROUP BY queue"
         return dict(self._database.read(statement, MAX_TRIES))
+
+    def take(self, queue: QueueName) -> list[bytes]:
+        """Remove and return the messages of a queue that no worker of ours reads."""
+        with self._database.writing() as connection:
+            taken = connection.execute("DELETE FROM messages WHERE queue = ? RETURNING id, body", (queue,))
+            return [body for _, body in sorted(taken)]
 
     def dead_letters(self) -> int:
         return int(self._database.read("SELECT count(*) FROM messages WHERE failures >= ?", MAX_TRIES)[0][0])
