@@ -17,6 +17,10 @@ Globals:
         ONEWELL_TRANSFORM_QUEUE: !Ref TransformQueue
         ONEWELL_MASTER_QUEUE: !Ref MasterQueue
         ONEWELL_JOBS_QUEUE: !Ref JobsQueue
+        ONEWELL_MONITORING_QUEUE: !Ref MonitoringQueue
+        ONEWELL_LOADERS_QUEUE: !Ref LoadersQueue
+        ONEWELL_DATASETS_TOPIC: !Ref DatasetsTopic
+        ONEWELL_ALERTS_TOPIC: !Ref AlertsTopic
         ONEWELL_STATUSES_TOPIC: !Ref StatusTopic
         ONEWELL_RECORD_CHANGES_TOPIC: !Ref RecordChangesTopic
 
@@ -134,6 +138,34 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  MonitoringQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt MonitoringDeadLetters.Arn, maxReceiveCount: 5}
+
+  MonitoringDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  DeliveriesQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeliveriesDeadLetters.Arn, maxReceiveCount: 5}
+
+  DeliveriesDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  LoadersQueue:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 86400, SqsManagedSseEnabled: true}
+
   IngestDeadLetters:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
@@ -151,6 +183,12 @@ Resources:
     Type: AWS::SNS::Topic
     Properties:
       TopicName: !Sub "${AWS::StackName}-recordschangedtopic"
+
+  DatasetsTopic:
+    Type: AWS::SNS::Topic
+
+  AlertsTopic:
+    Type: AWS::SNS::Topic
 
   # The API
 
@@ -277,6 +315,62 @@ Resources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /health, Auth: {Authorizer: NONE}}
 
+  DatasetsApiFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/datasets_api
+      Policies: [!Ref DataAccess]
+      Events:
+        DatasetRootGet:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/dataset"}
+        DatasetRootPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/dataset"}
+        DatasetGet:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/dataset/{proxy+}"}
+        DatasetPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/dataset/{proxy+}"}
+        DatasetDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/dataset/{proxy+}"}
+        CalendarGet:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/calendar/{proxy+}"}
+        CalendarPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/calendar/{proxy+}"}
+        CalendarDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/calendar/{proxy+}"}
+        GroupGet:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/group/{proxy+}"}
+        GroupPost:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/group/{proxy+}"}
+        GroupDelete:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/group/{proxy+}"}
+
+  ConsoleFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/console
+      Policies: [!Ref DataAccess]
+      Events:
+        Page:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/", Auth: {Authorizer: NONE}}
+        Files:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/console/{proxy+}", Auth: {Authorizer: NONE}}
+        ConsoleGet:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/console/v1/{proxy+}"}
+
   # The pipeline
 
   IngestFunction:
@@ -375,6 +469,49 @@ Resources:
             BatchSize: 2
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: {MaximumConcurrency: 16}
+
+  # Monitoring
+
+  DeliveriesFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/deliveries
+      Timeout: 120
+      Policies: [!Ref DataAccess]
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt DeliveriesQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 8}
+
+  MonitoringFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/monitoring
+      Timeout: 300
+      Policies: [!Ref DataAccess]
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt MonitoringQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 8}
+
+  ScheduleFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/schedule
+      Timeout: 60
+      Policies: [!Ref DataAccess]
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties: {ScheduleExpression: rate(1 minute)}
 
 Outputs:
   ApiUrl:

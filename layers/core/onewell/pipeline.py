@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import orjson
 
 from onewell.context import MESSAGE_IDS, Context
+from onewell.datasets import outbox, schedule
 from onewell.jobs import Jobs
 from onewell.mapping.transformation import is_transformed
 from onewell.ports import Backend
@@ -29,6 +30,7 @@ def relay(backend: Backend, events: Iterable[Json]) -> None:
         context.send("transform", ({"linksTo": ids} for ids in batched(linkable, MESSAGE_IDS)))
         context.send("master", ({"ids": ids} for ids in batched(mastered, MESSAGE_IDS)))
         context.publish_changes(changes)
+        outbox.deliver(context, [event for event in ours if "datasets" in event])
 
 
 def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterable[str]]:
@@ -61,6 +63,8 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
     try:
         if queue == "jobs":
             Jobs(workspace).handle(message)
+        elif queue == "monitoring":
+            schedule.handle(workspace.context, message)
         elif queue == "master":
             workspace.mastering.run(message["ids"])
         elif "linksTo" in message:

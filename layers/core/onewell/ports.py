@@ -10,7 +10,7 @@ from onewell.errors import LimitExceeded
 Key = tuple[str, str]
 """A partition key and a sort key."""
 
-QueueName = Literal["transform", "master", "jobs", "loaders"]
+QueueName = Literal["transform", "master", "jobs", "monitoring", "loaders"]
 """`loaders` is read by the users' own processes, and the others by onewell."""
 TopicName = Literal["statuses", "record-changes", "datasets", "alerts"]
 """`alerts` carries text for people, and the others JSON."""

@@ -7,13 +7,24 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from onewell.access.principal import Role
-from onewell.api import mapping, mastering, search, status, storage, wells
+from onewell.api import applying, console, datasets, mapping, mastering, search, status, storage, wells
 from onewell.api.routing import Call, Route, Routes
 from onewell.values import Json
 
 routes = Routes("Service", "")
 
-ROUTES = (storage.routes, search.routes, status.routes, mapping.routes, mastering.routes, wells.routes, routes)
+ROUTES = (
+    storage.routes,
+    search.routes,
+    status.routes,
+    mapping.routes,
+    mastering.routes,
+    wells.routes,
+    applying.routes,
+    *datasets.GROUPS,
+    console.routes,
+    routes,
+)
 
 _TEXT = {"type": "string"}
 _ERROR = {

@@ -13,7 +13,6 @@ from onewell.wells.sources import SourceDocument
 routes = Routes("Wells", "/api/wells/v1")
 
 _EXPORT_PAGE = 1000
-_MAX_DOCUMENTS = 500
 
 
 @routes.add("PUT", "/sources/<name>", Role.admin, body=SourceDocument)
@@ -36,14 +35,6 @@ def list_sources(call: Call) -> Json:
 def get_source(call: Call) -> Json:
     """Read a source document."""
     return call.workspace.sources.get(call.path("name"))
-
-
-@routes.add("POST", "/apply", Role.admin, body=list[Json])
-def apply(call: Call) -> Json:
-    """Save documents of any type, all or none."""
-    if not isinstance(documents := call.body(), list) or len(documents) > _MAX_DOCUMENTS:
-        raise Invalid("the body", f"must be an array of at most {_MAX_DOCUMENTS} documents")
-    return {"results": Applier(call.workspace).apply(documents)}
 
 
 @routes.add("GET", "/explain", Role.viewer, query="what!")

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from onewell.api import console
 from onewell.api.authorizer import authorize
 from onewell.api.openapi import ROUTES
 from onewell.api.routing import Api, as_gateway_response, correlation_id
@@ -30,6 +31,8 @@ class Gateway:
         return [response["body"].encode()] if response["body"] else []
 
     def handle(self, event: Json) -> Json:
+        if console.is_open(event["httpMethod"], event["path"]):
+            return console.answer_open(self._backend, event)
         try:
             if (event["httpMethod"], event["path"]) != ("GET", "/health"):
                 event["requestContext"]["authorizer"] = authorize(self._backend, event["headers"])

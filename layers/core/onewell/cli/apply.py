@@ -11,7 +11,7 @@ from onewell.errors import Invalid, OnewellError
 from onewell.values import Json, parse_json
 
 
-def run_apply(files: Sequence[Path], partition: str | None) -> None:
+def run_apply(files: Sequence[Path], partition: str | None, *, catalogue: bool) -> None:
     with open_place(partition) as place:
         apply_documents(place, [each for file in files for each in read_documents(file)])
 

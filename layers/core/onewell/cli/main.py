@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from onewell.cli import stewarding
+from onewell.cli import monitoring, operating, stewarding
 from onewell.cli.options import AsJson, Entity, Partition
 from onewell.errors import OnewellError
 
@@ -21,6 +21,8 @@ app = typer.Typer(
 keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 app.add_typer(keys, name="key")
 app.add_typer(stewarding.app)
+app.add_typer(monitoring.app)
+app.add_typer(operating.app)
 
 Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
 
@@ -77,12 +79,15 @@ def load(
 @app.command()
 def apply(
     files: Annotated[list[Path], typer.Argument(help="JSON files, each holding one document or an array.")],
+    catalogue: Annotated[
+        bool, typer.Option("--catalogue", help="Add common and public feeds and datasets to the catalogue.")
+    ] = False,
     partition: Partition = None,
 ) -> None:
-    """Save sources, mappings, match rules and merge rules, and wait for their effect."""
+    """Save sources, mappings, rules, feeds and datasets, and wait for their effect."""
     from onewell.cli.apply import run_apply
 
-    run_apply(files, partition)
+    run_apply(files, partition, catalogue=catalogue)
 
 
 @app.command()

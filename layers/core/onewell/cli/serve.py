@@ -10,11 +10,14 @@ from typing import Any
 
 from waitress.server import create_server
 
+from onewell.api.console import invitation
 from onewell.api.wsgi import Gateway
 from onewell.cli.places import Local, data_folder
+from onewell.datasets.schedule import tick
 from onewell.errors import Invalid
 
 _MAX_BODY_BYTES = 6 * 1024 * 1024  # what Lambda takes
+_TICK_SECONDS = 60
 
 
 def run_server(port: int) -> None:
@@ -27,8 +30,10 @@ def run_server(port: int) -> None:
             )
         except OSError as error:
             raise Invalid("--port", f"{port} cannot be used: {error.strerror}") from error
-        print(f"onewell is serving {local.folder} at http://127.0.0.1:{server.effective_port}", file=sys.stderr)
-        print("Every route but /health needs a key: onewell key create --role admin", file=sys.stderr, flush=True)
+        url = f"http://127.0.0.1:{server.effective_port}"
+        print(f"onewell is serving {local.folder} at {url}", file=sys.stderr)
+        print(f"Open the console, once, at {url}{invitation(local.embedded.backend)}", file=sys.stderr)
+        print("The API needs a key: onewell key create --role admin", file=sys.stderr, flush=True)
         with _worker(local):
             server.run()
 
@@ -38,10 +43,25 @@ def _worker(local: Local) -> Iterator[None]:
     stop = threading.Event()
 
     local.embedded.queues.redrive()
-    thread = threading.Thread(target=local.embedded.queues.work, args=(local.consume, stop), name="worker", daemon=True)
-    thread.start()
+    threads = [
+        threading.Thread(target=local.embedded.queues.work, args=(local.consume, stop), daemon=True),
+        threading.Thread(target=_keep_time, args=(local, stop), daemon=True),
+    ]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stop.set()
-        thread.join()
+        for thread in threads:
+            thread.join()
+
+
+def _keep_time(local: Local, stop: threading.Event) -> None:
+    """Stands where AWS has its scheduler."""
+    while not stop.is_set():
+        try:
+            tick(local.embedded.backend)
+        except Exception:
+            logging.getLogger(__name__).exception("a scheduled run failed")
+        stop.wait(_TICK_SECONDS)

@@ -1,0 +1,4 @@
+from typing import Any
+
+
+def handler(event: dict[str, Any], context: object) -> Any: ...

@@ -1,0 +1,10 @@
+"""Starts the periodic check of deliveries."""
+
+from typing import Any
+
+from onewell.datasets.schedule import tick
+from onewell.lambdas.runtime import backend
+
+
+def handler(event: dict[str, Any], context: object) -> None:
+    tick(backend())

@@ -1,0 +1,3 @@
+from onewell.api.routing import Routes
+
+GROUPS: tuple[Routes, ...] = ()

@@ -1,0 +1,1 @@
+"""Whether each dataset arrived, in full, on time and sound."""
