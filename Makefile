@@ -3,6 +3,8 @@ BIN := .venv/bin
 VERSION_sam := aws-sam-cli==1.170.0
 VERSION_ministack := ministack==1.5.33
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+LOCK_LAYER := $(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.13 --python-platform linux \
+	--constraint constraints.txt
 
 export SAM_CLI_TELEMETRY := 0
 export AWS_EC2_METADATA_DISABLED := true
@@ -52,8 +54,9 @@ lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) uv
 	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
 		--all-extras pyproject.toml --output-file constraints.txt
-	$(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.13 --python-platform linux \
-		--group lambda --constraint constraints.txt --output-file layers/core/requirements.txt
+	$(LOCK_LAYER) --group lambda > layers/core/CoreLayer.txt
+	$(LOCK_LAYER) --group readers | grep -vxFf layers/core/CoreLayer.txt > layers/core/ReadersLayer.txt
+	$(LOCK_LAYER) --group snowflake | grep -vxFf layers/core/CoreLayer.txt > layers/core/SnowflakeLayer.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "onewell needs Python 3.11 or later")'

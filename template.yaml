@@ -2,6 +2,48 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: onewell, one golden record for every well
 
+Parameters:
+  AlertEmail:
+    Type: String
+    Default: ""
+    Description: Gets the alerts about datasets, and the stack's alarms. Empty for none.
+  OidcIssuer:
+    Type: String
+    Default: ""
+    AllowedPattern: (https://.+)?
+    Description: The issuer whose tokens are taken beside API keys. Empty for none.
+  OidcAudience:
+    Type: String
+    Default: ""
+    Description: The audience that its tokens must name.
+  OidcClientId:
+    Type: String
+    Default: ""
+    Description: The console's client id at the issuer.
+  BaseMap:
+    Type: String
+    Default: ""
+    Description: The tile URL of the console's base map. Empty for none.
+  SnowflakeSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:.+)?
+    Description: The secret that holds the settings and private key of a Snowflake share. Empty for none.
+  SnowflakeSchedule:
+    Type: String
+    Default: rate(1 hour)
+    Description: When the share is read.
+  Workers:
+    Type: Number
+    Default: 16
+    MinValue: 2
+    MaxValue: 1000
+    Description: How many Lambdas may work on each busy queue at once.
+
+Conditions:
+  HasEmail: !Not [!Equals [!Ref AlertEmail, ""]]
+  HasShare: !Not [!Equals [!Ref SnowflakeSecretArn, ""]]
+
 Globals:
   Function:
     Runtime: python3.13
@@ -10,28 +52,46 @@ Globals:
     Timeout: 29
     MemorySize: 1024
     Layers: [!Ref CoreLayer]
+    LoggingConfig: {LogGroup: !Ref Logs}
     Environment:
       Variables:
+        ONEWELL_STACK: !Ref AWS::StackName
         ONEWELL_TABLE: !Ref Table
         ONEWELL_BUCKET: !Ref DataBucket
+        ONEWELL_LANDING_BUCKET: !Sub "${AWS::StackName}-landing-${AWS::AccountId}-${AWS::Region}"
+        ONEWELL_UPLOAD_ORIGIN: !Sub "https://${DataBucket}.s3.${AWS::Region}.${AWS::URLSuffix}"
         ONEWELL_TRANSFORM_QUEUE: !Ref TransformQueue
         ONEWELL_MASTER_QUEUE: !Ref MasterQueue
         ONEWELL_JOBS_QUEUE: !Ref JobsQueue
+        ONEWELL_PLANNING_QUEUE: !Ref PlanningQueue
+        ONEWELL_SYNC_QUEUE: !Ref SyncQueue
         ONEWELL_MONITORING_QUEUE: !Ref MonitoringQueue
         ONEWELL_LOADERS_QUEUE: !Ref LoadersQueue
-        ONEWELL_DATASETS_TOPIC: !Ref DatasetsTopic
-        ONEWELL_ALERTS_TOPIC: !Ref AlertsTopic
         ONEWELL_STATUSES_TOPIC: !Ref StatusTopic
         ONEWELL_RECORD_CHANGES_TOPIC: !Ref RecordChangesTopic
+        ONEWELL_DATASETS_TOPIC: !Ref DatasetsTopic
+        ONEWELL_ALERTS_TOPIC: !Ref AlertsTopic
+        ONEWELL_OIDC_ISSUER: !Ref OidcIssuer
+        ONEWELL_OIDC_AUDIENCE: !Ref OidcAudience
+        ONEWELL_OIDC_CLIENT_ID: !Ref OidcClientId
+        ONEWELL_BASE_MAP: !Ref BaseMap
+        ONEWELL_SNOWFLAKE_SECRET: !Ref SnowflakeSecretArn
 
 Resources:
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
-    Properties:
-      ContentUri: layers/core
-      CompatibleRuntimes: [python3.13]
-      CompatibleArchitectures: [x86_64]
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
+
+  ReadersLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
+
+  SnowflakeLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
 
   # Data
 
@@ -50,20 +110,41 @@ Resources:
       StreamSpecification: {StreamViewType: NEW_IMAGE}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      SSESpecification: {SSEEnabled: true}
 
   DataBucket:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
+      VersioningConfiguration: {Status: Enabled}
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
-        BlockPublicAcls: true
-        BlockPublicPolicy: true
-        IgnorePublicAcls: true
-        RestrictPublicBuckets: true
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        Rules:
+          # As long as the table can be turned back, the bodies that it then points to are there.
+          - {Status: Enabled, NoncurrentVersionExpiration: {NoncurrentDays: 35}, ExpiredObjectDeleteMarker: true}
+          - {Status: Enabled, Prefix: loads/, ExpirationInDays: 30, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
+      CorsConfiguration:
+        # The console uploads through signed links, which are their own credential.
+        CorsRules:
+          - {AllowedOrigins: ["*"], AllowedMethods: [GET, PUT], AllowedHeaders: ["*"]}
+
+  DataBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref DataBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt DataBucket.Arn, !Sub "${DataBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
 
   LandingBucket:
     Type: AWS::S3::Bucket
@@ -77,28 +158,53 @@ Resources:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
-        BlockPublicAcls: true
-        BlockPublicPolicy: true
-        IgnorePublicAcls: true
-        RestrictPublicBuckets: true
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
 
-  DataAccess:
+  LandingBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref LandingBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt LandingBucket.Arn, !Sub "${LandingBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  # A document is an item or, if too big for one, a file under bodies/. API keys are for the authorizer alone.
+
+  ReadData:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action:
-              - dynamodb:BatchGetItem
-              - dynamodb:BatchWriteItem
-              - dynamodb:DeleteItem
-              - dynamodb:PutItem
-              - dynamodb:Query
+            Action: [dynamodb:BatchGetItem, dynamodb:Query]
             Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringNotLike": {dynamodb:LeadingKeys: "|keys*"}}
           - Effect: Allow
-            Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:ListBucket]
-            Resource: [!GetAtt DataBucket.Arn, !Sub "${DataBucket.Arn}/*"]
+            Action: s3:GetObject
+            Resource: !Sub "${DataBucket.Arn}/bodies/*"
+
+  WriteData:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:BatchWriteItem, dynamodb:DeleteItem, dynamodb:PutItem]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringNotLike": {dynamodb:LeadingKeys: "|keys*"}}
+          - Effect: Allow
+            Action: [s3:PutObject, s3:DeleteObject]
+            Resource: !Sub "${DataBucket.Arn}/bodies/*"
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt DataBucket.Arn
 
   # Queues and topics
 
@@ -138,6 +244,30 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  PlanningQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 5400
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt PlanningDeadLetters.Arn, maxReceiveCount: 5}
+
+  PlanningDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  SyncQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 5400
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt SyncDeadLetters.Arn, maxReceiveCount: 5}
+
+  SyncDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
   MonitoringQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -153,7 +283,7 @@ Resources:
   DeliveriesQueue:
     Type: AWS::SQS::Queue
     Properties:
-      VisibilityTimeout: 1800
+      VisibilityTimeout: 720
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
       RedrivePolicy: {deadLetterTargetArn: !GetAtt DeliveriesDeadLetters.Arn, maxReceiveCount: 5}
@@ -161,10 +291,6 @@ Resources:
   DeliveriesDeadLetters:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
-
-  LoadersQueue:
-    Type: AWS::SQS::Queue
-    Properties: {MessageRetentionPeriod: 86400, SqsManagedSseEnabled: true}
 
   IngestDeadLetters:
     Type: AWS::SQS::Queue
@@ -174,21 +300,30 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
 
+  LoadersQueue:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 86400, SqsManagedSseEnabled: true}
+
   StatusTopic:
     Type: AWS::SNS::Topic
-    Properties:
-      TopicName: !Sub "${AWS::StackName}-statuschangedtopic"
+    Properties: {TopicName: !Sub "${AWS::StackName}-statuschangedtopic", KmsMasterKeyId: alias/aws/sns}
 
   RecordChangesTopic:
     Type: AWS::SNS::Topic
-    Properties:
-      TopicName: !Sub "${AWS::StackName}-recordschangedtopic"
+    Properties: {TopicName: !Sub "${AWS::StackName}-recordschangedtopic", KmsMasterKeyId: alias/aws/sns}
 
   DatasetsTopic:
     Type: AWS::SNS::Topic
+    Properties: {KmsMasterKeyId: alias/aws/sns}
 
   AlertsTopic:
     Type: AWS::SNS::Topic
+    Properties: {KmsMasterKeyId: alias/aws/sns}
+
+  AlertsByEmail:
+    Type: AWS::SNS::Subscription
+    Condition: HasEmail
+    Properties: {TopicArn: !Ref AlertsTopic, Protocol: email, Endpoint: !Ref AlertEmail}
 
   # The API
 
@@ -197,6 +332,8 @@ Resources:
     Properties:
       StageName: live
       EndpointConfiguration: {Type: REGIONAL}
+      MethodSettings:
+        - {ResourcePath: "/*", HttpMethod: "*", ThrottlingRateLimit: 200, ThrottlingBurstLimit: 400}
       Auth:
         DefaultAuthorizer: Key
         Authorizers:
@@ -222,14 +359,19 @@ Resources:
             - Effect: Allow
               Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
+              Condition: {"ForAllValues:StringLike": {dynamodb:LeadingKeys: "|keys*"}}
 
   StorageApiFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/storage_api
       Policies:
-        - !Ref DataAccess
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: !Ref StatusTopic
       Events:
         StorageGet:
           Type: Api
@@ -254,7 +396,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/mastering_api
-      Policies: [!Ref DataAccess]
+      Policies: [!Ref ReadData, !Ref WriteData]
       Events:
         MasteringGet:
           Type: Api
@@ -297,7 +439,17 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/wells_api
-      Policies: [!Ref DataAccess]
+      Policies:
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            # A signed link can do only what its signer may.
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub "${DataBucket.Arn}/loads/*"
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub "${DataBucket.Arn}/reports/*"
       Events:
         WellsGet:
           Type: Api
@@ -319,7 +471,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/datasets_api
-      Policies: [!Ref DataAccess]
+      Policies: [!Ref ReadData, !Ref WriteData]
       Events:
         DatasetRootGet:
           Type: Api
@@ -359,7 +511,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/console
-      Policies: [!Ref DataAccess]
+      Policies: [!Ref ReadData]
       Events:
         Page:
           Type: Api
@@ -377,17 +529,79 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/ingest
-      Timeout: 900
-      MemorySize: 3008
-      Policies:
-        - !Ref DataAccess
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
-        - S3ReadPolicy: {BucketName: !Sub "${AWS::StackName}-landing-${AWS::AccountId}-${AWS::Region}"}
       DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt IngestDeadLetters.Arn}
+      Policies: [!Ref WriteData]
       Events:
         Files:
           Type: S3
           Properties: {Bucket: !Ref LandingBucket, Events: "s3:ObjectCreated:*"}
+
+  PlanningFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/planning
+      Timeout: 900
+      MemorySize: 3008
+      EphemeralStorage: {Size: 10240}
+      Layers: [!Ref ReadersLayer]
+      Policies:
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: [!GetAtt JobsQueue.Arn, !GetAtt SyncQueue.Arn]
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource: !Sub "${DataBucket.Arn}/loads/*"
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub "${DataBucket.Arn}/reports/*"
+            - Effect: Allow
+              Action: s3:GetObjectVersion
+              Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-landing-${AWS::AccountId}-${AWS::Region}/*"
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt PlanningQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 4}
+
+  SyncFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/sync
+      Timeout: 900
+      MemorySize: 3008
+      EphemeralStorage: {Size: 10240}
+      Layers: [!Ref SnowflakeLayer]
+      Policies:
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub "${DataBucket.Arn}/loads/*"
+            - !If
+              - HasShare
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SnowflakeSecretArn}
+              - !Ref AWS::NoValue
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt SyncQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 4}
+        Schedule:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: !Ref SnowflakeSchedule
+            State: !If [HasShare, ENABLED, DISABLED]
+            Input: '{"scheduledTime": "<aws.scheduler.scheduled-time>"}'
 
   RelayFunction:
     Type: AWS::Serverless::Function
@@ -395,10 +609,18 @@ Resources:
       CodeUri: functions/relay
       Timeout: 120
       Policies:
-        - SQSSendMessagePolicy: {QueueName: !GetAtt TransformQueue.QueueName}
-        - SQSSendMessagePolicy: {QueueName: !GetAtt MasterQueue.QueueName}
-        - SQSSendMessagePolicy: {QueueName: !GetAtt JobsQueue.QueueName}
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt RecordChangesTopic.TopicName}
+        - Statement:
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource:
+                - !GetAtt TransformQueue.Arn
+                - !GetAtt MasterQueue.Arn
+                - !GetAtt PlanningQueue.Arn
+                - !GetAtt SyncQueue.Arn
+                - !GetAtt LoadersQueue.Arn
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: [!Ref RecordChangesTopic, !Ref DatasetsTopic, !Ref AlertsTopic]
       Events:
         Changes:
           Type: DynamoDB
@@ -420,9 +642,15 @@ Resources:
       Timeout: 300
       MemorySize: 1769
       Policies:
-        - !Ref DataAccess
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
-        - SQSSendMessagePolicy: {QueueName: !GetAtt TransformQueue.QueueName}
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: !Ref StatusTopic
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: [!GetAtt TransformQueue.Arn, !GetAtt MasterQueue.Arn]
       Events:
         Messages:
           Type: SQS
@@ -430,7 +658,7 @@ Resources:
             Queue: !GetAtt TransformQueue.Arn
             BatchSize: 2
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 16}
+            ScalingConfig: {MaximumConcurrency: !Ref Workers}
 
   MasterFunction:
     Type: AWS::Serverless::Function
@@ -439,8 +667,15 @@ Resources:
       Timeout: 300
       MemorySize: 1769
       Policies:
-        - !Ref DataAccess
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: !Ref StatusTopic
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt MasterQueue.Arn
       Events:
         Messages:
           Type: SQS
@@ -448,36 +683,44 @@ Resources:
             Queue: !GetAtt MasterQueue.Arn
             BatchSize: 2
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 16}
+            ScalingConfig: {MaximumConcurrency: !Ref Workers}
 
   JobsFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/jobs
       Timeout: 300
-      MemorySize: 3008
+      MemorySize: 1769
       Policies:
-        - !Ref DataAccess
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt StatusTopic.TopicName}
-        - SQSSendMessagePolicy: {QueueName: !GetAtt JobsQueue.QueueName}
-        - SNSPublishMessagePolicy: {TopicName: !GetAtt RecordChangesTopic.TopicName}
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: [!Ref StatusTopic, !Ref RecordChangesTopic]
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: [!GetAtt TransformQueue.Arn, !GetAtt MasterQueue.Arn]
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub "${DataBucket.Arn}/loads/*"
       Events:
         Messages:
           Type: SQS
           Properties:
             Queue: !GetAtt JobsQueue.Arn
-            BatchSize: 2
+            BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 16}
+            ScalingConfig: {MaximumConcurrency: !Ref Workers}
 
-  # Monitoring
+  # Monitoring of datasets
 
   DeliveriesFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/deliveries
       Timeout: 120
-      Policies: [!Ref DataAccess]
+      Policies: [!Ref ReadData, !Ref WriteData]
       Events:
         Messages:
           Type: SQS
@@ -492,7 +735,7 @@ Resources:
     Properties:
       CodeUri: functions/monitoring
       Timeout: 300
-      Policies: [!Ref DataAccess]
+      Policies: [!Ref ReadData, !Ref WriteData]
       Events:
         Messages:
           Type: SQS
@@ -507,25 +750,215 @@ Resources:
     Properties:
       CodeUri: functions/schedule
       Timeout: 60
-      Policies: [!Ref DataAccess]
+      Policies:
+        - !Ref ReadData
+        - Statement:
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt MonitoringQueue.Arn
       Events:
         Tick:
           Type: ScheduleV2
           Properties: {ScheduleExpression: rate(1 minute)}
 
+  # Monitoring of the stack
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: 90}
+
+  AlarmsTopic:
+    Type: AWS::SNS::Topic
+    Metadata:
+      checkov:
+        skip: [{id: CKV_AWS_26, comment: "CloudWatch cannot use SNS's own key, and an alarm holds no data"}]
+
+  AlarmsByEmail:
+    Type: AWS::SNS::Subscription
+    Condition: HasEmail
+    Properties: {TopicArn: !Ref AlarmsTopic, Protocol: email, Endpoint: !Ref AlertEmail}
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages were set aside. `onewell dead-letters` lists them.
+      AlarmActions: [!Ref AlarmsTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: transform
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt TransformDeadLetters.QueueName}]}}
+        - Id: master
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt MasterDeadLetters.QueueName}]}}
+        - Id: jobs
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt JobsDeadLetters.QueueName}]}}
+        - Id: planning
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt PlanningDeadLetters.QueueName}]}}
+        - Id: sync
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt SyncDeadLetters.QueueName}]}}
+        - Id: monitoring
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt MonitoringDeadLetters.QueueName}]}}
+        - Id: deliveries
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt DeliveriesDeadLetters.QueueName}]}}
+        - Id: ingest
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt IngestDeadLetters.QueueName}]}}
+        - Id: relay
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateNumberOfMessagesVisible,
+              Dimensions: [{Name: QueueName, Value: !GetAtt RelayDeadLetters.QueueName}]}}
+
+  QueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message has waited for more than two hours.
+      AlarmActions: [!Ref AlarmsTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 7200
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: oldest, Expression: MAX(METRICS())}
+        - Id: transform
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt TransformQueue.QueueName}]}}
+        - Id: master
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt MasterQueue.QueueName}]}}
+        - Id: jobs
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt JobsQueue.QueueName}]}}
+        - Id: planning
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt PlanningQueue.QueueName}]}}
+        - Id: sync
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt SyncQueue.QueueName}]}}
+        - Id: monitoring
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt MonitoringQueue.QueueName}]}}
+        - Id: deliveries
+          ReturnData: false
+          MetricStat:
+            {Period: 300, Stat: Maximum, Metric: {Namespace: AWS/SQS, MetricName: ApproximateAgeOfOldestMessage,
+              Dimensions: [{Name: QueueName, Value: !GetAtt DeliveriesQueue.QueueName}]}}
+
+  RelayLagAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The relay is half an hour behind. The stream keeps changes for 24 hours.
+      AlarmActions: [!Ref AlarmsTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800000
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Statistic: Maximum
+      Period: 300
+      Dimensions: [{Name: FunctionName, Value: !Ref RelayFunction}]
+
+  ScheduleAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The check for late datasets is failing.
+      AlarmActions: [!Ref AlarmsTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 2
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Statistic: Sum
+      Period: 300
+      Dimensions: [{Name: FunctionName, Value: !Ref ScheduleFunction}]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "alarm", "width": 24, "height": 2, "properties": {"alarms":
+            ["${DeadLettersAlarm.Arn}", "${QueueAgeAlarm.Arn}", "${RelayLagAlarm.Arn}", "${ScheduleAlarm.Arn}"]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Messages handled", "region": "${AWS::Region}", "metrics": [
+            [{"expression": "SEARCH('{onewell,service,queue} service=\"${AWS::StackName}\" Handled', 'Sum')"}]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Messages failed", "region": "${AWS::Region}", "metrics": [
+            [{"expression": "SEARCH('{onewell,service,queue} service=\"${AWS::StackName}\" Failed', 'Sum')"}]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Time for a message", "region": "${AWS::Region}", "metrics": [
+            [{"expression": "SEARCH('{onewell,service,queue} service=\"${AWS::StackName}\" Duration', 'Average')"}]]}},
+          {"type": "metric", "width": 12, "properties": {"title": "Waiting", "region": "${AWS::Region}", "metrics": [
+            ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${JobsQueue.QueueName}"],
+            ["...", "${TransformQueue.QueueName}"], ["...", "${MasterQueue.QueueName}"],
+            ["...", "${PlanningQueue.QueueName}"], ["...", "${DeliveriesQueue.QueueName}"]]}},
+          {"type": "metric", "width": 12, "properties": {"title": "Table", "region": "${AWS::Region}", "stat": "Sum",
+            "metrics": [["AWS/DynamoDB", "ConsumedWriteCapacityUnits", "TableName", "${Table}"],
+              [".", "ConsumedReadCapacityUnits", ".", "."], [".", "WriteThrottleEvents", ".", "."]]}}
+        ]}
+
 Outputs:
   ApiUrl:
-    Description: The value for ONEWELL_URL
+    Description: The value for ONEWELL_URL. With a final / it is the console.
     Value: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live"
   LandingBucketName:
     Description: Files copied here are loaded
     Value: !Ref LandingBucket
   DataBucketName:
-    Description: Holds each load's report under loads/
+    Description: Holds each load's report under reports/
     Value: !Ref DataBucket
-  TableName:
-    Value: !Ref Table
-  StatusTopicArn:
-    Value: !Ref StatusTopic
-  RecordChangesTopicArn:
-    Value: !Ref RecordChangesTopic
+  DeliveriesQueueUrl:
+    Description: Takes load reports
+    Value: !Ref DeliveriesQueue
+  LoadersQueueUrl:
+    Description: Your smart feeds' loaders read this
+    Value: !Ref LoadersQueue
+  StatusTopicArn: {Value: !Ref StatusTopic}
+  RecordChangesTopicArn: {Value: !Ref RecordChangesTopic}
+  DatasetsTopicArn: {Value: !Ref DatasetsTopic}
+  AlertsTopicArn: {Value: !Ref AlertsTopic}
+  AlarmsTopicArn: {Value: !Ref AlarmsTopic}
+  TableName: {Value: !Ref Table}
+  TransformQueueUrl: {Value: !Ref TransformQueue}
+  MasterQueueUrl: {Value: !Ref MasterQueue}
+  JobsQueueUrl: {Value: !Ref JobsQueue}
+  PlanningQueueUrl: {Value: !Ref PlanningQueue}
+  SyncQueueUrl: {Value: !Ref SyncQueue}
+  MonitoringQueueUrl: {Value: !Ref MonitoringQueue}

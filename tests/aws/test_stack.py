@@ -47,7 +47,7 @@ def test_a_repeated_or_late_s3_event_changes_nothing_and_each_drop_gets_a_report
     stack.settle()
 
     assert [row["WELL_NAME"] for row in stack.rows()] == ["NEW"]
-    listed = stack.s3.list_objects_v2(Bucket=stack.ref["DataBucket"], Prefix="loads/state/a.csv/")["Contents"]
+    listed = stack.s3.list_objects_v2(Bucket=stack.ref["DataBucket"], Prefix="reports/dropped/state/a.csv/")["Contents"]
     assert [each["Key"].rpartition("/")[2] for each in listed] == ["report.json", "rejects.csv", "report.json"]
 
 

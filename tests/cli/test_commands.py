@@ -138,11 +138,7 @@ def test_a_load_killed_in_mid_flight_is_finished_by_the_next_command(onewell):
 
     with closing(Embedded(onewell.folder / ".onewell")) as watcher, onewell.start("load", *files) as load:
         deadline = time.monotonic() + 60
-        while not (
-            (waiting := watcher.queues.waiting()).get("master")
-            and not waiting.get("transform")
-            and (onewell.folder / ".onewell/files/loads").exists()
-        ):
+        while watcher.queues.waiting().get("jobs") != 2:
             assert load.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.01)
@@ -151,7 +147,10 @@ def test_a_load_killed_in_mid_flight_is_finished_by_the_next_command(onewell):
         assert watcher.queues.waiting()
 
     def values(**environment):
-        return [{**row, "MASTER_ID": None} for row in rows(onewell("export", **environment))]
+        return [
+            {**row, **dict.fromkeys(["MASTER_ID", "CHOSEN_ID", "__UPDATED_AT", "__CREATED_AT"])}
+            for row in rows(onewell("export", **environment))
+        ]
 
     assert values() == values(ONEWELL_DATA="undisturbed")
 

@@ -18,7 +18,7 @@ def test_a_steward_reviews_decides_and_undoes(onewell):
 
     onewell("prefer", "b", "--for", "STATUS")
     onewell("override", "b/B1", "SPUD_DATE", "5 Jan 1980", "--reason", "from the log")
-    assert [(each["CHOSEN_ID"], each["STATUS"], each["SPUD_DATE"]) for each in rows(onewell("export"))] == [
+    assert [(each["LEAD_CHOSEN_ID"], each["STATUS"], each["SPUD_DATE"]) for each in rows(onewell("export"))] == [
         ("A1", "A", ""),
         ("A2", "PA", "1980-01-05"),
     ]

@@ -3,8 +3,12 @@
 import csv
 import io
 import json
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs
+
+from pydantic.alias_generators import to_camel
 
 from onewell.access.keys import Keys
 from onewell.access.principal import Principal, Role
@@ -13,11 +17,10 @@ from onewell.applying import Applier
 from onewell.backends.embedded import Embedded
 from onewell.context import Context
 from onewell.exporting import golden_records
-from onewell.loading import Given, load_together
+from onewell.loading.loads import Loads
 from onewell.pipeline import consume
 from onewell.records.model import parent_ids
 from onewell.wells.export import flatten
-from onewell.wells.load import Options
 from onewell.workspace import Workspace
 
 OPERATOR = Principal.operator("main")
@@ -60,13 +63,16 @@ class Client:
         )
         return Answer(response["statusCode"], json.loads(response["body"] or "null"), response["multiValueHeaders"])
 
-    def load(self, content, name="wells.csv", settle=True, **options):
-        content = content.encode() if isinstance(content, str) else content
-        file = Given(name, len(content), lambda: content, Options(**options))
-        [report] = load_together(self.workspace.context, OPERATOR, [file], "loads/test")
+    def load(self, content, name="wells.csv", settle=True, source=None, **options):
+        """Returns the file's report, which has its outcome only once the load has settled."""
+        loads = Loads(self.workspace, OPERATOR)
+        options = {to_camel(key): str(value) if key == "as_of" else value for key, value in options.items()}
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, name)).write_bytes(content.encode() if isinstance(content, str) else content)
+            id = loads.from_paths([(path, source)], options)
         if settle:
             self.settle()
-        return report.to_json()
+        return loads.progress(id)["files"][0]
 
     def apply(self, *documents, settle=True):
         results = Applier(self.workspace).apply(documents)

@@ -4,6 +4,7 @@ import base64
 import importlib
 import json
 import os
+import re
 import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -21,6 +22,13 @@ from tests.support.platform import Client
 
 ROOT = Path(__file__).parents[2]
 _DATA_TYPES = ("AWS::DynamoDB::Table", "AWS::S3::Bucket", "AWS::SQS::Queue", "AWS::SNS::Topic")
+_PSEUDO = {
+    "AWS::StackName": "onewell",
+    "AWS::AccountId": "123456789012",
+    "AWS::Region": "us-east-1",
+    "AWS::Partition": "aws",
+    "AWS::URLSuffix": "amazonaws.com",
+}
 
 
 @cache
@@ -71,7 +79,11 @@ def deployed(monkeypatch):
 class Stack(Client):
     def __init__(self, monkeypatch):
         environment = template()["Globals"]["Function"]["Environment"]["Variables"]
-        resources = {name: each for name, each in template()["Resources"].items() if each["Type"] in _DATA_TYPES}
+        resources = {
+            name: {"Properties": {}, **each}
+            for name, each in template()["Resources"].items()
+            if each["Type"] in _DATA_TYPES
+        }
         outputs = {name: each for name, each in template()["Outputs"].items() if each["Value"].get("Ref") in resources}
         outputs |= {name: {"Value": {"Ref": name}} for name in resources}
         formation = boto3.client("cloudformation")
@@ -89,12 +101,18 @@ class Stack(Client):
         self.s3.put_bucket_versioning(Bucket=self.ref["LandingBucket"], VersioningConfiguration=versioning)
 
         for name, value in environment.items():
-            monkeypatch.setenv(name, self.ref[value["Ref"]])
+            monkeypatch.setenv(name, self.resolve(value))
         runtime.backend.cache_clear()
         for function, _ in triggers("Api"):
             module_of(function).api.cache_clear()
         self.backend = runtime.backend()
         self._relayed = 0
+
+    def resolve(self, value):
+        """A `Ref` or `Sub` of the template, with each parameter at its default."""
+        known = {name: str(each["Default"]) for name, each in template()["Parameters"].items()} | _PSEUDO | self.ref
+        text = value.get("Fn::Sub") or f"${{{value['Ref']}}}"
+        return re.sub(r"\$\{(.*?)\}", lambda match: known[match[1]], text)
 
     def handle(self, event):
         function, route = api_function(event["httpMethod"], event["path"])

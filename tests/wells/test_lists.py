@@ -72,7 +72,7 @@ def test_a_rows_id_is_its_api_number_or_uwi_then_its_id_then_its_hash(platform):
 
     ids = {each["WELL_NAME"]: each["CHOSEN_ID"] for each in platform.rows()}
     assert (ids["A"], ids["B"], ids["C"], len(ids["D"])) == ("3305300001", "100160901009W100", "3", 32)
-    assert [each["line"] for each in report["warnings"]] == [4, 5, 4]
+    assert [each["line"] for each in report["warnings"]] == [4, 4, 5]
 
 
 def test_canadian_wells_match_on_their_uwi(platform):

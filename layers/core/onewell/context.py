@@ -29,6 +29,8 @@ class Context:
     user: str = "onewell"
     is_worker: bool = False
     """Whether it handles one message of a bounded size, and so may keep all that it reads."""
+    carries: bool = False
+    """Whether it takes the records that it writes on to their masters itself, so that the relay need not."""
 
     @cached_property
     def documents(self) -> Documents:
@@ -36,7 +38,10 @@ class Context:
 
     def stamped(self, payload: Json) -> Json:
         """An event or message whose consumer carries on in this context."""
-        return {"partition": self.partition, "correlationId": self.correlation_id, **payload}
+        stamped = {"partition": self.partition, "correlationId": self.correlation_id, **payload}
+        if self.carries and "change" in payload:
+            stamped["carried"] = True
+        return stamped
 
     def send(self, queue: QueueName, payloads: Iterable[Json]) -> None:
         if bodies := [orjson.dumps(self.stamped(payload)) for payload in payloads]:

@@ -1,10 +1,8 @@
 """Reads out the golden records of an entity, or the crosswalk from each source's ids to them."""
 
-import heapq
 from collections.abc import Iterator
 
 from onewell.access.principal import Principal
-from onewell.context import MESSAGE_IDS
 from onewell.errors import Invalid
 from onewell.records.kinds import parse_kind
 from onewell.records.model import parent_ids
@@ -14,29 +12,44 @@ from onewell.values import Json, batched
 from onewell.workspace import Workspace
 
 _USUAL_ENTITIES = ("Well", "Wellbore", "Field", "Basin", "Organisation")
+_BATCH = 501  # two of these fill a page of the API, and show whether there is another
 _PREFIX = "master-data--"
 
 
-def golden_records(workspace: Workspace, caller: Principal, entity: str, after: str = "") -> Iterator[Json]:
+def golden_records(workspace: Workspace, caller: Principal, entity: str) -> Iterator[Json]:
     """By id, and only those that the caller may read."""
-    kinds = {
-        kind._replace(version=()) for kind in map(parse_kind, workspace.records.catalogue.kinds()) if kind.is_golden
-    }
+    return (record for _, record in golden_places(workspace, caller, entity) if record)
+
+
+def golden_places(
+    workspace: Workspace, caller: Principal, entity: str, after: str = "", *, as_crosswalk: bool = False
+) -> Iterator[tuple[str, Json | None]]:
+    """Each id that a golden record has had, with the record if it is live and the caller may read it."""
+    kinds, storage = _kinds(workspace, entity), workspace.storage(caller)
+
+    def places() -> Iterator[tuple[str, Json | None]]:
+        for ids in batched(workspace.records.catalogue.ids(kinds, after), _BATCH):
+            shown = storage.shown(workspace.records.live(ids).values())
+            by_id = {each["id"]: each for each in (_crosswalk(workspace, shown) if as_crosswalk else shown)}
+            yield from ((id, by_id.get(id)) for id in ids)
+
+    return places()
+
+
+def _kinds(workspace: Workspace, entity: str) -> list[str]:
+    kinds = [kind for kind in map(parse_kind, workspace.records.catalogue.kinds()) if kind.is_golden]
     known = sorted({*_USUAL_ENTITIES, *(kind.entity.removeprefix(_PREFIX) for kind in kinds)})
     wanted = entity.lower().removeprefix(_PREFIX)
     if wanted not in map(str.lower, known):
         raise Invalid("entity", f"there are no golden records of {entity[:100]!r}", suggest(entity, known))
-    storage = workspace.storage(caller)
-    scans = [storage.scan(kind, after) for kind in kinds if kind.entity.lower() == _PREFIX + wanted]
-    return heapq.merge(*scans, key=lambda record: record["id"])
+    return [str(kind) for kind in kinds if kind.entity.lower() == _PREFIX + wanted]
 
 
-def crosswalk(workspace: Workspace, masters: Iterator[Json]) -> Iterator[Json]:
+def _crosswalk(workspace: Workspace, masters: list[Json]) -> Iterator[Json]:
     """Each master's `id`, with its `rows`: one for each contributor."""
-    for some in batched(masters, MESSAGE_IDS):
-        heads = workspace.records.heads(id for master in some for id in parent_ids(master))
-        for master in some:
-            yield {"id": master["id"], "rows": [_row(heads[id].record, master["id"]) for id in parent_ids(master)]}
+    heads = workspace.records.heads(id for master in masters for id in parent_ids(master))
+    for master in masters:
+        yield {"id": master["id"], "rows": [_row(heads[id].record, master["id"]) for id in parent_ids(master)]}
 
 
 def _row(contributor: Json, master_id: str) -> Json:

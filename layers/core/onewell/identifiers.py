@@ -53,6 +53,12 @@ def api_number(text: str, state: str | None = None) -> str:
     return digits
 
 
+def has_lost_digits(text: str) -> bool:
+    """Whether it is a long number as a spreadsheet shortens it, such as 3.10E+13."""
+    match = _EXPONENT.fullmatch(text.strip())
+    return bool(match and "+" in text and sum(map(str.isdigit, match[1])) <= int(match[2]))
+
+
 def _digits(text: str) -> str:
     if match := _EXPONENT.fullmatch(text):
         mantissa, exponent = Decimal(match[1].replace(",", ".")), int(match[2])

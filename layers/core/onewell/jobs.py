@@ -8,13 +8,13 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from onewell.carrying import carry
 from onewell.context import MESSAGE_IDS
 from onewell.documents import MAIN, Put
 from onewell.errors import Invalid, NotFound
-from onewell.mapping.transformation import is_transformed
 from onewell.mastering.match_rules import rule_family
 from onewell.mastering.preview import Preview
-from onewell.records.kinds import parse_kind, parse_pattern
+from onewell.records.kinds import parse_pattern
 from onewell.values import Json, batched
 from onewell.wells.writer import RowWriter
 from onewell.workspace import Workspace
@@ -45,7 +45,7 @@ class Jobs:
         """
         id = id or self._context.correlation_id
         rules = task.pop("preview", None)
-        event = self._context.stamped({"job": id, "task": task})
+        event = self._context.stamped({"queue": "planning", "job": id, "task": task})
         return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, _KEEP_SECONDS))
 
     def start(self, job: NewJob) -> str:
@@ -117,11 +117,8 @@ class Jobs:
         if message["announce"]:
             live = (head.record for head in heads.values() if not head.deleted)
             self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
-        kinds = {id: parse_kind(head.record["kind"]) for id, head in heads.items()}
-        wks = [id for id, kind in kinds.items() if kind.is_mastered]
-        if raw := [id for id, kind in kinds.items() if is_transformed(kind)]:
-            wks += [id for id in self._workspace.transformation.run(raw) if ":master-data--" in id]
-        masters = self._workspace.mastering.run(wks, rebuild=bool(message["rebuild"])) if wks else ()
+        kinds = {id: head.record["kind"] for id, head in heads.items()}
+        masters = carry(self._workspace, kinds, rebuild=bool(message["rebuild"]))
         self._note(f"job|{message['job']}", message["part"], {"records": len(message["ids"]), "masters": len(masters)})
 
     def _note(self, name: str, part: str, value: Json) -> None:

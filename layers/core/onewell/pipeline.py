@@ -5,9 +5,13 @@ from collections.abc import Iterable
 
 import orjson
 
+from onewell import carrying
 from onewell.context import MESSAGE_IDS, Context
 from onewell.datasets import outbox, schedule
+from onewell.errors import Unavailable
 from onewell.jobs import Jobs
+from onewell.loading import steps
+from onewell.loading.ledger import Ledger
 from onewell.mapping.transformation import is_transformed
 from onewell.ports import Backend
 from onewell.records.kinds import parse_kind
@@ -24,7 +28,8 @@ def relay(backend: Backend, events: Iterable[Json]) -> None:
     for (partition, correlation_id), ours in by_context.items():
         context = Context(backend, partition, correlation_id)
         changes = [event["change"] for event in ours if "change" in event]
-        context.send("jobs", (event for event in ours if "job" in event))
+        for queue in {event["queue"] for event in ours if "queue" in event}:
+            context.send(queue, (event for event in ours if event.get("queue") == queue))
         raw, mastered, linkable = _affected(ours)
         context.send("transform", ({"ids": ids} for ids in batched(raw, MESSAGE_IDS)))
         context.send("transform", ({"linksTo": ids} for ids in batched(linkable, MESSAGE_IDS)))
@@ -43,7 +48,8 @@ def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterabl
         if not (change := event.get("change")):
             continue
         id = change["id"]
-        for kind in map(parse_kind, filter(None, (change["kind"], change.get("previousVersionKind")))):
+        kinds = (None if "carried" in event else change["kind"], change.get("previousVersionKind"))
+        for kind in map(parse_kind, filter(None, kinds)):
             if is_transformed(kind):
                 raw[id] = None
             elif kind.is_mastered:
@@ -59,28 +65,42 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
     if queue == "changes":
         relay(backend, message)
         return
-    workspace = Workspace(Context(backend, message["partition"], message["correlationId"], is_worker=queue != "jobs"))
+    is_worker = queue not in ("planning", "sync")
+    context = Context(backend, message["partition"], message["correlationId"], "onewell", is_worker, queue == "jobs")
     try:
-        if queue == "jobs":
-            Jobs(workspace).handle(message)
-        elif queue == "monitoring":
-            schedule.handle(workspace.context, message)
-        elif queue == "master":
-            workspace.mastering.run(message["ids"])
-        elif "linksTo" in message:
-            workspace.transformation.notify_referrers(message["linksTo"])
-        else:
-            workspace.transformation.run(message["ids"])
+        _handle(Workspace(context), queue, message)
     except Exception as error:
-        if last_try:
-            _give_up(workspace, queue, message, error)
-        raise
+        if not (last_try and _give_up(Workspace(context), queue, message, error)):
+            raise
 
 
-def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) -> None:
+def _handle(workspace: Workspace, queue: str, message: Json) -> None:
+    if "load" in message:
+        steps.handle(workspace, message)
+    elif "job" in message:
+        Jobs(workspace).handle(message)
+    elif queue == "monitoring":
+        schedule.handle(workspace.context, message)
+    elif "linksTo" in message:
+        workspace.transformation.notify_referrers(message["linksTo"])
+    elif "alone" not in message:
+        (carrying.master if queue == "master" else carrying.transform)(workspace, message["ids"])
+    elif queue == "master":
+        workspace.mastering.run(message["ids"])
+    else:
+        # The run that failed may have stored WKS records and left their mastering to itself.
+        wks = carrying.mastered(workspace.transformation.run(message["ids"]))
+        workspace.context.send("master", ({"ids": ids} for ids in batched(wks, MESSAGE_IDS)))
+
+
+def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) -> bool:
+    """True if the message is not worth keeping: the next read of a share makes up for one that failed."""
     summary = f"Gave up after repeated errors ({type(error).__name__}); the message is now a dead letter"
-    ids = message.get("ids", ())
-    passage = Passage(workspace.context, "WKS_SYNC" if queue == "transform" else "WKE_SYNC", ids)
-    passage.finish([Status(id, "FAILED", summary, 500) for id in ids])
-    if queue == "jobs":
+    if ids := message.get("ids"):
+        passage = Passage(workspace.context, "WKS_SYNC" if queue == "transform" else "WKE_SYNC", ids)
+        passage.finish([Status(id, "FAILED", summary, 500) for id in ids])
+    if "job" in message:
         Jobs(workspace).give_up(message, summary)
+    if "load" in message:
+        Ledger(workspace.context, message["load"]).fail(str(error) if isinstance(error, Unavailable) else summary)
+    return queue == "sync" and isinstance(error, Unavailable)

@@ -1,22 +1,26 @@
 """What the use cases need from the outside, and the AWS limits that both backends enforce."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Literal, NamedTuple, Protocol
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
 
 from onewell.errors import LimitExceeded
 
 Key = tuple[str, str]
 """A partition key and a sort key."""
 
-QueueName = Literal["transform", "master", "jobs", "monitoring", "loaders"]
+QueueName = Literal["transform", "master", "jobs", "planning", "sync", "monitoring", "loaders"]
 """`loaders` is read by the users' own processes, and the others by onewell."""
 TopicName = Literal["statuses", "record-changes", "datasets", "alerts"]
 """`alerts` carries text for people, and the others JSON."""
 
 MAX_TRIES = 5
 """How often a message is delivered before it becomes a dead letter."""
+
+LINK_SECONDS = 3600
 
 MAX_ITEM_BYTES = 400 * 1024
 MAX_TRANSACTION_BYTES = 4 * 1024 * 1024
@@ -81,14 +85,41 @@ class Topics(Protocol):
 
 
 class Files(Protocol):
-    def put(self, name: str, content: bytes) -> None: ...
+    def put(self, name: str, content: bytes | Path) -> None: ...
 
     def get(self, name: str) -> bytes:
         """Raises `NotFound`."""
 
+    def fetch(self, name: str, to: Path, version: str | None = None) -> None:
+        """Raises `NotFound`."""
+
+    def link(self, name: str, upload_bytes: int | None = None) -> str:
+        """A URL that needs no credential for `LINK_SECONDS`: to GET the file, or to PUT one of that size."""
+
     def names(self, folder: str) -> list[str]: ...
 
     def delete(self, names: Sequence[str]) -> None: ...
+
+
+class Since(NamedTuple):
+    at: datetime
+    zones: Sequence[tzinfo]
+    """Those in which a time without an offset may be written."""
+
+
+class Share(Protocol):
+    """A `WELL_HEADERS` view in a warehouse. Without `since`, every row is meant."""
+
+    name: str
+    partition: str
+    lookback: timedelta
+
+    def count(self, since: Since | None) -> int: ...
+
+    def read(
+        self, since: Since | None, slice: int, slices: int
+    ) -> AbstractContextManager[tuple[list[str], Iterator[Sequence[Any]]]]:
+        """The columns' names and the rows, of one of some slices that each hold about as many keys."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +131,9 @@ class Backend:
     environment: Mapping[str, str] = field(default_factory=dict)
     """What the operator set at deployment."""
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    landing: Files | None = None
+    """Where users drop files."""
+    share: Callable[[], Share | None] = lambda: None
 
 
 def check_transactions(transactions: Iterable[Transaction]) -> None:

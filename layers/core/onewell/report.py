@@ -1,15 +1,16 @@
 """What became of a file: the counts, the warnings and the rejected rows."""
 
 import csv
-import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from onewell.values import Json
 
 OUTCOMES = ("new", "updated", "deleted", "unchanged", "stale")
+REJECT_COLUMNS = ("FILE", "LINE", "COLUMN", "REASON", "ROW")
 _SHOWN = 100
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -22,59 +23,70 @@ class Rejected(NamedTuple):
 
 
 @dataclass
-class Report:
-    file: str
-    format: str = ""
-    refused: str = ""
-    """Why none of the file was loaded."""
-    sources: Counter[str] = field(default_factory=Counter)
-    recognised: dict[str, str] = field(default_factory=dict)
-    unrecognised: list[str] = field(default_factory=list)
-    rows: int = 0
-    repeats: int = 0
+class Tally:
+    """What became of some of a file's rows. The tallies of its parts add up to the file's."""
+
+    accepted: Counter[str] = field(default_factory=Counter)
+    """By source, as are `changed` and `rejected`. The source is "" where it is not known."""
+    changed: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[str] = field(default_factory=Counter)
-    rejected: list[Rejected] = field(default_factory=list)
+    rejects: list[Rejected] = field(default_factory=list)
     warnings: dict[tuple[str, str], Json] = field(default_factory=dict)
 
-    def warn(self, line: int, column: str, reason: str, value: Any = None) -> None:
+    def reject(self, source: str, row: Rejected) -> None:
+        self.rejected[source] += 1
+        self.rejects.append(row)
+
+    def warn(self, line: int, column: str, reason: str, value: Any = None, rows: int = 1) -> None:
         """Warnings alike are counted together, with the first as an example."""
         warning = self.warnings.setdefault((column, reason), {"rows": 0, "line": line, "value": value})
-        warning["rows"] += 1
+        warning["rows"] += rows
+        if line < warning["line"]:
+            warning.update(line=line, value=value)
+
+    def packed(self) -> Json:
+        counts = {name: dict(getattr(self, name)) for name in ("accepted", "changed", "rejected", "outcomes")}
+        return {"counts": counts, "rejects": list(map(list, self.rejects)), "warnings": self._warnings()}
+
+    def add(self, packed: Json) -> None:
+        """Of the rejected rows, only the first few are kept."""
+        for name, counts in packed["counts"].items():
+            getattr(self, name).update(counts)
+        self.rejects = sorted([*self.rejects, *(Rejected(*each)._replace(text="") for each in packed["rejects"])])[
+            :_SHOWN
+        ]
+        for warning in packed["warnings"]:
+            self.warn(**warning)
 
     def to_json(self) -> Json:
-        if self.refused:
-            return {"file": self.file, "refused": self.refused}
         return {
-            "file": self.file,
-            "format": self.format,
-            "sources": sorted(self.sources),
-            "recognised": self.recognised,
-            "unrecognised": self.unrecognised,
-            "rows": self.rows,
-            "accepted": self.rows - len(self.rejected),
-            "rejected": len(self.rejected),
-            "repeats": self.repeats,
-            **{outcome: self.outcomes[outcome] for outcome in OUTCOMES},
-            "rejects": [
-                {"line": line, "column": column, "reason": reason}
-                for line, column, reason, _ in sorted(self.rejected)[:_SHOWN]
-            ],
-            "warnings": [{"column": key[0], "reason": key[1], **seen} for key, seen in self.warnings.items()],
+            "sources": sorted(filter(None, self.accepted)),
+            "accepted": self.accepted.total(),
+            "rejected": self.rejected.total(),
+            **{outcome: self.outcomes[outcome] for outcome in ("repeats", *OUTCOMES)},
+            "rejects": [{"line": line, "column": column, "reason": reason} for line, column, reason, _ in self.rejects],
+            "warnings": sorted(self._warnings(), key=lambda warning: warning["line"]),
         }
 
+    def _warnings(self) -> list[Json]:
+        return [{"column": column, "reason": reason, **seen} for (column, reason), seen in self.warnings.items()]
 
-def rejects_csv(reports: Iterable[Report]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["FILE", "LINE", "COLUMN", "REASON", "ROW"])
-    for report in reports:
-        for line, column, reason, row in sorted(report.rejected):
-            writer.writerow(map(inert, [report.file, line, column, reason, row.rstrip("\r\n")]))
-    return text.getvalue().encode()
+
+def write_report_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(map(inert, row) for row in rows)
 
 
 def inert(value: Any) -> Any:
     """A CSV cell that no spreadsheet runs as a formula. Numbers stay numbers."""
     if type(value) is bool:
         return str(value).lower()
-    return f"'{value}" if type(value) is str and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if type(value) is str and value.lstrip(" '").startswith(_FORMULA_STARTS) else value
+
+
+def restored(cell: str) -> str:
+    """The text that `inert` was given."""
+    return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell

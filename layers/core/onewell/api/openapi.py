@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from onewell.access.principal import Role
-from onewell.api import applying, console, datasets, mapping, mastering, search, status, storage, wells
+from onewell.api import applying, console, datasets, loads, mapping, mastering, search, status, storage, wells
 from onewell.api.routing import Call, Route, Routes
 from onewell.values import Json
 
@@ -20,6 +20,7 @@ ROUTES = (
     mapping.routes,
     mastering.routes,
     wells.routes,
+    loads.routes,
     applying.routes,
     *datasets.GROUPS,
     console.routes,

@@ -10,6 +10,7 @@ from onewell.errors import Invalid
 from onewell.records.model import MAX_ID_BYTES
 from onewell.values import Json
 
+_LOOKS_FOR_AN_ITEM = 5
 _MAX_PAGE_BYTES = 4 * 1024 * 1024  # a Lambda reply holds 6 MB, with its quotes escaped
 
 
@@ -25,13 +26,16 @@ def after(cursor: str) -> str:
 
 
 def page(items: Iterable[tuple[str, Any]], limit: int) -> Json:
-    """The first items, each given after its place, and the cursor for the rest if there are more."""
+    """The first items, each given after its place, and the cursor for the rest if there are more.
+
+    None stands for an item that is passed over. So that a reply stays quick, a page may end short, or empty.
+    """
     taken: list[Any] = []
     size, last = 0, ""
-    for place, item in items:
+    for seen, (place, item) in enumerate(items):
         size += len(orjson.dumps(item))
-        if len(taken) == limit or (taken and size > _MAX_PAGE_BYTES):
+        if len(taken) == limit or (taken and size > _MAX_PAGE_BYTES) or seen == _LOOKS_FOR_AN_ITEM * limit:
             return {"results": taken, "cursor": base64.urlsafe_b64encode(last.encode()).decode()}
-        taken.append(item)
+        taken += [] if item is None else [item]
         last = place
     return {"results": taken, "cursor": None}

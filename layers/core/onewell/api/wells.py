@@ -5,9 +5,10 @@ from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.applying import Applier
 from onewell.errors import Invalid
-from onewell.exporting import crosswalk, golden_records
+from onewell.exporting import golden_places
 from onewell.stewardship.explaining import Explainer
 from onewell.values import Json
+from onewell.wells.export import csv_page, is_well_entity
 from onewell.wells.sources import SourceDocument
 
 routes = Routes("Wells", "/api/wells/v1")
@@ -43,10 +44,16 @@ def find_and_explain(call: Call) -> Json:
     return Explainer(call.workspace, call.caller).search(call.query("what"))
 
 
-@routes.add("GET", "/export", Role.viewer, query="entity crosswalk cursor")
+@routes.add("GET", "/export", Role.viewer, query="entity crosswalk format cursor")
 def export(call: Call) -> Json:
-    """List golden records, or the crosswalk to them."""
-    after = paging.after(call.query("cursor", ""))
-    items = golden_records(call.workspace, call.caller, call.query("entity", "Well"), after)
-    listed = crosswalk(call.workspace, items) if call.flag("crosswalk") else items
-    return paging.page(((item["id"], item) for item in listed), _EXPORT_PAGE)
+    """List golden records, or the crosswalk to them. With `format=csv`, each page is a piece of text."""
+    cursor, entity, as_crosswalk = call.query("cursor", ""), call.query("entity", "Well"), call.flag("crosswalk")
+    if (format := call.query("format", "json")) not in ("json", "csv"):
+        raise Invalid("format", "must be json or csv")
+    if format == "csv" and not (as_crosswalk or is_well_entity(entity)):
+        raise Invalid("format", "csv is for wells and wellbores, whose columns are known beforehand")
+    places = golden_places(call.workspace, call.caller, entity, paging.after(cursor), as_crosswalk=as_crosswalk)
+    page = paging.page(places, _EXPORT_PAGE)
+    if format == "json":
+        return page
+    return {"text": csv_page(page["results"], crosswalk=as_crosswalk, first=not cursor), "cursor": page["cursor"]}

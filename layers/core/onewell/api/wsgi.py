@@ -10,10 +10,13 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from onewell.api import console
 from onewell.api.authorizer import authorize
 from onewell.api.openapi import ROUTES
-from onewell.api.routing import Api, as_gateway_response, correlation_id
+from onewell.api.routing import Api, Reply, as_gateway_response, correlation_id
 from onewell.errors import OnewellError
 from onewell.ports import Backend
 from onewell.values import Json
+
+_MAX_BODY_BYTES = 6 * 1024 * 1024  # what Lambda takes
+_TOO_LARGE = Reply(413, {"code": 413, "reason": "Too large", "message": f"a body may have {_MAX_BODY_BYTES:,} bytes"})
 
 
 class Gateway:
@@ -24,7 +27,8 @@ class Gateway:
         self._api = Api(backend, *ROUTES)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        response = self.handle(_event(environ))
+        is_too_large = int(environ.get("CONTENT_LENGTH") or 0) > _MAX_BODY_BYTES
+        response = as_gateway_response(_TOO_LARGE) if is_too_large else self.handle(_event(environ))
         status = HTTPStatus(response["statusCode"])
         headers = [(name, value) for name, values in response["multiValueHeaders"].items() for value in values]
         start_response(f"{status.value} {status.phrase}", headers)

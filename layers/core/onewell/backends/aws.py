@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from onewell.backends.aws_clients import client, translated
+from onewell.backends.bucket import Bucket
 from onewell.backends.dynamodb import DynamoStore
 from onewell.errors import NotFound, Unavailable
-from onewell.ports import MAX_QUEUE_BYTES, Backend, QueueName, TopicName, check_publication, check_size
+from onewell.ports import MAX_QUEUE_BYTES, Backend, QueueName, Share, TopicName, check_publication, check_size
 
 if TYPE_CHECKING:
-    from mypy_boto3_s3 import S3Client
     from mypy_boto3_sns import SNSClient
     from mypy_boto3_sqs import SQSClient
+
+_OUTPUTS = {
+    "TableName": "ONEWELL_TABLE",
+    "DataBucketName": "ONEWELL_BUCKET",
+    "LandingBucketName": "ONEWELL_LANDING_BUCKET",
+    "StatusTopicArn": "ONEWELL_STATUSES_TOPIC",
+    "RecordChangesTopicArn": "ONEWELL_RECORD_CHANGES_TOPIC",
+    "DatasetsTopicArn": "ONEWELL_DATASETS_TOPIC",
+    "AlertsTopicArn": "ONEWELL_ALERTS_TOPIC",
+    **{f"{queue.title()}QueueUrl": f"ONEWELL_{queue.upper()}_QUEUE" for queue in get_args(QueueName)},
+}
 
 
 def connect(settings: Mapping[str, str]) -> Backend:
@@ -23,15 +34,28 @@ def connect(settings: Mapping[str, str]) -> Backend:
         SnsTopics(settings),
         Bucket(settings["ONEWELL_BUCKET"]),
         environment=settings,
+        landing=Bucket(settings["ONEWELL_LANDING_BUCKET"]),
+        share=lambda: _share(settings.get("ONEWELL_SNOWFLAKE_SECRET")),
     )
 
 
 def connect_to_stack(stack: str) -> Backend:
-    """The table and bucket of a deployed stack, reached with the caller's own AWS credentials."""
+    """What a deployed stack's functions have, reached with the caller's own AWS credentials."""
     with translated("CloudFormation"):
         described = client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]
-    outputs = {output["OutputKey"]: output["OutputValue"] for output in described["Outputs"]}
-    return connect({"ONEWELL_TABLE": outputs["TableName"], "ONEWELL_BUCKET": outputs["DataBucketName"]})
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in described.get("Outputs", ())}
+    if not outputs.keys() >= _OUTPUTS.keys():
+        raise NotFound(f"the stack {stack} is not a finished deployment of onewell")
+    return connect({variable: outputs[output] for output, variable in _OUTPUTS.items()})
+
+
+def _share(secret: str | None) -> Share | None:
+    if not secret:
+        return None
+    from onewell.backends.snowflake import SnowflakeShare
+
+    with translated("Secrets Manager"):
+        return SnowflakeShare(client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"])
 
 
 class SqsQueues:
@@ -87,35 +111,3 @@ class SnsTopics:
                 },
                 **titled,
             )
-
-
-class Bucket:
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    @cached_property
-    def _client(self) -> "S3Client":
-        made: S3Client = client("s3")
-        return made
-
-    def put(self, name: str, content: bytes) -> None:
-        with translated("S3"):
-            self._client.put_object(Bucket=self._name, Key=name, Body=content)
-
-    def get(self, name: str, version: str | None = None) -> bytes:
-        pinned: dict[str, Any] = {"VersionId": version} if version else {}
-        with translated("S3"):
-            try:
-                return self._client.get_object(Bucket=self._name, Key=name, **pinned)["Body"].read()
-            except self._client.exceptions.NoSuchKey as error:
-                raise NotFound(f"there is no file {name}") from error
-
-    def names(self, folder: str) -> list[str]:
-        with translated("S3"):
-            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=f"{folder}/")
-            return [found["Key"] for page in pages for found in page.get("Contents", [])]
-
-    def delete(self, names: Sequence[str]) -> None:
-        with translated("S3"):
-            for name in names:
-                self._client.delete_object(Bucket=self._name, Key=name)

@@ -1,14 +1,13 @@
 """The embedded backend: one folder, holding a SQLite database and the files."""
 
 import os
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from onewell.backends.folder import Folder
 from onewell.backends.sqlite import Database, SqliteStore
 from onewell.backends.sqlite_queues import SqliteQueues
-from onewell.errors import NotFound
-from onewell.ports import Backend, TopicName, check_publication
+from onewell.ports import Backend, Share, TopicName, check_publication
 
 Subscriber = Callable[[TopicName, bytes, Mapping[str, str]], None]
 
@@ -18,9 +17,17 @@ class Embedded:
         self._database = Database(folder)
         self.queues = SqliteQueues(self._database)
         self.topics = LocalTopics()
-        self.backend = Backend(
-            SqliteStore(self._database), self.queues, self.topics, Folder(folder / "files"), environment=os.environ
-        )
+        self.files = Folder(folder / "files", folder / "link-secret")
+        self.share_file = folder / "snowflake.json"
+        store = SqliteStore(self._database)
+        self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._share)
+
+    def _share(self) -> Share | None:
+        if not self.share_file.exists():
+            return None
+        from onewell.backends.snowflake import SnowflakeShare
+
+        return SnowflakeShare(self.share_file.read_bytes())
 
     def close(self) -> None:
         self._database.close()
@@ -36,31 +43,3 @@ class LocalTopics:
         check_publication(body, attributes, subject)
         for subscriber in self.subscribers:
             subscriber(topic, body, attributes)
-
-
-class Folder:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-
-    def put(self, name: str, content: bytes) -> None:
-        path = self._root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(content)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(path)
-
-    def get(self, name: str) -> bytes:
-        try:
-            return (self._root / name).read_bytes()
-        except FileNotFoundError as error:
-            raise NotFound(f"there is no file {name}") from error
-
-    def names(self, folder: str) -> list[str]:
-        files = (path for path in (self._root / folder).rglob("*") if path.is_file())
-        return sorted(path.relative_to(self._root).as_posix() for path in files)
-
-    def delete(self, names: Sequence[str]) -> None:
-        for name in names:
-            (self._root / name).unlink(missing_ok=True)

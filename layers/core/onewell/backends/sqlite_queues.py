@@ -19,7 +19,7 @@ Consumer = Callable[[str, bytes, bool], None]
 """Takes the queue's name, a message, and whether this is its last try."""
 
 
-_ORDER = (CHANGES, "monitoring", "sync", "loads", "jobs", "transform", "master")
+_ORDER = (CHANGES, "monitoring", "transform", "master", "planning", "sync", "jobs")
 _LOCKS = 16
 _FIRST_DELAY_SECONDS = 0.1
 _IDLE_SECONDS = 0.02

@@ -13,7 +13,6 @@ from onewell.cli.load import load_files
 from onewell.cli.places import DEMO_FOLDER, WELLS, Local
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import say
-from onewell.wells.load import Options
 from onewell.wells.samples import write_samples
 
 _WELLS = 200
@@ -29,7 +28,7 @@ def run_demo() -> None:
         files = write_samples(folder / "examples", _WELLS)
         say(f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.", "bold")
         apply_documents(local, read_documents(files[0].parent / "merge-rules.json"))
-        _, summary = load_files(local, files, [Options(), Options("regulator"), Options("vendor")])
+        summary = load_files(local, list(zip(files, [None, "regulator", "vendor"], strict=True)), {})
         say()
         print_summary(summary)
         rows = sum(file["rows"] for file in summary["files"])

@@ -4,19 +4,21 @@ import sys
 
 from onewell.cli.places import open_place
 from onewell.errors import Invalid
-from onewell.wells.export import CROSSWALK_COLUMNS, write_csv, write_geojson, write_golden_csv, write_jsonl
+from onewell.wells import export
 
 
 def run_export(entity: str, format: str, partition: str | None, *, crosswalk: bool) -> None:
-    if crosswalk and format != "csv":
-        raise Invalid("--crosswalk", "is written only as CSV")
+    if crosswalk and format not in ("csv", "xlsx"):
+        raise Invalid("--crosswalk", "is written only as csv or xlsx")
     out = sys.stdout.buffer
+    if format == "xlsx" and out.isatty():
+        raise Invalid("--format", "xlsx is not for a terminal", "add > golden.xlsx")
     with open_place(partition, must_exist=True) as place:
         items = place.export(entity, as_crosswalk=crosswalk)
-        if crosswalk:
-            write_csv((row for master in items for row in master["rows"]), out, CROSSWALK_COLUMNS, CROSSWALK_COLUMNS)
-        elif format == "csv":
-            write_golden_csv(items, out, wells=entity.lower().endswith(("well", "wellbore")))
+        if format in ("csv", "xlsx"):
+            wells = export.is_well_entity(entity)
+            table = export.crosswalk_table(items) if crosswalk else export.golden_table(items, wells=wells)
+            (export.write_csv if format == "csv" else export.write_xlsx)(table, out)
         else:
-            (write_jsonl if format == "jsonl" else write_geojson)(items, out)
+            (export.write_jsonl if format == "jsonl" else export.write_geojson)(items, out)
     out.flush()

@@ -13,7 +13,7 @@ from pathlib import Path
 from onewell.backends.embedded import Embedded
 from onewell.pipeline import consume
 
-_WORTH_A_PROCESS = 8  # queue messages
+_WORTH_A_PROCESS = 3  # queue messages
 _MOST_PROCESSES = 3  # more would mostly wait for SQLite's one writer
 
 

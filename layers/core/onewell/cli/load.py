@@ -1,116 +1,124 @@
-"""`onewell load`."""
+"""`onewell load` and `onewell sync`."""
 
 from collections.abc import Sequence
-from contextlib import closing
-from datetime import UTC
+from functools import partial
 from pathlib import Path
 
+import orjson
 from rich.progress import Progress
 
-from onewell.cli.places import Local, data_folder, is_remote
+from onewell.cli.places import WELLS, Local, Place, open_place
 from onewell.cli.summary import print_summary
-from onewell.cli.terminal import plain, print_json, progress_bars, read_file
-from onewell.errors import Invalid
-from onewell.loading import Given, load_together
-from onewell.report import Report, rejects_csv
-from onewell.validation import located
-from onewell.values import Json
-from onewell.wells.dates import DateOrder, parse_instant
-from onewell.wells.layout import check_target
-from onewell.wells.load import Options
-from onewell.wells.named import UNMASTERED
+from onewell.cli.terminal import print_json, progress_bars, read_file
+from onewell.errors import Invalid, OnewellError
+from onewell.loading.options import MAX_FILES, Options
+from onewell.report import REJECT_COLUMNS, write_report_csv
+from onewell.values import Json, parse_json
 
-_ORDERS: dict[str, DateOrder] = {"MDY": "MDY", "DMY": "DMY"}
-_STAGES = {"transform": "Transforming", "master": "Mastering"}
+_FLAGS = {"columns": "--column", "dateOrder": "--date-order", "asOf": "--as-of", "header": "--header"}
+
+Sourced = Sequence[tuple[Path, str | None]]
 
 
-def file_options(
-    files: Sequence[Path], sources: list[str], columns: list[str], order: str | None, as_of: str | None, replace: bool
-) -> list[Options]:
+def with_sources(files: Sequence[Path], sources: Sequence[str]) -> Sourced:
     if len(sources) not in (0, 1, len(files)):
         raise Invalid("--source", f"is given {len(sources)} times for {len(files)} files", "give it once, or once each")
-    if order is not None and order.upper() not in _ORDERS:
-        raise Invalid("--date-order", "must be MDY or DMY")
-    date_order = _ORDERS.get((order or "").upper())
-    chosen = {}
-    for text in columns:
-        target, equals, header = text.partition("=")
-        with located("--column"):
-            if not equals:
-                raise Invalid("", f"{text!r} is not TARGET=HEADER", "for example WELL_NAME=Lease")
-            chosen[check_target(target)] = header
-    with located("--as-of"):
-        instant = None if as_of is None else parse_instant(as_of, date_order, UTC)
-    names: Sequence[str | None] = sources if len(sources) > 1 else [sources[0] if sources else None] * len(files)
-    return [Options(name, chosen, date_order, instant, replace) for name in names]
+    if len(files) > MAX_FILES:
+        raise Invalid("", f"one load takes at most {MAX_FILES} files")
+    if not all(source.strip() for source in sources):
+        raise Invalid("--source", "must not be blank")
+    return [(file, sources[number % len(sources)] if sources else None) for number, file in enumerate(files)]
 
 
-def run_load(
-    files: Sequence[Path], options: Sequence[Options], rejects: Path | None, partition: str | None, *, as_json: bool
-) -> int:
-    if is_remote():
-        raise Invalid("ONEWELL_URL", "load cannot send files to a server", "copy them to the stack's landing bucket")
-    if rejects and (not rejects.parent.is_dir() or rejects.is_dir() or rejects.resolve() in map(Path.resolve, files)):
-        raise Invalid("--rejects", f"{rejects} must be a file in an existing folder, and not one being loaded")
-    with closing(Local(data_folder(), partition)) as local:
-        reports, summary = load_files(local, files, options)
-    if rejects:
-        rejects.write_bytes(rejects_csv(reports))
-        summary["rejectsFile"] = str(rejects)
-    (print_json if as_json else print_summary)(summary)
-    if any(report.refused for report in reports):
-        return 2
-    failed = summary["deadLetters"] or any(each["status"] == "FAILED" for each in summary["notes"])
-    return 1 if failed or any(report.rejected for report in reports) else 0
+def load_options(columns: Sequence[str], header: str | None, **others: object) -> Json:
+    if wrong := [text for text in columns if "=" not in text]:
+        raise Invalid("--column", f"{wrong[0]!r} is not TARGET=HEADER", "for example WELL_NAME=Lease")
+    chosen = dict(text.split("=", 1) for text in columns)
+    options = {"columns": chosen, "header": header.split(",") if header else None, **others}
+    try:
+        Options.parse(options).checked()
+    except Invalid as error:
+        raise Invalid(_FLAGS.get(error.at, error.at), error.problem, error.hint) from error
+    return options
 
 
-def load_files(local: Local, files: Sequence[Path], options: Sequence[Options]) -> tuple[list[Report], Json]:
-    workspace = local.workspace
-    folder = f"loads/{workspace.context.correlation_id}"
+def run_load(files: Sourced, options: Json, rejects: Path | None, partition: str | None, *, as_json: bool) -> int:
+    _check_rejects(rejects, [path for path, _ in files])
+    with open_place(partition) as place:
+        return _conclude(load_files(place, files, options, rejects), as_json=as_json)
+
+
+def run_sync(settings: Path | None, rejects: Path | None, partition: str | None, *, full: bool, as_json: bool) -> int:
+    _check_rejects(rejects, [settings] if settings else [])
+    with open_place(partition) as place:
+        if settings:
+            _keep_settings(place, settings)
+        with progress_bars() as bars:
+            load = _follow(place, place.call("POST", f"{WELLS}/sync", full=str(full))["id"], bars)
+        return _conclude(_summary(place, load, rejects), as_json=as_json)
+
+
+def load_files(place: Place, files: Sourced, options: Json, rejects: Path | None = None) -> Json:
     with progress_bars() as bars:
-        given = [_given(local, file, chosen, bars) for file, chosen in zip(files, options, strict=True)]
-        reports = load_together(workspace.context, local.caller, given, folder)
-        _drain(local, bars)
-    book = workspace.rules.current()
-    return reports, {
-        "correlationId": workspace.context.correlation_id,
-        "files": [report.to_json() for report in reports],
-        "notes": [note for note in workspace.statuses.troubles() if not _is_expected(note)],
-        "mergeRules": [rule.label for rule in book.family("osdu:wks:master-data--Well:1").merging.default],
-        "sources": workspace.sources.loaded(),
-        "deadLetters": local.embedded.queues.dead_letters(),
-        "rejectsFile": str(local.folder / "files" / folder / "rejects.csv")
-        if any(each.rejected for each in reports)
-        else None,
-    }
+        size = None if isinstance(place, Local) else sum(path.stat().st_size for path, _ in files if path.is_file())
+        task = bars.add_task("Reading" if size is None else "Sending", total=size)
+        id = place.send(files, options, partial(bars.advance, task))
+        bars.update(task, total=1, completed=1)
+        load = _follow(place, id, bars)
+    return _summary(place, load, rejects)
 
 
-def _is_expected(note: Json) -> bool:
-    return note["status"] == "SKIPPED" and any(part in note["example"] for part in UNMASTERED)
+def _follow(place: Place, id: str, bars: Progress) -> Json:
+    task = bars.add_task("Mastering", total=None)
+
+    def is_over() -> bool:
+        load = place.load(id)
+        bars.update(task, total=load["rows"] or None, completed=load["rowsDone"])
+        return bool(load["state"] != "running")
+
+    place.until(is_over)
+    if (load := place.load(id))["state"] == "failed":
+        raise OnewellError(f"the load {id} failed: {load['error']}")
+    bars.update(task, total=1, completed=1)
+    return load
 
 
-def _given(local: Local, file: Path, options: Options, bars: Progress) -> Given:
-    task = bars.add_task(plain(f"Reading {file.name}").plain, total=None, start=False, visible=False)
+def _summary(place: Place, load: Json, rejects: Path | None) -> Json:
+    summary = {"correlationId": load["id"], "notes": [], **load}
+    for what, to in (("rejects", rejects), ("vanished", None)):
+        summary[f"{what}File"] = place.fetch(load, what, to) if summary.pop(f"{what}Url", None) else None
+    if rejects and not summary["rejectsFile"]:
+        write_report_csv(rejects, REJECT_COLUMNS, [])
+    if isinstance(place, Local):
+        rules = place.workspace.rules.current().family("osdu:wks:master-data--Well:1").merging.default
+        summary["mergeRules"], summary["sources"] = [rule.label for rule in rules], place.workspace.sources.loaded()
+        summary["deadLetters"] = place.embedded.queues.dead_letters()
+    return summary
 
-    def show(done: int, total: int) -> None:
-        bars.start_task(task)
-        bars.update(task, completed=done, total=total, visible=True)
-        local.helpers.start_if_busy()
 
-    return Given(file.name, file.stat().st_size if file.is_file() else 0, lambda: read_file(file), options, show)
+def _conclude(summary: Json, *, as_json: bool) -> int:
+    (print_json if as_json else print_summary)(summary)
+    if any("refused" in file for file in summary["files"]):
+        return 2
+    failed = summary.get("deadLetters") or any(note["status"] == "FAILED" for note in summary["notes"])
+    return 1 if failed or any(file.get("rejected") for file in summary["files"]) else 0
 
 
-def _drain(local: Local, bars: Progress) -> None:
-    tasks = {queue: bars.add_task(label, total=None) for queue, label in _STAGES.items()}
-    most = dict.fromkeys(tasks, 1)
+def _check_rejects(rejects: Path | None, inputs: Sequence[Path]) -> None:
+    if rejects and (not rejects.parent.is_dir() or rejects.is_dir() or rejects.resolve() in map(Path.resolve, inputs)):
+        raise Invalid("--rejects", f"{rejects} must be a file in an existing folder, and not one being loaded")
 
-    def show() -> None:
-        waiting = local.embedded.queues.waiting()
-        for queue, task in tasks.items():
-            most[queue] = max(most[queue], waiting.get(queue, 0))
-            started = not waiting.get("changes") and (queue == "transform" or not waiting.get("transform"))
-            if started:
-                bars.update(task, total=most[queue], completed=most[queue] - waiting.get(queue, 0))
 
-    local.drain(show)
-    show()
+def _keep_settings(place: Place, file: Path) -> None:
+    """In the data folder, where whichever process takes up the work finds them."""
+    from onewell.backends.snowflake import SnowflakeShare
+
+    if not isinstance(place, Local):
+        raise Invalid(str(file), "a server has settings of its own", "run `onewell sync` without a file")
+    if isinstance(settings := parse_json(read_file(file)), dict):
+        settings.setdefault("partition", place.workspace.context.partition)
+        if isinstance(key := settings.get("privateKeyFile"), str):
+            settings["privateKeyFile"] = str((file.parent / Path(key).expanduser()).resolve())
+    SnowflakeShare(text := orjson.dumps(settings))
+    place.embedded.share_file.touch(mode=0o600)
+    place.embedded.share_file.write_bytes(text)

@@ -25,12 +25,19 @@ app.add_typer(monitoring.app)
 app.add_typer(operating.app)
 
 Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
+Rejects = Annotated[Path | None, typer.Option(help="Write the rejected rows to this CSV file.")]
 
 
 class Format(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
     geojson = "geojson"
+    xlsx = "xlsx"
+
+
+class Dialect(StrEnum):
+    plain = "plain"
+    snowflake = "snowflake"
 
 
 class RoleName(StrEnum):
@@ -50,7 +57,7 @@ def demo() -> None:
 
 @app.command()
 def load(
-    files: Annotated[list[Path], typer.Argument(help="CSV files of wells, or OSDU records in .json or .jsonl.")],
+    files: Annotated[list[Path], typer.Argument(help="Wells in CSV, Excel, Parquet or JSON, or OSDU records.")],
     source: Annotated[
         list[str] | None, typer.Option(help="The source of a well list: once for all files, or once for each.")
     ] = None,
@@ -62,7 +69,11 @@ def load(
         str | None, typer.Option(metavar="TIME", help="When a well list was true; by default now.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Delete the source's wells that the files lack.")] = False,
-    rejects: Annotated[Path | None, typer.Option(help="Write the rejected rows to this CSV file.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook; by default the one with wells.")] = None,
+    header: Annotated[str | None, typer.Option(metavar="A,B,...", help="The columns of a file with no header.")] = None,
+    dialect: Annotated[Dialect | None, typer.Option(case_sensitive=False, help="How a CSV file escapes.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what is recognised, and store nothing.")] = False,
+    rejects: Rejects = None,
     as_json: AsJson = False,
     partition: Partition = None,
 ) -> None:
@@ -70,10 +81,25 @@ def load(
 
     Exits with 0 if every row was taken, 1 if some were rejected, and 2 if a file was refused.
     """
-    from onewell.cli.load import file_options, run_load
+    from onewell.cli.load import load_options, run_load, with_sources
 
-    options = file_options(files, source or [], column or [], date_order, as_of, replace)
-    raise typer.Exit(run_load(files, options, rejects, partition, as_json=as_json))
+    how = {"dateOrder": date_order, "asOf": as_of, "sheet": sheet, "dialect": dialect and dialect.value}
+    options = load_options(column or [], header, **how, replace=replace, dryRun=dry_run)
+    raise typer.Exit(run_load(with_sources(files, source or []), options, rejects, partition, as_json=as_json))
+
+
+@app.command()
+def sync(
+    settings: Annotated[Path | None, typer.Argument(help="The share's settings in JSON, kept for later runs.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Read every row, and report keys that have vanished.")] = False,
+    rejects: Rejects = None,
+    as_json: AsJson = False,
+    partition: Partition = None,
+) -> None:
+    """Read what has changed in the Snowflake share, and wait until it is mastered. Exits as load does."""
+    from onewell.cli.load import run_sync
+
+    raise typer.Exit(run_sync(settings, rejects, partition, full=full, as_json=as_json))
 
 
 @app.command()

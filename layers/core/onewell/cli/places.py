@@ -1,6 +1,7 @@
 """Where a command does its work: an embedded folder, or with `ONEWELL_URL` a server."""
 
 import os
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -18,7 +19,8 @@ from onewell.backends.embedded import Embedded
 from onewell.cli.helpers import Helpers, collect_garbage_rarely
 from onewell.context import Context
 from onewell.errors import Invalid, NotFound, OnewellError
-from onewell.exporting import crosswalk, golden_records
+from onewell.exporting import golden_places
+from onewell.loading.loads import Loads
 from onewell.pipeline import consume
 from onewell.values import Json
 from onewell.workspace import Workspace
@@ -57,9 +59,31 @@ class Place(ABC):
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
         return self.listing(f"{WELLS}/export", entity=entity, crosswalk=str(as_crosswalk))
 
-    @abstractmethod
     def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
         """Returns each job's final progress, having shown it along the way."""
+
+        def is_over() -> bool:
+            show(progress := self.progress(jobs))
+            return all(job["state"] != "running" for job in progress)
+
+        self.until(is_over)
+        return self.progress(jobs)
+
+    def load(self, id: str) -> Json:
+        progress: Json = self.call("GET", f"{WELLS}/loads/{id}")
+        return progress
+
+    @abstractmethod
+    def until(self, is_over: Callable[[], bool]) -> None:
+        """Wait for work that has been started, asking now and then."""
+
+    @abstractmethod
+    def send(self, files: Sequence[tuple[Path, str | None]], options: Json, advance: Callable[[int], None]) -> str:
+        """Start a load of files, each with its source. `advance` is told of rows read here, or of bytes sent."""
+
+    @abstractmethod
+    def fetch(self, load: Json, what: str, to: Path | None) -> str:
+        """Say where a load's `rejects` or `vanished` file is, having copied it if asked."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -79,7 +103,7 @@ class Local(Place):
         self.helpers = Helpers(self.embedded, folder)
         collect_garbage_rarely()
 
-    def drain(self, on_step: Callable[[], None] = lambda: None) -> None:
+    def drain(self, on_step: Callable[[], object] = lambda: None) -> None:
         """Finish all queued work, including what an interrupted or failed command left."""
 
         def after_step() -> None:
@@ -89,14 +113,25 @@ class Local(Place):
         self.embedded.queues.redrive()
         self.embedded.queues.drain(self.consume, after_step)
 
-    def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
-        self.drain(lambda: show(self.progress(jobs)))
-        return self.progress(jobs)
+    def until(self, is_over: Callable[[], bool]) -> None:
+        self.drain(is_over)
+
+    def send(self, files: Sequence[tuple[Path, str | None]], options: Json, advance: Callable[[int], None]) -> str:
+        self.embedded.files.expire("loads")
+        return Loads(self.workspace, self.caller).from_paths(files, options, advance)
+
+    def load(self, id: str) -> Json:
+        return Loads(self.workspace, self.caller).progress(id)
+
+    def fetch(self, load: Json, what: str, to: Path | None) -> str:
+        path = self.embedded.files.root / load[f"{what}File"]
+        return str(shutil.copyfile(path, to) if to else path)
 
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
         """Streams, where the API would cut pages."""
-        masters = golden_records(self.workspace, self.caller, entity)
-        return crosswalk(self.workspace, masters) if as_crosswalk else masters
+        return (
+            item for _, item in golden_places(self.workspace, self.caller, entity, as_crosswalk=as_crosswalk) if item
+        )
 
     def _request(self, method: str, path: str, body: Any, query: dict[str, str]) -> tuple[int, Any]:
         event = {

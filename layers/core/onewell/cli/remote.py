@@ -1,16 +1,20 @@
 """The commands' work, done over HTTP."""
 
+import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 import httpx
 
-from onewell.cli.places import Place
+from onewell.cli.places import WELLS, Place
 from onewell.errors import Invalid, Unavailable
 from onewell.values import Json
 
-_POLL_SECONDS = 0.2
+_LONGEST_PAUSE_SECONDS = 5
 
 
 class Remote(Place):
@@ -21,12 +25,44 @@ class Remote(Place):
         self._url = url.rstrip("/")
         self._client = httpx.Client(headers=headers, timeout=60)
 
-    def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
-        while True:
-            show(progress := self.progress(jobs))
-            if all(job["state"] != "running" for job in progress):
-                return progress
-            time.sleep(_POLL_SECONDS)
+    def until(self, is_over: Callable[[], bool]) -> None:
+        began = time.monotonic()
+        while not is_over():
+            time.sleep(min(0.05 + (time.monotonic() - began) / 20, _LONGEST_PAUSE_SECONDS))
+
+    def send(self, files: Sequence[tuple[Path, str | None]], options: Json, advance: Callable[[int], None]) -> str:
+        for path, _ in files:
+            if not path.is_file() or not os.access(path, os.R_OK):
+                raise Invalid(str(path), "is not a file that can be read")
+        described = [{"name": path.name, "size": path.stat().st_size, "source": source} for path, source in files]
+        load = self.call("POST", f"{WELLS}/loads", {"files": described})
+        for (path, _), file, upload in zip(files, described, load["uploads"], strict=True):
+            with self._linked("PUT", upload["url"], _blocks(path, advance), {"Content-Length": str(file["size"])}):
+                pass
+        self.call("POST", f"{WELLS}/loads/{load['id']}/start", options)
+        return str(load["id"])
+
+    def fetch(self, load: Json, what: str, to: Path | None) -> str:
+        if not to:
+            return urljoin(self._url, str(load[f"{what}Url"]))
+        with self._linked("GET", load[f"{what}Url"]) as response, to.open("wb") as file:
+            file.writelines(response.iter_bytes())
+        return str(to)
+
+    @contextmanager
+    def _linked(
+        self, method: str, link: str, content: Iterator[bytes] | None = None, headers: dict[str, str] | None = None
+    ) -> Iterator[httpx.Response]:
+        """A link is its own credential, and may lead to another host, so the key does not go with it."""
+        try:
+            with httpx.stream(
+                method, urljoin(self._url, link), content=content, headers=headers, timeout=300
+            ) as response:
+                if not response.is_success:
+                    raise Unavailable(f"the file store answered {response.status_code}")
+                yield response
+        except httpx.HTTPError as error:
+            raise Unavailable(f"the file store does not answer: {error}") from error
 
     def close(self) -> None:
         self._client.close()
@@ -37,3 +73,10 @@ class Remote(Place):
             return response.status_code, response.json() if response.content else {}
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise Unavailable(f"onewell does not answer at {self._url}: {error}") from error
+
+
+def _blocks(path: Path, advance: Callable[[int], None]) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            yield block
+            advance(len(block))

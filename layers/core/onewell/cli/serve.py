@@ -7,16 +7,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
 from onewell.api.console import invitation
 from onewell.api.wsgi import Gateway
+from onewell.backends.folder import LINKS
 from onewell.cli.places import Local, data_folder
 from onewell.datasets.schedule import tick
 from onewell.errors import Invalid
+from onewell.loading.syncing import start_scheduled
+from onewell.tables.table import MAX_BYTES
 
-_MAX_BODY_BYTES = 6 * 1024 * 1024  # what Lambda takes
 _TICK_SECONDS = 60
 
 
@@ -26,7 +29,7 @@ def run_server(port: int) -> None:
     with closing(Local(data_folder(), None)) as local:
         try:
             server: Any = create_server(
-                Gateway(local.embedded.backend), host="127.0.0.1", port=port, max_request_body_size=_MAX_BODY_BYTES
+                _application(local), host="127.0.0.1", port=port, max_request_body_size=MAX_BYTES + 1
             )
         except OSError as error:
             raise Invalid("--port", f"{port} cannot be used: {error.strerror}") from error
@@ -36,6 +39,11 @@ def run_server(port: int) -> None:
         print("The API needs a key: onewell key create --role admin", file=sys.stderr, flush=True)
         with _worker(local):
             server.run()
+
+
+def _application(local: Local) -> WSGIApplication:
+    api, files = Gateway(local.embedded.backend), local.embedded.files.follow_link
+    return lambda request, start: (files if request["PATH_INFO"].startswith(LINKS) else api)(request, start)
 
 
 @contextmanager
@@ -59,9 +67,19 @@ def _worker(local: Local) -> Iterator[None]:
 
 def _keep_time(local: Local, stop: threading.Event) -> None:
     """Stands where AWS has its scheduler."""
+    backend, synced = local.embedded.backend, ""
     while not stop.is_set():
-        try:
-            tick(local.embedded.backend)
-        except Exception:
-            logging.getLogger(__name__).exception("a scheduled run failed")
+        with _logged():
+            tick(backend)
+        if synced != (hour := f"{backend.clock():%Y-%m-%dT%H}"):
+            with _logged():
+                start_scheduled(backend, synced := hour)
         stop.wait(_TICK_SECONDS)
+
+
+@contextmanager
+def _logged() -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        logging.getLogger(__name__).exception("a scheduled run failed")

@@ -18,16 +18,21 @@ def print_summary(summary: Json) -> None:
         )
     if len(summary["notes"]) > _SHOWN:
         say(f"... and {counted(len(summary['notes']) - _SHOWN, 'other note')}, which --json lists", "yellow")
-    if summary["deadLetters"]:
+    if summary.get("deadLetters"):
         say(
             f"{counted(summary['deadLetters'], 'queue message')} failed, and will be tried again by the next command.",
             "red",
         )
-    if summary["rejectsFile"] and any(file.get("rejected") for file in summary["files"]):
+    if summary["vanishedFile"]:
+        lacking = counted(summary["vanished"], "key")
+        say(f"The view no longer has {lacking}, which is no delete. They are in {summary['vanishedFile']}", "yellow")
+    if summary["rejectsFile"]:
         say(f"The rejected rows are in {summary['rejectsFile']}")
-    if summary["mergeRules"]:
+    if summary["state"] == "checked":
+        say("This was a dry run: nothing was stored.")
+    elif summary.get("mergeRules"):
         say(f"Where sources disagree, the merge rules decide ({'; '.join(summary['mergeRules'])}).")
-    elif len(summary["sources"]) > 1:
+    elif len(summary.get("sources", ())) > 1:
         order = " > ".join(summary["sources"])
         say(f"Where sources disagree, the first of {order} wins. `onewell prefer` changes that.")
 
@@ -35,31 +40,33 @@ def print_summary(summary: Json) -> None:
 def _plainly(message: str) -> str:
     if message.startswith("No value for the match key data.NameAliases"):
         return "no API number or other identifier, so they can match only by name and position"
-    return message
+    return (
+        "held for review, as they fit several wells: see `onewell cases`" if message == "Held for review" else message
+    )
 
 
 def _print_file(file: Json) -> None:
     if "refused" in file:
         say(f"{file['file']}: refused, and nothing of it loaded: {file['refused']}", "bold red")
         return
-    sources = f", source {', '.join(file['sources'][:_SHOWN])}" if file["sources"] else ""
+    sources = f", source {', '.join(file['sources'][:_SHOWN])}" if file.get("sources") else ""
     say(f"{file['file']}: {file['format']}{sources}", "bold")
-    counts = [f"{file[name]:,} {name}" for name in OUTCOMES if file[name]]
-    counts += [f"{file['repeats']:,} folded into a row with the same id"] if file["repeats"] else []
-    counts.append(f"{file['rejected']:,} rejected")
+    counts = [f"{file[name]:,} {name}" for name in OUTCOMES if file.get(name)]
+    counts += [f"{file['repeats']:,} folded into a row with the same id"] if file.get("repeats") else []
+    counts.append(f"{file['rejected']:,} rejected" if "rejected" in file else "not checked yet")
     say(f"  {counted(file['rows'], 'row')}: {', '.join(counts)}")
     if file["format"] == "well list":
         say(f"  recognised: {', '.join(f'{header} as {column}' for column, header in file['recognised'].items())}")
-    if file["unrecognised"]:
+    if file.get("unrecognised"):
         say(f"  not recognised, so kept in the raw record only: {', '.join(file['unrecognised'])}")
-    for warning in file["warnings"]:
+    for warning in file.get("warnings", ()):
         value = "" if warning["value"] is None else f": {warning['value']}"
         where = (
             f" ({counted(warning['rows'], 'row')}, first at line {warning['line']}{value})" if warning["line"] else ""
         )
         say(f"  warning, {warning['column']}: {warning['reason']}{where}", "yellow")
-    for reject in file["rejects"][:_SHOWN]:
+    for reject in file.get("rejects", [])[:_SHOWN]:
         column = f", column {reject['column']}" if reject["column"] else ""
         say(f"  rejected, line {reject['line']}{column}: {reject['reason']}", "red")
-    if file["rejected"] > _SHOWN:
+    if file.get("rejected", 0) > _SHOWN:
         say(f"  ... and {file['rejected'] - _SHOWN:,} more rejected", "red")

@@ -62,3 +62,12 @@ class ToDo:
     def finish(self) -> None:
         if self._written:
             self._documents.put(Put(self._name, self._part, None))
+
+
+def hand_over(documents: Documents, failed: Iterable[Collection[str]], heir: Collection[str]) -> None:
+    """Runs that failed will not be retried as they were, so the run of other ids must finish their work."""
+    leads = Leads()
+    for ids in failed:
+        (earlier := ToDo(documents, ids)).take_over()
+        leads.add(earlier.open.records, earlier.open.masters, earlier.open.buckets)
+    ToDo(documents, heir).note(leads.records, leads.masters, leads.buckets)

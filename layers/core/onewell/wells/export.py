@@ -1,25 +1,31 @@
-"""Golden records as CSV under `WELL_HEADERS` column names, as GeoJSON, or as JSON Lines."""
+"""Golden records as a `WELL_HEADERS` table in CSV or Excel, as GeoJSON, or as JSON Lines."""
 
 import codecs
 import csv
-import tempfile
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, BinaryIO
 
 import orjson
 
+from onewell.errors import Invalid
 from onewell.records.paths import parse_path, value_at
 from onewell.report import inert
+from onewell.spool import Spool
 from onewell.values import Json, is_container
-from onewell.wells.columns import KEY, OPTIONAL, POSITIONS
+from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS
 from onewell.wells.normalising import full_name
+from onewell.wells.rows import EXPORTER
 
-CROSSWALK_COLUMNS = ("DATASOURCE", "CHOSEN_ID", "PROJECT_NAME", "MASTER_ID")
-
-_ALWAYS = (
-    *("MASTER_ID", *KEY, "API10", "API12", "API14", "WELL_NAME", "WELL_NUMBER", "CURRENT_OPERATOR", "STATUS"),
+_CROSSWALK = ("DATASOURCE", "CHOSEN_ID", "PROJECT_NAME", "MASTER_ID")
+_FIRST = (
+    *("MASTER_ID", "API10", "API12", "API14", "WELL_NAME", "WELL_NUMBER", "CURRENT_OPERATOR", "STATUS"),
     *("STATE", "COUNTY", "FIELD", "SURFACE_LATITUDE", "SURFACE_LONGITUDE", "SPUD_DATE"),
 )
+_LAST = ("LEAD_DATASOURCE", "LEAD_CHOSEN_ID", *KEY, *AUDIT)
+_WELL_ORDER = ("PROJECT_NAME", "API10", "API12", "WELL_NAME", "LEAD_DATASOURCE", "LEAD_CHOSEN_ID")
+_EXCEL_ROWS = 1_048_576
 _POINT = parse_path("Wgs84Coordinates.features[0].geometry.coordinates")
 _LOCATIONS = {"SpatialLocation": POSITIONS["SURFACE"], "GeographicBottomHoleLocation": POSITIONS["TOE"]}
 _WELL_ENTITIES = ("master-data--Well", "master-data--Wellbore")
@@ -53,32 +59,82 @@ def flatten(record: Json) -> Json:
     return {name: value for name, value in row.items() if value is not None}
 
 
-def write_golden_csv(records: Iterable[Json], out: BinaryIO, *, wells: bool) -> None:
-    """The usual columns, then whichever others some record fills."""
-    write_csv(
-        map(flatten, records),
-        out,
-        _ALWAYS if wells else ["MASTER_ID"],
-        ("PROJECT_NAME", "API10", "API12", "WELL_NAME", *KEY),
-    )
+def header_row(record: Json) -> Json:
+    """A row of `WELL_HEADERS`. Its key is the master's id, which lasts when the leading source changes."""
+    row = flatten(record)
+    if record["id"].split(":")[1] not in _WELL_ENTITIES:
+        return row
+    row.pop("CHOSEN_KEY_ID", None)
+    return {
+        **row,
+        "LEAD_DATASOURCE": row.get("DATASOURCE"),
+        "LEAD_CHOSEN_ID": row.get("CHOSEN_ID"),
+        "CHOSEN_ID": record["id"],
+        "DATASOURCE": "other",
+        "__RECORD_SOURCE": EXPORTER,
+        "__UPDATED_AT": record.get("modifyTime", record["createTime"]),
+        "__SOFT_DELETE": False,
+        "__CREATED_AT": record["createTime"],
+    }
 
 
-def write_csv(rows: Iterable[Json], out: BinaryIO, columns: Sequence[str], order_by: Sequence[str]) -> None:
-    """Rows wait in a temporary file until all columns are known, so only their sort keys take memory."""
-    places = []
+def is_well_entity(entity: str) -> bool:
+    return entity.lower().removeprefix("master-data--") in ("well", "wellbore")
+
+
+def golden_table(records: Iterable[Json], *, wells: bool) -> Iterator[Sequence[Any]]:
+    """The header, with the usual columns and whichever others some record fills, and then the rows in order."""
+    return _table(map(header_row, records), _FIRST if wells else ["MASTER_ID"], _LAST if wells else (), _WELL_ORDER)
+
+
+def crosswalk_table(masters: Iterable[Json]) -> Iterator[Sequence[Any]]:
+    return _table((row for master in masters for row in master["rows"]), _CROSSWALK, (), _CROSSWALK)
+
+
+def _table(
+    rows: Iterable[Json], first: Sequence[str], last: Sequence[str], order_by: Sequence[str]
+) -> Iterator[Sequence[Any]]:
     used: set[str] = set()
-    with tempfile.TemporaryFile() as spool:
+    with Spool() as spool:
         for row in rows:
             used.update(row)
-            places.append(("\0".join([str(row.get(name) or "") for name in order_by]), spool.tell()))
-            spool.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-        header = list(dict.fromkeys([*columns, *(name for name in OPTIONAL if name in used), *sorted(used)]))
-        writer = csv.writer(codecs.getwriter("utf-8")(out))
-        writer.writerow(map(inert, header))
-        for _, offset in sorted(places):
-            spool.seek(offset)
-            row = orjson.loads(spool.readline())
-            writer.writerow([inert(row.get(name)) for name in header])
+            spool.add("\0".join([str(row.get(name) or "") for name in order_by]), row)
+        yield (header := _header(first, used, last))
+        yield from (list(map(row.get, header)) for _, row in spool)
+
+
+def _header(first: Sequence[str], used: set[str], last: Sequence[str]) -> list[str]:
+    middle = (*(name for name in OPTIONAL if name in used), *sorted(used.difference(last)))
+    return list(dict.fromkeys([*first, *middle, *last]))
+
+
+def csv_page(items: Sequence[Json], *, crosswalk: bool, first: bool) -> str:
+    """A piece of a CSV file. Later rows are not known yet, so it has every column."""
+    every = {*OPTIONAL, "WELL_MASTER_ID"} - {"API", "DATUM", "CHOSEN_KEY_ID"}
+    header = _CROSSWALK if crosswalk else _header(_FIRST, every, _LAST)
+    rows = (row for master in items for row in master["rows"]) if crosswalk else map(header_row, items)
+    write_csv(chain([header] if first else [], (list(map(row.get, header)) for row in rows)), out := io.BytesIO())
+    return out.getvalue().decode()
+
+
+def write_csv(table: Iterable[Sequence[Any]], out: BinaryIO) -> None:
+    rows = ([value if value is None else inert(value) for value in row] for row in table)
+    csv.writer(codecs.getwriter("utf-8")(out)).writerows(rows)
+
+
+def write_xlsx(table: Iterable[Sequence[Any]], out: BinaryIO) -> None:
+    """Unlike CSV this has types, so a spreadsheet keeps an API number's zeros and does not take 1-12 for a date."""
+    from xlsxwriter import Workbook
+
+    with Workbook(out, {"constant_memory": True, "use_zip64": True}) as book:
+        sheet = book.add_worksheet("WELL_HEADERS")
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(table):
+            if number == _EXCEL_ROWS:
+                raise Invalid("--format", f"a sheet holds {_EXCEL_ROWS:,} rows, and there are more", "use csv")
+            for column, value in enumerate(row):
+                if value is not None:
+                    (sheet.write_string if type(value) is str else sheet.write)(number, column, value)
 
 
 def write_jsonl(records: Iterable[Json], out: BinaryIO) -> None:

@@ -27,6 +27,11 @@ class Layout:
     """In a well list, the column called `id`."""
 
     @property
+    def recognised(self) -> dict[str, str]:
+        """Each known column's header, in the file's order."""
+        return {name: self.headers[at] for name, at in sorted(self.columns.items(), key=lambda each: each[1])}
+
+    @property
     def unknown(self) -> list[int]:
         return [index for index in range(len(self.headers)) if index not in self.columns.values()]
 

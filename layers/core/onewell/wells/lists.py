@@ -1,23 +1,24 @@
 """Turns the rows of a plain well list into `WELL_HEADERS` rows."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 
 from onewell.errors import Invalid
+from onewell.identifiers import has_lost_digits
 from onewell.records.terms import squashed
-from onewell.report import Report
+from onewell.report import Tally
+from onewell.tables.table import Row
 from onewell.values import Json, canonical, digest
 from onewell.wells.columns import API_COLUMNS, COORDINATES, POSITIONS
 from onewell.wells.layout import Layout
 from onewell.wells.normalising import Identifiers, has_location
 from onewell.wells.rows import RowReader, WellRow, present
 from onewell.wells.sources import MAX_KEY_LENGTH, Source
-from onewell.wells.table import Row
 
 _LONGEST_NAMEABLE_SOURCE = 25
+_IDENTIFYING = (*API_COLUMNS, "UWI", "STATE", "NPDID", "NLOG_ID")
 _NO_ID = ("", "na", "none", "null", "nan", "unknown", "tbd")
 _HASHED = (
     "there is no API number or id, so a changed row will be a new well; "
@@ -31,114 +32,83 @@ def source_name_for(file: str) -> str:
     return name if len(name) <= _LONGEST_NAMEABLE_SOURCE else f"{name[:18]}-{digest(name)[:6]}"
 
 
-@dataclass
-class Listing:
-    """What the files of one list share."""
+class RowIds:
+    """What identifies the rows of a table, read without the rest of them."""
 
-    at: datetime
-    dated: bool
-    """Whether `at` is the source's own time."""
-    ids: Counter[str] = field(default_factory=Counter)
-    waiting: dict[str, list[WellRow]] = field(default_factory=dict)
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._identifying = [(name, layout.columns[name]) for name in _IDENTIFYING if name in layout.columns]
+        self._by_name = sorted((squashed(header), index) for index, header in enumerate(layout.headers))
+
+    def identifier(self, cells: Sequence[str | None]) -> str | None:
+        return Identifiers.of({name: text for name, at in self._identifying if (text := present(cells[at]))}).best
+
+    def chosen_id(self, cells: Sequence[str | None]) -> tuple[str, str]:
+        """A well list's id for a row, and what the user should know about it."""
+        if "CHOSEN_ID" in self._layout.columns:
+            return cells[self._layout.columns["CHOSEN_ID"]] or "", ""
+        if identifier := self.identifier(cells):
+            return identifier, ""
+        id = "" if self._layout.id_column is None else present(cells[self._layout.id_column])
+        if squashed(id) not in _NO_ID and len(id) <= MAX_KEY_LENGTH and not has_lost_digits(id):
+            return id, "there is no API number, so the id column is used; it must stay the same from load to load"
+        return self.row_hash(cells)[:32], _HASHED
+
+    def row_hash(self, cells: Sequence[str | None]) -> str:
+        """Unchanged by the order of the columns, by empty ones, by padding and by how headers are written."""
+        return digest([(name, text) for name, at in self._by_name if cells[at] and (text := present(cells[at]))])
 
 
 class WellList:
-    """Sees every row twice: `survey` counts the ids, so that `take` holds back only rows with repeats to come."""
+    def __init__(self, layout: Layout, reader: RowReader, source: Source, at: datetime, *, dated: bool) -> None:
+        """`dated` says whether `at` is the source's own time."""
+        self._layout, self._reader, self._source, self._at, self._dated = layout, reader, source, at, dated
+        self._ids = RowIds(layout)
 
-    def __init__(self, layout: Layout, source: Source, listing: Listing, report: Report) -> None:
-        self._layout, self._source, self._report = layout, source, report
-        self._listing = listing
-        self._identifying = [
-            (name, layout.columns[name]) for name in (*API_COLUMNS, "UWI", "STATE") if name in layout.columns
-        ]
-        self._names = [squashed(header) for header in layout.headers]
-        self._fingerprint = 0
-
-    @property
-    def fingerprint(self) -> str:
-        """The same for the same rows in any order."""
-        return f"{self._fingerprint % 2**256:x}"
-
-    def survey(self, row: Row) -> None:
-        self._fingerprint += int(self._row_hash(row), 16)
-        self._listing.ids[self._chosen_id(row)[0]] += 1
-
-    def take(self, row: Row, reader: RowReader) -> WellRow | None:
-        """The well, once its last row has been seen. Raises `Invalid` for a row that is rejected."""
+    def take(self, row: Row, tally: Tally) -> WellRow:
+        """Raises `Invalid` for a row that is rejected."""
+        reader, source = self._reader, self._source
         if "CHOSEN_ID" in self._layout.columns:
             reader.required(row, "CHOSEN_ID")
-        id, caution = self._chosen_id(row)
-        name = self._source.name
-        parsed = {
-            "CHOSEN_ID": id,
-            "DATASOURCE": name,
-            "__RECORD_SOURCE": name,
-            **reader.optional_values(row, self._source),
-        }
-        if caution is _HASHED and not self._describes_a_well(parsed):
+        id, caution = self._ids.chosen_id(row.cells)
+        parsed = {**list_key(source.name, id), **reader.optional_values(row, source)}
+        # Tables often have a row of units or totals.
+        if caution is _HASHED and "WELL_NAME" not in parsed and not has_location(parsed, POSITIONS["SURFACE"], source):
             raise Invalid("", "the row has no valid API number, and no name or position, so it is not taken for a well")
         if caution:
-            self._report.warn(row.line, "CHOSEN_ID", caution)
-        well = WellRow(
-            row.line,
-            parsed,
-            [reader.unknown_values(row)],
-            [reader.delivered(row)],
-            self._listing.at,
-            False,
-            self._listing.dated,
-        )
-        if self._listing.ids[id] == 1:
-            return well
-        self._listing.waiting.setdefault(id, []).append(well)
-        if len(self._listing.waiting[id]) < self._listing.ids[id]:
-            return None
-        self._report.repeats += self._listing.ids[id] - 1
-        return self._combined(self._listing.waiting.pop(id))
+            tally.warn(row.line, "CHOSEN_ID", caution)
+        unknown, delivered = reader.unknown_values(row), reader.delivered(row)
+        return WellRow(row.line, parsed, [unknown], [delivered], self._at, False, self._dated)
 
-    def _describes_a_well(self, parsed: Json) -> bool:
-        """Tables often have a row of units or totals."""
-        return "WELL_NAME" in parsed or has_location(parsed, POSITIONS["SURFACE"], self._source)
 
-    def _chosen_id(self, row: Row) -> tuple[str, str]:
-        """The id, and what the user should know about it."""
-        if "CHOSEN_ID" in self._layout.columns:
-            return row.cells[self._layout.columns["CHOSEN_ID"]] or "", ""
-        found = Identifiers.of({name: text for name, index in self._identifying if (text := present(row.cells[index]))})
-        if identifier := found.api or found.uwi:
-            return identifier, ""
-        id = "" if self._layout.id_column is None else present(row.cells[self._layout.id_column])
-        if squashed(id) not in _NO_ID and len(id) <= MAX_KEY_LENGTH:
-            return id, "there is no API number, so the id column is used; it must stay the same from load to load"
-        return self._row_hash(row)[:32], _HASHED
+def list_key(source: str, id: str) -> Json:
+    return {"CHOSEN_ID": id, "DATASOURCE": source, "__RECORD_SOURCE": source}
 
-    def _combined(self, repeats: list[WellRow]) -> WellRow:
-        """The fullest row, with its blanks filled from the others. The order of the rows makes no difference."""
-        rows = sorted(
-            repeats, key=lambda row: (-len(row.parsed), -len(row.unknown[0]), canonical([row.parsed, row.unknown]))
-        )
-        parsed: Json = {}
-        for row in reversed(rows):
-            parsed.update(
-                (name, value) for name, value in row.parsed.items() if name not in COORDINATES and name != "DATUM"
-            )
-        datum = None
-        for pair in POSITIONS.values():
-            # Positions share the record's one datum, so they must come from rows that agree on it.
-            fitting = [row.parsed for row in rows if datum in (None, row.parsed.get("DATUM", ""))]
-            located = [each for each in fitting if has_location(each, pair, self._source)]
-            if best := next(iter(located or [each for each in fitting if pair[0] in each or pair[1] in each]), None):
-                parsed.update((name, best[name]) for name in (*pair, "DATUM") if name in best)
-                datum = best.get("DATUM", "")
-        return rows[0]._replace(
-            line=repeats[0].line,
-            parsed=parsed,
-            unknown=[row.unknown[0] for row in rows],
-            delivered=[row.delivered[0] for row in rows],
-        )
 
-    def _row_hash(self, row: Row) -> str:
-        """Unchanged by the order of the columns, by empty ones, by padding and by how headers are written."""
-        return digest(
-            sorted((name, text) for name, cell in zip(self._names, row.cells, strict=True) if (text := present(cell)))
+def combined(repeats: Sequence[WellRow], source: Source) -> WellRow:
+    """The fullest row, with its blanks filled from the others. The order of the rows makes no difference."""
+    if len(repeats) == 1:
+        return repeats[0]
+    rows = sorted(
+        repeats, key=lambda row: (-len(row.parsed), -len(row.unknown[0]), canonical([row.parsed, row.unknown]))
+    )
+    parsed: Json = {}
+    for row in reversed(rows):
+        parsed.update(
+            (name, value) for name, value in row.parsed.items() if name not in COORDINATES and name != "DATUM"
         )
+    datum = None
+    for pair in POSITIONS.values():
+        # Positions share the record's one datum, so they must come from rows that agree on it.
+        fitting = [row.parsed for row in rows if datum in (None, row.parsed.get("DATUM", ""))]
+        partial = [each for each in fitting if pair[0] in each or pair[1] in each]
+        located = (each for each in partial if has_location(each, pair, source))
+        if best := next(located, partial[0] if partial else None):
+            parsed.update((name, best[name]) for name in (*pair, "DATUM") if name in best)
+            datum = best.get("DATUM", "")
+    return rows[0]._replace(
+        line=repeats[0].line,
+        parsed=parsed,
+        unknown=[row.unknown[0] for row in rows],
+        delivered=[row.delivered[0] for row in rows],
+    )

@@ -29,6 +29,10 @@ class Identifiers(NamedTuple):
     api: str | None
     uwi: str | None
 
+    @property
+    def best(self) -> str | None:
+        return self.api or self.uwi
+
     @classmethod
     def of(cls, parsed: Json, warn: Warn = no_warning) -> "Identifiers":
         columns = [column for column in API_COLUMNS if column in parsed]

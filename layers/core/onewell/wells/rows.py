@@ -5,15 +5,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from onewell.errors import Invalid
-from onewell.identifiers import api_number
-from onewell.report import Report
+from onewell.identifiers import api_number, has_lost_digits
+from onewell.report import Tally, restored
+from onewell.tables.table import Row
 from onewell.values import Json, digest
 from onewell.wells.columns import API_COLUMNS, COORDINATES, OPTIONAL
 from onewell.wells.dates import DateOrder, parse_date, parse_instant, proven_order
 from onewell.wells.layout import Layout
 from onewell.wells.numbers import Mark, parse_boolean, parse_number, proven_mark
 from onewell.wells.sources import MAX_KEY_LENGTH, Source, Sources
-from onewell.wells.table import Row
+
+EXPORTER = "onewell"
+"""The `__RECORD_SOURCE` of an export."""
 
 
 class WellRow(NamedTuple):
@@ -45,7 +48,7 @@ class Habits:
         self._separator = separator
         self._orders: set[DateOrder | None] = set()
         self._other_orders: set[DateOrder | None] = set()
-        self._marks: set[Mark | None] = set()
+        self._marks: set[Mark | None] = set() if separator else {"."}
 
     def observe(self, cells: Sequence[str | None]) -> None:
         self._orders.update([proven_order(cell.strip()) for index in self._dates if (cell := cells[index])])
@@ -63,12 +66,14 @@ class Habits:
 
 
 class RowReader:
-    def __init__(self, layout: Layout, habits: Habits, order: DateOrder | None, report: Report) -> None:
-        """`order` is the one that the user gave for this load, if any."""
-        self._layout, self._report = layout, report
-        self._given_order, self._proven_order, self._mark = order, habits.order(), habits.mark()
+    def __init__(
+        self, layout: Layout, given: DateOrder | None, proven: DateOrder | None, mark: Mark | None, tally: Tally
+    ) -> None:
+        """One order of dates may be `given` by the user, and one `proven` by the file's values."""
+        self._layout, self._tally = layout, tally
+        self._given_order, self._proven_order = given, proven
         self._optional = [
-            (name, index, value_parser(name, self._mark)) for name, index in layout.columns.items() if name in OPTIONAL
+            (name, index, value_parser(name, mark)) for name, index in layout.columns.items() if name in OPTIONAL
         ]
         self._unknown = [(layout.headers[index].upper(), index) for index in layout.unknown]
 
@@ -80,7 +85,7 @@ class RowReader:
                 try:
                     values[column] = parse(text, order) if parse else text
                 except Invalid as error:
-                    self._report.warn(row.line, self._layout.headers[index], error.detail, text[:100])
+                    self._tally.warn(row.line, self._layout.headers[index], error.detail, text[:100])
         return values
 
     def unknown_values(self, row: Row) -> dict[str, str]:
@@ -91,6 +96,8 @@ class RowReader:
 
     def header_row(self, row: Row, sources: Sources) -> WellRow:
         """A row of a `WELL_HEADERS` file. Raises `Invalid`, naming the column."""
+        if row.cells[self._layout.columns["__RECORD_SOURCE"]] == EXPORTER:
+            row = row._replace(cells=[cell and restored(cell) for cell in row.cells])
         key = {column: self.required(row, column) for column in ("CHOSEN_ID", "DATASOURCE", "__RECORD_SOURCE")}
         source = sources[key["DATASOURCE"]]
         if (project := self._project(row, source)) is not None:
@@ -107,6 +114,9 @@ class RowReader:
         cell = row.cells[self._layout.columns[column]]
         if not cell or not present(cell):
             raise Invalid(self._header(column), "a value is required")
+        if column == "CHOSEN_ID" and has_lost_digits(cell):
+            problem = f"a spreadsheet has dropped digits of the id {cell}, which other wells may now share"
+            raise Invalid(self._header(column), problem, "save the column as text")
         return self._within_limit(cell, column)
 
     def _project(self, row: Row, source: Source) -> str | None:

@@ -1,6 +1,6 @@
 """Source documents: what a source's rows do not say about themselves."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -12,12 +12,12 @@ from onewell.documents import Put
 from onewell.errors import Invalid, NotFound
 from onewell.records.model import Acl, Legal, default_legal
 from onewell.settings import Settings
+from onewell.tables.table import MAX_COLUMNS, Dialect
 from onewell.validation import Model, located
 from onewell.values import Json, digest
 from onewell.wells.dates import DateOrder
 from onewell.wells.layout import check_target
 from onewell.wells.positions import find_crs
-from onewell.wells.table import Dialect
 
 MAX_KEY_LENGTH = 256
 
@@ -33,14 +33,19 @@ def _upper(value: Any) -> Any:
     return value.upper() if isinstance(value, str) else value
 
 
+AnyCaseDateOrder = Annotated[DateOrder | None, BeforeValidator(_upper)]
+
+
 class SourceDocument(Model):
     source: str = Field(min_length=1, max_length=MAX_KEY_LENGTH)
     crs: str = "WGS84"
     depth_unit: Annotated[Literal["feet", "metres"], BeforeValidator(_unit)] = "feet"
     timezone: str = "UTC"
-    date_order: Annotated[DateOrder | None, BeforeValidator(_upper)] = None
+    date_order: AnyCaseDateOrder = None
     dialect: Dialect = "plain"
     columns: dict[str, str] = Field(default_factory=dict)
+    header: list[str] | None = Field(None, min_length=1, max_length=MAX_COLUMNS)
+    sheet: str | None = None
     null_project_name: Literal["company", "project"] | None = None
     fix_coordinates: bool = False
     acl: Acl | None = None
@@ -72,7 +77,7 @@ class Sources:
 
     def __getitem__(self, name: str) -> Source:
         if name not in self._parsed:
-            self._parsed[name] = Source(self.documents.get(_slot(name), {"source": name}), self._partition)
+            self._parsed[name] = Source(self.documents.get(slot(name), {"source": name}), self._partition)
         return self._parsed[name]
 
 
@@ -99,13 +104,13 @@ class SourceStore:
 
     def save(self, document: Json, job: Put) -> bool:
         """The job that applies it to the source's stored rows starts in the same write."""
-        return self._settings.save(_slot(self.check(document).name), document, job)
+        return self._settings.save(slot(self.check(document).name), document, job)
 
-    def claim(self, name: str, fingerprint: str, *, made: bool) -> None:
+    def claim(self, name: str, fingerprint: str, *, made: bool, only_ask: bool = False) -> None:
         """Note that the source is being loaded. Two unrelated files called wells.csv must not overwrite each other."""
-        claim = Put(_LOADED, _slot(name), {"source": name, "fingerprint": fingerprint}, expect=0 if made else None)
-        held = None if self._documents.put(claim) else self._documents.get(claim.name, claim.part)
-        if held and held.value != claim.value:
+        claim = Put(_LOADED, slot(name), {"source": name, "fingerprint": fingerprint}, expect=0 if made else None)
+        taken = not only_ask and self._documents.put(claim)
+        if made and not taken and (held := self._documents.get(claim.name, claim.part)) and held.value != claim.value:
             hint = f"to update it add --source {name}, or else give this file another --source"
             raise Invalid("", f"the source {name!r}, named after the file, already holds other content", hint)
 
@@ -113,10 +118,11 @@ class SourceStore:
         return sorted(claim["source"] for _, (_, claim) in self._documents.parts(_LOADED))
 
     def get(self, name: str) -> Json:
-        if document := self._settings.get(_slot(name)):
+        if document := self._settings.get(slot(name)):
             return document
         raise NotFound(f"the source {name[:100]!r} has no source document")
 
 
-def _slot(name: str) -> str:
+@lru_cache(maxsize=1024)
+def slot(name: str) -> str:
     return digest(name)[:32]

@@ -1,18 +1,19 @@
 """Stores well rows as raw records, each only if it is the version that stands."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from onewell.context import Context, attempts
 from onewell.mastering.ranking import UPDATED_AT
-from onewell.records.kinds import parse_kind
 from onewell.records.repository import Draft, Head, Repository
 from onewell.records.storage import WRITER
-from onewell.report import Report
+from onewell.report import Tally
 from onewell.values import Json
 from onewell.wells.named import NamedThings
 from onewell.wells.normalising import no_warning
-from onewell.wells.raw import RAW_KIND, raw_id, raw_record
+from onewell.wells.raw import raw_id, raw_record
 from onewell.wells.rows import WellRow
 from onewell.wells.sources import Sources, SourceStore
 from onewell.wells.versions import Verdict, Version, judge
@@ -21,19 +22,33 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LOAD = "load"
 
 
+class Offer(NamedTuple):
+    row: WellRow
+    tally: Tally
+    headers: Mapping[str, str]
+    """Each column's header in the file, for warnings."""
+
+
+class Stored(NamedTuple):
+    source: str
+    is_new: bool
+    changed: bool
+
+
 class RowWriter:
     def __init__(self, context: Context) -> None:
         self._partition = context.partition
         self._records = Repository(context)
-        self._named = NamedThings(self._records, context.partition)
+        self._named = NamedThings(Repository(replace(context, carries=False)), context.partition)
         self._source_store = SourceStore(context)
         self.sources: Sources = self._source_store.current()
 
-    def store(self, rows: Sequence[WellRow], report: Report) -> None:
-        offered: dict[str, list[tuple[WellRow, Draft]]] = {}
-        for row in rows:
-            draft = self._draft(row, report)
-            offered.setdefault(draft.record["id"], []).append((row, draft))
+    def store(self, offers: Sequence[Offer]) -> dict[str, Stored]:
+        """By the raw record's id."""
+        offered: dict[str, list[tuple[Offer, Draft]]] = {}
+        for offer in offers:
+            draft = self._draft(offer)
+            offered.setdefault(draft.record["id"], []).append((offer, draft))
         self._named.save()
         verdicts: dict[str, list[Verdict]] = {}
 
@@ -46,14 +61,20 @@ class RowWriter:
                 standing = draft if verdict.replaces else standing
             return None if standing is stored else standing
 
-        self._records.update(offered, decide)
+        saved = self._records.update(offered, decide)
+        stored = {}
         for id, each in offered.items():
-            for (row, _), verdict in zip(each, verdicts[id], strict=True):
-                report.outcomes[verdict.outcome] += 1
+            for ((row, tally, _), _), verdict in zip(each, verdicts[id], strict=True):
+                source = row.parsed["DATASOURCE"]
+                tally.outcomes[verdict.outcome] += 1
+                tally.changed[source] += verdict.outcome not in ("unchanged", "stale")
                 if verdict.warning:
-                    report.warn(row.line, "__UPDATED_AT", verdict.warning, row.parsed["CHOSEN_ID"])
+                    tally.warn(row.line, "__UPDATED_AT", verdict.warning, row.parsed["CHOSEN_ID"])
+            stored[id] = Stored(source, saved[id].head.revision == 1 and saved[id].changed, saved[id].changed)
         if self._sources_changed():
             self.rework(list(offered))
+            return {id: each._replace(changed=True) for id, each in stored.items()}
+        return stored
 
     def rework(self, ids: Sequence[str], source: str | None = None) -> list[str]:
         """Apply the current source documents to stored rows and what they named. Returns the ids of `source`'s."""
@@ -67,9 +88,11 @@ class RowWriter:
                 break
         return theirs
 
-    def live_rows(self, source: str) -> Iterator[Json]:
-        """The parsed form of each of the source's live rows."""
-        return (head.record["data"]["parsed"] for head in _loaded(self._records.scan(parse_kind(RAW_KIND)), source))
+    def live_rows(self, ids: Sequence[str]) -> Iterator[tuple[Json, datetime]]:
+        """The parsed form, and the time, of those that are live."""
+        for head in _loaded(self._records.heads(ids).values(), None):
+            if not head.deleted:
+                yield head.record["data"]["parsed"], _EPOCH + timedelta(microseconds=head.note["at"])
 
     def _sources_changed(self) -> bool:
         """A source document saved during a write may have been applied before these rows were there."""
@@ -79,7 +102,8 @@ class RowWriter:
             self.sources = latest
         return changed
 
-    def _draft(self, row: WellRow, report: Report) -> Draft:
+    def _draft(self, offer: Offer) -> Draft:
+        row, tally, headers = offer
         tags = {}
         if row.dated_by_source:
             tags[UPDATED_AT] = row.updated_at.isoformat().replace("+00:00", "Z")
@@ -91,7 +115,7 @@ class RowWriter:
             tags,
             self.sources[row.parsed["DATASOURCE"]],
             self._named,
-            lambda column, reason, value: report.warn(row.line, report.recognised.get(column, column), reason, value),
+            lambda column, reason, value: tally.warn(row.line, headers.get(column, column), reason, value),
         )
         note = {WRITER: _LOAD, "at": (row.updated_at - _EPOCH) // timedelta(microseconds=1), "content": row.content()}
         return Draft(record, note, row.deleted)

@@ -3,54 +3,40 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
 
 from onewell.errors import Invalid
-from onewell.text import Text
+from onewell.tables.table import LINES_ABOVE_HEADER, Row, Shape, Table
+from onewell.tables.text import Text
 
-Dialect = Literal["plain", "snowflake"]
-
-MAX_COLUMNS = 2000
-
-_LINES_ABOVE_HEADER = 30
 _SEPARATORS = ",;\t|"
 _NULL_MARKS = frozenset(["\\N", "\\\\N"])
 _NULL = "\x00"
 """Stands for `\\N` while escapes are removed, which would otherwise turn it into `N`."""
-_PACKED = {
-    b"PK\x03\x04": "an Excel or ZIP file",
-    b"\xd0\xcf\x11\xe0": "an Excel file",
-    b"\x1f\x8b": "compressed",
-    b"PAR1": "Parquet",
-}
 
 
-class Row(NamedTuple):
-    line: int
-    cells: Sequence[str | None]
-    """None is NULL."""
-    text: str
-    fault: str = ""
+def read_delimited(text: Text, shape: Shape) -> Table:
+    file = _File(text, shape)
+    return Table(file.header, file.rows, file.separator)
 
 
-class Table:
-    def __init__(self, content: bytes, dialect: Dialect, familiarity: Callable[[Sequence[str]], int]) -> None:
+class _File:
+    def __init__(self, text: Text, shape: Shape) -> None:
         """The header is the line, among the first few, whose cells are most familiar."""
-        for signature, what in _PACKED.items():
-            if content.startswith(signature):
-                raise Invalid("", f"the file is {what}", "save it as plain CSV")
-        self._lines, self._dialect = Text(content).lines, dialect
+        self._lines, self._dialect = text.lines, shape.dialect
         top = [
-            (number, line, *_split(line)) for number, line in islice(self._lines(), _LINES_ABOVE_HEADER) if line.strip()
+            (number, line, *_split(line)) for number, line in islice(self._lines(), LINES_ABOVE_HEADER) if line.strip()
         ]
-        if not top:
+        if not top and not shape.header:
             raise Invalid("", "the file is empty")
-        self._header_line, line, self.separator, self.header = max(top, key=lambda each: familiarity(each[3]))
+        best = max(top, key=lambda each: shape.familiarity(each[3]), default=(0, "", ",", []))
+        self._header_line, line, self.separator, self.header = best
         self._spaced = line.count(f"{self.separator} ") == line.count(self.separator) > 0
-        if len(self.header) > MAX_COLUMNS:
-            raise Invalid("the header", f"there are more than {MAX_COLUMNS:,} columns")
+        # A value such as "Company" can look like a header, but not most of a row's values.
+        if shape.header and 2 * shape.familiarity(self.header) <= shape.familiarity(shape.header):
+            self._header_line, self.header, self._spaced = 0, list(shape.header), False
+            self.separator = max(_SEPARATORS, key="".join(row[1] for row in top).count)
         self._named_width = max((n for n, cell in enumerate(self.header, 1) if cell.strip()), default=0)
         self._whole_null = re.compile(rf'(?<![^{self.separator}])(?<!\\.)("?)\\\\?N\1(?=[{self.separator}\r\n]|$)')
 
@@ -72,9 +58,9 @@ class Table:
             if fault:
                 # An unclosed quote swallows the lines after it, which deserve their own try.
                 lines.again.extendleft(reversed(lines.taken[1:]))
-                yield Row(number, (), text, fault)
+                yield Row(number, [text], fault)
             elif any(map(str.strip, cells)) and cells != self.header:
-                yield Row(number, self._with_nulls(cells), "".join([line for _, line in lines.taken]))
+                yield Row(number, self._with_nulls(cells))
 
     def _reader(self, lines: Iterator[str]) -> Iterator[list[str]]:
         if self._dialect == "plain":

@@ -1,0 +1,13 @@
+"""Starts a read of the Snowflake share on schedule, and does the steps that need the connector."""
+
+from typing import Any
+
+from onewell.lambdas.queues import handle_batch
+from onewell.lambdas.runtime import backend
+from onewell.loading.syncing import start_scheduled
+
+
+def handler(event: dict[str, Any], context: Any) -> Any:
+    if "Records" in event:
+        return handle_batch("sync", event, context)
+    return start_scheduled(backend(), event["scheduledTime"])

@@ -1,0 +1,117 @@
+"""A `WELL_HEADERS` view in Snowflake."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import Field
+
+from onewell.access.principal import DEFAULT_PARTITION, parse_partition
+from onewell.errors import Invalid, Unavailable
+from onewell.ports import Since
+from onewell.validation import Model, located
+from onewell.values import parse_json
+
+_NAME = r'(?:[A-Za-z_][A-Za-z0-9_$]*|"[^"%\\]+")'
+_VIEW = re.compile(rf"{_NAME}\.{_NAME}\.{_NAME}")
+_QUIET = {"CLIENT_TELEMETRY_ENABLED": False, "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED": False}
+_ROWS_IN_A_FETCH = 1000
+
+
+class Settings(Model):
+    account: str
+    user: str
+    private_key: str | None = Field(None, repr=False)
+    private_key_file: str | None = None
+    passphrase: str | None = Field(None, repr=False)
+    view: str
+    warehouse: str | None = None
+    role: str | None = None
+    host: str | None = None
+    port: int | None = None
+    protocol: Literal["https", "http"] = "https"
+    partition: str = DEFAULT_PARTITION
+    lookback_hours: float = Field(24, ge=0, le=24 * 366)
+
+
+class SnowflakeShare:
+    def __init__(self, document: bytes | str) -> None:
+        with located("snowflake"):
+            self._settings = settings = Settings.parse(parse_json(document))
+            if not _VIEW.fullmatch(settings.view):
+                raise Invalid("view", "must be DATABASE.SCHEMA.VIEW")
+            if settings.protocol == "http" and settings.host not in ("127.0.0.1", "localhost"):
+                raise Invalid("protocol", "must be https, except on this machine")
+            self._key = _private_key(settings)
+            self.partition = parse_partition(settings.partition)
+        self.name = f"{settings.account}/{settings.view}"
+        self.lookback = timedelta(hours=settings.lookback_hours)
+
+    def count(self, since: Since | None) -> int:
+        with self._cursor() as cursor:
+            return int(self._select(cursor, "COUNT(*)", since, 0, 1).fetchone()[0])
+
+    @contextmanager
+    def read(self, since: Since | None, slice: int, slices: int) -> Iterator[tuple[list[str], Iterator[Sequence[Any]]]]:
+        with self._cursor() as cursor:
+            self._select(cursor, "*", since, slice, slices)
+            rows = (row for some in iter(lambda: cursor.fetchmany(_ROWS_IN_A_FETCH), []) for row in some)
+            yield [column.name for column in cursor.description], rows
+
+    def _select(self, cursor: Any, what: str, since: Since | None, slice: int, slices: int) -> Any:
+        from snowflake.connector.constants import FIELD_ID_TO_NAME
+
+        view = self._settings.view
+        columns = {each.name.upper(): each for each in cursor.execute(f"SELECT * FROM {view} LIMIT 0").description}
+        conditions, parameters = ["TRUE"], []
+        # A missing column is left for the reader of the rows to name, and times held as text cannot be compared here.
+        type = FIELD_ID_TO_NAME[columns["__UPDATED_AT"].type_code] if "__UPDATED_AT" in columns else ""
+        if since and type.startswith("TIMESTAMP"):
+            conditions.append(f'"{columns["__UPDATED_AT"].name}" >= %s')
+            earliest = min(since.at.astimezone(zone).replace(tzinfo=None) for zone in since.zones)
+            parameters.append(earliest if type == "TIMESTAMP_NTZ" else since.at)
+        if slices > 1 and "CHOSEN_ID" in columns:
+            conditions.append(f'ABS(MOD(HASH("{columns["CHOSEN_ID"].name}"), {slices:d})) = {slice:d}')
+        return cursor.execute(f"SELECT {what} FROM {view} WHERE {' AND '.join(conditions)}", parameters)
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Any]:
+        try:
+            import snowflake.connector
+        except ImportError as error:
+            raise Invalid("", "Snowflake needs an extra", "install onewell with [snowflake]") from error
+        named = {"account", "user", "warehouse", "role", "host", "port", "protocol"}
+        try:
+            with snowflake.connector.connect(
+                **self._settings.model_dump(include=named, exclude_none=True),
+                private_key=self._key,
+                session_parameters=_QUIET,
+                platform_detection_timeout_seconds=0.0,  # or else it probes cloud metadata addresses
+                login_timeout=30,
+                network_timeout=600,
+            ) as connection:
+                yield connection.cursor()
+        except snowflake.connector.ProgrammingError as error:
+            raise Invalid("", f"Snowflake refused: {error.raw_msg}") from error
+        except snowflake.connector.Error as error:
+            raise Unavailable(f"Snowflake cannot be read: {error.raw_msg}") from error
+
+
+def _private_key(settings: Settings) -> Any:
+    if (settings.private_key is None) == (settings.private_key_file is None):
+        raise Invalid("privateKey", "give either this or privateKeyFile")
+    try:
+        pem = (
+            settings.private_key.encode()
+            if settings.private_key
+            else Path(settings.private_key_file or "").read_bytes()
+        )
+        return load_pem_private_key(pem, settings.passphrase.encode() if settings.passphrase else None)
+    except OSError as error:
+        raise Invalid("privateKeyFile", f"cannot be read: {error.strerror}") from error
+    except (ValueError, TypeError) as error:
+        raise Invalid("privateKey", "is not a private key in PEM, or the passphrase does not fit it") from error

@@ -1,0 +1,84 @@
+"""Cuts rows into parts that can be loaded at the same time.
+
+Rows are sorted by their place, `WELL|ID`. Those of one id must share a part, as they become one record. Those of one
+well had better, whatever their files, as its golden record is then written once and by one worker.
+"""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any
+
+import orjson
+from isal import isal_zlib
+
+from onewell.context import MESSAGE_IDS
+from onewell.documents import FORMAT_VERSION
+from onewell.errors import UnknownFormat
+from onewell.loading.ledger import Ledger
+from onewell.ports import Files
+from onewell.spool import Spool
+from onewell.tables.table import Row
+from onewell.values import Json
+
+MAX_REPEATS = 10_000
+_PART_BYTES = 4 * 1024 * 1024
+
+
+class Cutter:
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self.readings: list[Json] = []
+        """One for each file. Rows belong to the last."""
+
+    def add(self, place: str, row: Row) -> int:
+        """Returns the row's size."""
+        return self._spool.add(place, (len(self.readings) - 1, *row))
+
+    def rows(self) -> int:
+        return sum(reading["shown"].get("rows", 0) for reading in self.readings)
+
+    def plan(self, files: Files, ledger: Ledger) -> Json:
+        return {"readings": self.readings, **keep_parts(files, ledger, self._parts())}
+
+    def _parts(self) -> Iterator[bytes]:
+        part: list[bytes] = []
+        size, last_well = 0, ""
+        for place, rows in self._bundles():
+            well = place.partition("|")[0]
+            room = MESSAGE_IDS * (1.2 if well == last_well != "~" else 1)
+            if len(part) >= room or size > _PART_BYTES:
+                yield b'{"rows":[%b]}' % b",".join(part)
+                part, size = [], 0
+            texts = list(map(orjson.dumps, rows))
+            part += texts
+            size, last_well = size + sum(map(len, texts)), well
+        if part:
+            yield b'{"rows":[%b]}' % b",".join(part)
+
+    def _bundles(self) -> Iterator[tuple[str, list[Any]]]:
+        refused = ["refused" in reading["shown"] for reading in self.readings]
+        for place, entries in groupby((each for each in self._spool if not refused[each[1][0]]), itemgetter(0)):
+            rest = map(itemgetter(1), entries)
+            if len(rows := list(islice(rest, MAX_REPEATS + 1))) <= MAX_REPEATS:
+                yield place, rows
+            else:
+                fault = f"more than {MAX_REPEATS:,} rows have this row's id, so it cannot be one well's"
+                yield from (("~", [(*row[:3], fault)]) for row in chain(rows, rest))
+
+
+def keep_parts(files: Files, ledger: Ledger, parts: Iterable[bytes]) -> Json:
+    """A planner that is retried may cut differently, so each try has a folder of its own."""
+    folder, count = f"{ledger.scratch}/{secrets.token_hex(4)}", 0
+    for count, part in enumerate(parts, 1):
+        files.put(f"{folder}/{count - 1}", bytes([FORMAT_VERSION]) + isal_zlib.compress(part, 1))
+    return {"folder": folder, "parts": count}
+
+
+def read_part(files: Files, plan: Json, number: int) -> Json:
+    stored = files.get(f"{plan['folder']}/{number}")
+    if stored[0] > FORMAT_VERSION:
+        raise UnknownFormat("a later release began this load; upgrade onewell")
+    part: Json = orjson.loads(isal_zlib.decompress(stored[1:]))
+    return part

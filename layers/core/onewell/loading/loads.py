@@ -1,0 +1,138 @@
+"""Loads as a caller sees them: the ways to start one, and its progress."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from onewell.access.principal import DEFAULT_PARTITION, Principal, Role, parse_partition
+from onewell.context import Context
+from onewell.errors import Conflict, Invalid, NotFound
+from onewell.loading.cutting import Cutter
+from onewell.loading.ledger import LISTING, Ledger, Load
+from onewell.loading.options import File, Files, Options
+from onewell.loading.surveying import Surveyor
+from onewell.ports import Backend
+from onewell.spool import Spool
+from onewell.tables.table import MAX_BYTES, too_large
+from onewell.values import Json
+from onewell.workspace import Workspace
+
+_ID = re.compile(r"[0-9a-f-]{36}")
+
+
+class Loads:
+    def __init__(self, workspace: Workspace, caller: Principal) -> None:
+        self._workspace, self._context, self._caller = workspace, workspace.context, caller
+
+    def prepare(self, document: Any) -> Json:
+        """A load that waits for its files, with the links to send them to."""
+        files = Files.parse(document).files
+        for number, file in enumerate(files):
+            if file.size > MAX_BYTES:
+                raise too_large().within(f"files[{number}].size")
+        ledger = Ledger(self._context, str(uuid.uuid4()))
+        ledger.save(ledger.new(self._caller, [file.model_dump() for file in files], {}, "waiting"), 0)
+        links = (self._context.backend.files.link(upload_name(ledger, n), file.size) for n, file in enumerate(files))
+        return {"id": ledger.id, "uploads": [{"url": link, "method": "PUT", "headers": {}} for link in links]}
+
+    def start(self, id: str, options: Any) -> Json:
+        Options.parse(options).checked()
+        ledger, revision, load = self._own(id)
+        started = ledger.new(self._caller, load.files, options)
+        if load.state not in ("waiting", "checked") or not ledger.save(started, revision, then="read"):
+            raise Conflict("the load has been started already")
+        return self.progress(id)
+
+    def from_paths(
+        self, files: Sequence[tuple[Path, str | None]], options: Json, on_rows: Callable[[int], None] = lambda _: None
+    ) -> str:
+        """Start a load of files on this machine, each with its source. They are read here and now."""
+        Options.parse(options).checked()
+        described = [File.parse({"name": path.name or str(path), "source": source}) for path, source in files]
+        ledger = Ledger(self._context, str(uuid.uuid4()))
+        load = ledger.new(self._caller, [file.model_dump() for file in described], options)
+        with Spool() as spool:
+            surveyor = Surveyor(self._workspace, load, cutter := Cutter(spool))
+            surveyor.on_rows = on_rows
+            for file, (path, _) in zip(load.files, files, strict=True):
+                surveyor.file(file, lambda _, path=path: path)  # type: ignore[misc]
+            enter_files(self._context, ledger, 0, load, cutter)
+        return ledger.id
+
+    def progress(self, id: str) -> Json:
+        ledger, _, load = self._own(id)
+        count, error = ledger.count(), ledger.error() if load.state == "running" else None
+        result = load.result or {"files": [{"file": file["name"]} for file in load.files]}
+        links = {
+            name.replace("File", "Url"): self._context.backend.files.link(result[name])
+            for name in ("rejectsFile", "vanishedFile")
+            if name in result
+        }
+        return {
+            "id": id,
+            "state": "failed" if error else load.state,
+            "startedAt": load.at,
+            "startedBy": load.by["email"],
+            "rows": count["rows"],
+            "rowsDone": min(count["rowsDone"], count["rows"]),
+            **({"error": error} if error else {}),
+            **({"full": load.share["full"], "since": load.share.get("since")} if load.share else {}),
+            **result,
+            **links,
+        }
+
+    def newest_first(self, after: str = "") -> Iterator[tuple[str, Json | None]]:
+        """Each after its place. None stands for one that is someone else's."""
+        for place in self._context.documents.browse(LISTING, after=after):
+            try:
+                yield place, self.progress(place.partition("|")[2])
+            except NotFound:
+                yield place, None
+
+    def _own(self, id: str) -> tuple[Ledger, int, Load]:
+        """A report quotes its file, so only the sender and admins see it."""
+        if _ID.fullmatch(id):
+            revision, load = (ledger := Ledger(self._context, id)).read()
+            is_theirs = load.by["email"] == self._caller.email and self._caller.groups >= load.caller.groups
+            if self._caller.role is Role.admin or (is_theirs and "operator" not in load.by):
+                return ledger, revision, load
+        raise NotFound(f"there is no load {id[:100]}")
+
+
+def upload_name(ledger: Ledger, number: int) -> str:
+    return f"{ledger.scratch}/upload-{number}"
+
+
+def enter_files(context: Context, ledger: Ledger, revision: int, load: Load, cutter: Cutter) -> None:
+    """Let the files that have been read be loaded or, in a dry run, say what they hold."""
+    if load.chosen.dry_run:
+        ledger.save(
+            load._replace(state="checked", result={"files": [each["shown"] for each in cutter.readings]}), revision
+        )
+        return
+    plan = cutter.plan(context.backend.files, ledger)
+    if revision == 0:
+        ledger.save(load, 0)
+    ledger.enter_plan("files", plan, cutter.rows())
+
+
+def start_dropped(backend: Backend, key: str, version: str | None, size: int, at: datetime) -> str:
+    """Start to load a file of the landing bucket, whose key is `[[PARTITION/]SOURCE/]FILE`, unless that is done."""
+    *folders, name = key.split("/")
+    origin, partition = {"key": key, "version": version}, DEFAULT_PARTITION
+    file = {"name": name, "size": size, "source": folders[-1] if folders else None}
+    try:
+        if len(folders) > 2:
+            raise Invalid("", "the key must be FILE, SOURCE/FILE or PARTITION/SOURCE/FILE")
+        partition = parse_partition(folders[0]) if len(folders) == 2 else partition
+        File.parse(file)
+    except Invalid as error:
+        origin["problem"], file["source"] = str(error), None
+    ledger = Ledger(Context(backend, partition), str(uuid.uuid5(uuid.NAMESPACE_URL, f"{key}?{version or at}")))
+    load = ledger.new(Principal.operator(partition, "landing bucket"), [file], {})
+    reports = f"reports/dropped/{key.encode()[:900].decode(errors='ignore')}/{at:%Y%m%dT%H%M%S.%fZ}"
+    ledger.save(load._replace(at=at.isoformat(), origin=origin, reports=reports), 0, then="read")
+    return ledger.id

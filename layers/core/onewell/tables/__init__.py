@@ -1,0 +1,1 @@
+"""Reads a user's file, in any format, as rows of text."""

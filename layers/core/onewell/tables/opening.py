@@ -1,0 +1,58 @@
+"""Unpacks a file, and tells its format by its content."""
+
+import lzma
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+from xopen import xopen
+
+from onewell.errors import Invalid
+from onewell.tables.delimited import read_delimited
+from onewell.tables.json_rows import Records, read_json
+from onewell.tables.parquet import read_parquet
+from onewell.tables.table import MAX_BYTES, Shape, Table, too_large
+from onewell.tables.text import Text
+
+MAX_RATIO = 250
+"""Well tables pack to between a third and a fiftieth."""
+
+_ANY_RATIO_BYTES = 32 * 1024 * 1024
+_BROKEN: tuple[Any, ...] = (OSError, EOFError, ImportError, isal_zlib.error, zlib.error, lzma.LZMAError)
+_PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+
+
+def unpack(file: Path, to: Path) -> None:
+    """Even a plain file is copied, so that it cannot change between two readings."""
+    try:
+        if (size := file.stat().st_size) > MAX_BYTES:
+            raise too_large()
+        with xopen(file, "rb", threads=0) as packed, to.open("wb") as plain:
+            while block := packed.read(1 << 20):
+                plain.write(block)
+                if plain.tell() > MAX_BYTES:
+                    raise too_large()
+                if size and plain.tell() > max(_ANY_RATIO_BYTES, size * MAX_RATIO):
+                    raise Invalid("", f"the file unpacks to more than {MAX_RATIO} times its size", "unpack it first")
+    except _BROKEN as error:
+        raise Invalid("", f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def unpacked_name(name: str) -> str:
+    return _PACKED.sub("", name)
+
+
+def read_file(path: Path, name: str, shape: Shape) -> Table | Records:
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from onewell.tables.excel import read_excel
+
+        return read_excel(path, shape)
+    if start.startswith(b"PAR1") and not start.isalnum():
+        return read_parquet(path, shape)
+    if unpacked_name(name).lower().endswith((".json", ".jsonl", ".ndjson")) or start.startswith(b'{"'):
+        return read_json(path, Text(path))
+    return read_delimited(Text(path), shape)
