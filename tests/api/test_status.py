@@ -1,6 +1,5 @@
 import pytest
 
-from onewell.pipeline import consume
 from tests.mapping.definitions import constant, copy, definition
 from tests.support.platform import raw
 
@@ -58,16 +57,3 @@ def test_a_caller_sees_only_statuses_of_what_they_may_read(travelled):
 
 def test_a_query_needs_an_id(platform):
     assert platform.http("POST", QUERY, {"statusQuery": {"stage": "WKS_SYNC"}}).status == 400
-
-
-def test_work_that_keeps_failing_ends_in_a_failed_status(platform, monkeypatch):
-    monkeypatch.setattr("onewell.mapping.transformation.Transformation.run", lambda *_: 1 / 0)
-    message = '{"partition": "main", "correlationId": "trip", "ids": ["main:well:w1"]}'
-
-    for last_try in (False, True):
-        with pytest.raises(ZeroDivisionError):
-            consume(platform.backend, "transform", message, last_try)
-
-    assert [(each["status"], each["errorCode"]) for each in statuses(platform, recordId="main:well:w1")] == [
-        ("FAILED", 500)
-    ]

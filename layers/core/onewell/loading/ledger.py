@@ -31,6 +31,8 @@ class Load(NamedTuple):
     options: Json
     reports: str
     """The folder that gets its report."""
+    place: str
+    """In the listing. A second try to create the load may leave another, which does not count."""
     origin: Json | None = None
     """The dropped file, or the read of a share. None for files that a caller sent."""
     result: Json | None = None
@@ -61,8 +63,9 @@ class Ledger:
 
     def new(self, caller: Principal, files: Sequence[Json], options: Json, state: str = "running") -> Load:
         by = {**caller.to_json(), **({"operator": True} if caller.holds_the_store else {})}
-        at = self._context.backend.clock().isoformat()
-        return Load(self.id, state, at, by, files, options, f"reports/loaded/{self._context.partition}/{self.id}")
+        now, reports = self._context.backend.clock(), f"reports/loaded/{self._context.partition}/{self.id}"
+        place = f"{_END_OF_TIME - int(now.timestamp() * 1e6)}|{self.id}"
+        return Load(self.id, state, now.isoformat(), by, files, options, reports, place)
 
     def read(self) -> tuple[int, Load]:
         if not (stored := self._documents.get(self._name)):
@@ -72,8 +75,7 @@ class Ledger:
     def save(self, load: Load, revision: int, then: str | None = None) -> bool:
         """False if someone else has saved it since that revision. `then` is the step to set off."""
         if revision == 0:
-            place = _END_OF_TIME - int(load.started.timestamp() * 1e6)
-            self._documents.index([(LISTING, f"{place}|{self.id}")], KEEP_SECONDS)
+            self._documents.index([(LISTING, load.place)], KEEP_SECONDS)
         return self._documents.put(self._put(MAIN, load._asdict(), revision, self.message(then) if then else None))
 
     def message(self, step: str, **more: Any) -> Json:

@@ -41,7 +41,7 @@ class Loads:
     def start(self, id: str, options: Any) -> Json:
         Options.parse(options).checked()
         ledger, revision, load = self._own(id)
-        started = ledger.new(self._caller, load.files, options)
+        started = ledger.new(self._caller, load.files, options)._replace(place=load.place)
         if load.state not in ("waiting", "checked") or not ledger.save(started, revision, then="read"):
             raise Conflict("the load has been started already")
         return self.progress(id)
@@ -64,6 +64,9 @@ class Loads:
 
     def progress(self, id: str) -> Json:
         ledger, _, load = self._own(id)
+        return self._shown(ledger, load)
+
+    def _shown(self, ledger: Ledger, load: Load) -> Json:
         count, error = ledger.count(), ledger.error() if load.state == "running" else None
         result = load.result or {"files": [{"file": file["name"]} for file in load.files]}
         links = {
@@ -72,7 +75,7 @@ class Loads:
             if name in result
         }
         return {
-            "id": id,
+            "id": load.id,
             "state": "failed" if error else load.state,
             "startedAt": load.at,
             "startedBy": load.by["email"],
@@ -88,7 +91,8 @@ class Loads:
         """Each after its place. None stands for one that is someone else's."""
         for place in self._context.documents.browse(LISTING, after=after):
             try:
-                yield place, self.progress(place.partition("|")[2])
+                ledger, _, load = self._own(place.partition("|")[2])
+                yield place, self._shown(ledger, load) if load.place == place else None
             except NotFound:
                 yield place, None
 

@@ -10,6 +10,7 @@ from onewell.errors import Invalid
 from onewell.identifiers import api_number, canadian_uwi
 from onewell.mastering.likeness import position_text
 from onewell.mastering.well_names import parse_well_name
+from onewell.north_sea import wellbore_suffix
 from onewell.records.conditions import Conditional, compile_test, rule_operands, shared_arrays, without_final_colon
 from onewell.records.paths import EACH, finder, markers, parse_path
 from onewell.records.terms import squashed
@@ -61,6 +62,7 @@ _NORMALISERS: dict[str, Callable[[str], Sequence[str | None]]] = {
     "api12": _api(12),
     "api14": _api(14),
     "uwi": lambda text: [canadian_uwi(text)],
+    "wellboreSuffix": lambda text: [wellbore_suffix(text)],
     "wellName": lambda text: parse_well_name(text).leases,
     "wellNumber": lambda text: [parse_well_name(text).number],
     "wellDigits": lambda text: [parse_well_name(text).digits],

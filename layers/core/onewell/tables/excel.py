@@ -38,7 +38,7 @@ def read_excel(path: Path, shape: Shape) -> Table:
                 raise Invalid("--sheet", f"the workbook has no sheet {shape.sheet!r}", suggest(shape.sheet, names))
             found, sheet = [], None
             for name in names if shape.sheet is None else [shape.sheet]:
-                candidate = _candidate(looked_at := book.get_sheet_by_name(name), shape)
+                candidate = _candidate(looked_at := book.get_sheet_by_name(name, load_merged_cells=False), shape)
                 found += [candidate] if candidate else []
                 sheet = looked_at if candidate and candidate is max(found) else sheet
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:

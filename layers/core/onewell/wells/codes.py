@@ -11,6 +11,8 @@ VENDORS = {
     "ARIES_ID": "ARIES",
     "PHDWIN_ID": "PHDWin",
 }
+DESIGNATIONS = ("RegulatoryName", "RegulatoryCode", "WellboreNumber")
+"""The types of the Norwegian and Dutch aliases that both a Well and a Wellbore have."""
 EVENTS = {
     "SPUD_DATE": "Spud",
     "PERMIT_DATE": "Permit",
@@ -42,7 +44,7 @@ _LOOKED_UP = {
     },
 }
 _NAMED_BY_MAPPINGS = {
-    "AliasNameType": ["UniqueIdentifier", "RegulatoryIdentifier", "UWI", *VENDORS.values()],
+    "AliasNameType": ["UniqueIdentifier", "RegulatoryIdentifier", "UWI", *DESIGNATIONS, "NITG", *VENDORS.values()],
     "FacilityEventType": list(EVENTS.values()),
     "GeoPoliticalEntityType": ["Country", "State", "County"],
     "BasinType": ["Unknown"],

@@ -9,7 +9,7 @@ AUDIT = ("__RECORD_SOURCE", "__UPDATED_AT", "__SOFT_DELETE", "__CREATED_AT")
 REQUIRED = (*KEY, *AUDIT[:3])
 
 API_COLUMNS = ("API14", "API12", "API10", "API")
-"""`API` is onewell's own, for a column of any length. So are `UWI` and `DATUM`."""
+"""`API` is onewell's own, for a column of any length. So are `UWI`, `DATUM` and the three North Sea ids."""
 
 POSITIONS = {place: (f"{place}_LATITUDE", f"{place}_LONGITUDE") for place in ("SURFACE", "HEEL", "TOE")}
 COORDINATES = frozenset(column for pair in POSITIONS.values() for column in pair)
@@ -24,6 +24,7 @@ PREVIOUS_OPERATOR PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERAT
 PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD PROPPANT_MESH_SIZE
 PROPPANT_TYPE RANGE RECOVERY_METHOD REFRAC_FRAC_VENDOR REFRAC_TREATMENT_TYPE RIG RSEG_ID SECTION SPGCI_ID SURVEY
 TARGET_FORMATION TGS_ID TOE_IN_LANDING_ZONE TOE_UP TOWNSHIP TYPE_CURVE_AREA WELL_TYPE API DATUM
+NPDID NLOG_CODE NITG_NUMBER
 """
 _DATES = """
 PERMIT_DATE SPUD_DATE DRILL_START_DATE DRILL_END_DATE DATE_RIG_RELEASE COMPLETION_START_DATE COMPLETION_END_DATE
@@ -77,7 +78,11 @@ SPELLINGS: dict[str, list[str]] = {
         "API12": "apinumber12 apino12",
         "API14": "apinumber14 apino14",
         "UWI": "uniquewellidentifier uniquewellid welluwi",
-        "WELL_NAME": "currentwellname wellnm name well facilityname",
+        "NPDID": "wlbnpdidwellbore npdidwellbore",
+        "NLOG_CODE": "boreholecode boorgatcode",
+        "NITG_NUMBER": "nitgnummer nitgnr nitg",
+        "WELL_NAME": "currentwellname wellnm wlbwellborename wellborename boreholename boorgatnaam name well "
+        "facilityname",
         "WELL_NUMBER": "wellno wellnum wellnbr number",
         "CURRENT_OPERATOR": "currentoperatorname operator operatorname company companyname coname",
         "STATUS": "wellstatus currentstatus",
@@ -100,12 +105,13 @@ SPELLINGS: dict[str, list[str]] = {
         "MEASURED_DEPTH": "md totaldepth td dtd welldepth depthwell measureddepthft totaldepthft tdft mdft",
         "TRUE_VERTICAL_DEPTH": "tvd tvdft trueverticaldepthft",
         "GROUND_ELEVATION": "groundlevel elevgl glelevation groundelevationft",
-        "SURFACE_LATITUDE": "surfacelat surflat shllatitude shllat surfaceholelatitude latitude lat laty latdd",
+        "SURFACE_LATITUDE": "surfacelat surflat shllatitude shllat surfaceholelatitude latitude lat laty latdd "
+        "wlbnsdecdeg northing",
         "SURFACE_LONGITUDE": "surfacelong surfacelon surflong surflon shllongitude shllong shllon "
-        "surfaceholelongitude longitude long lon lng longx lonx longdd londd",
+        "surfaceholelongitude longitude long lon lng longx lonx longdd londd wlbewdecdeg wlbewdesdeg easting",
         "TOE_LATITUDE": "bottomholelatitude bottomlatitude bhllatitude bhlatitude bhllat bhlat",
         "TOE_LONGITUDE": "bottomholelongitude bottomlongitude bhllongitude bhlongitude bhllong bhllon bhlong bhlon",
-        "DATUM": "projection geodeticdatum horizontaldatum crs",
+        "DATUM": "projection geodeticdatum horizontaldatum crs wlbgeodeticdatum",
     }.items()
 }
 """Without case, spaces or punctuation, and best first: a file may have both `Operator` and `Company`."""

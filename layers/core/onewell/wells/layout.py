@@ -14,7 +14,18 @@ _LIST = {
     **{name: (column, rank) for column, names in SPELLINGS.items() for rank, name in enumerate(names, 1)},
     **_OWN_NAMES,
 }
-_IDENTIFYING = ("CHOSEN_ID", "API", "API10", "API12", "API14", "UWI", "WELL_NAME", "SURFACE_LATITUDE")
+_IDENTIFYING = (
+    "CHOSEN_ID",
+    "API",
+    "API10",
+    "API12",
+    "API14",
+    "UWI",
+    "NPDID",
+    "NLOG_CODE",
+    "WELL_NAME",
+    "SURFACE_LATITUDE",
+)
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,20 @@ from pathlib import PurePath
 
 from onewell.errors import Invalid
 from onewell.identifiers import has_lost_digits
+from onewell.north_sea import norwegian_name
 from onewell.records.terms import squashed
 from onewell.report import Tally
 from onewell.tables.table import Row
 from onewell.values import Json, canonical, digest
 from onewell.wells.columns import API_COLUMNS, COORDINATES, POSITIONS
+from onewell.wells.designations import wellbore_number
 from onewell.wells.layout import Layout
 from onewell.wells.normalising import Identifiers, has_location
 from onewell.wells.rows import RowReader, WellRow, present
 from onewell.wells.sources import MAX_KEY_LENGTH, Source
 
 _LONGEST_NAMEABLE_SOURCE = 25
-_IDENTIFYING = (*API_COLUMNS, "UWI", "STATE", "NPDID", "NLOG_ID")
+_IDENTIFYING = (*API_COLUMNS, "UWI", "STATE", "COUNTRY", "NPDID", "NLOG_CODE", "NITG_NUMBER")
 _NO_ID = ("", "na", "none", "null", "nan", "unknown", "tbd")
 _HASHED = (
     "there is no API number or id, so a changed row will be a new well; "
@@ -41,7 +43,9 @@ class RowIds:
         self._by_name = sorted((squashed(header), index) for index, header in enumerate(layout.headers))
 
     def identifier(self, cells: Sequence[str | None]) -> str | None:
-        return Identifiers.of({name: text for name, at in self._identifying if (text := present(cells[at]))}).best
+        row = {name: text for name, at in self._identifying if (text := present(cells[at]))}
+        api, uwi = Identifiers.of(row)
+        return api or uwi or wellbore_number(row)
 
     def chosen_id(self, cells: Sequence[str | None]) -> tuple[str, str]:
         """A well list's id for a row, and what the user should know about it."""
@@ -52,6 +56,9 @@ class RowIds:
         id = "" if self._layout.id_column is None else present(cells[self._layout.id_column])
         if squashed(id) not in _NO_ID and len(id) <= MAX_KEY_LENGTH and not has_lost_digits(id):
             return id, "there is no API number, so the id column is used; it must stay the same from load to load"
+        name = present(cells[self._layout.columns["WELL_NAME"]]) if "WELL_NAME" in self._layout.columns else ""
+        if "WELL_NUMBER" not in self._layout.columns and (designation := norwegian_name(name)):
+            return designation.wellbore, ""
         return self.row_hash(cells)[:32], _HASHED
 
     def row_hash(self, cells: Sequence[str | None]) -> str:

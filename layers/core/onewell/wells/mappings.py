@@ -39,6 +39,11 @@ def _alias(column: str, type: str, **constants: str) -> Json:
     return _element(column, f"{_COLUMNS}.{column}", "NameAliases", "AliasName", AliasNameTypeID=type_id, **constants)
 
 
+def _designation(name: str, type: str) -> Json:
+    type_id = code_reference("AliasNameType", type)
+    return _element(name, f"data.normalised.designations.{name}", "NameAliases", "AliasName", AliasNameTypeID=type_id)
+
+
 def _event(column: str) -> Json:
     type_id = code_reference("FacilityEventType", EVENTS[column])
     source = f"data.normalised.instants.{column}"
@@ -80,8 +85,8 @@ def _point(source: str, target: str, prefix: str = "") -> list[Json]:
 def _location(place: str, target: str) -> Json:
     source, as_ingested = f"data.normalised.{place}", f"{target}.AsIngestedCoordinates"
     crs_id = [
-        {"value": "{datapartition}:reference-data--CoordinateReferenceSystem:Geographic2D:EPSG::"},
-        f"{source}.epsg",
+        {"value": "{datapartition}:reference-data--CoordinateReferenceSystem:"},
+        f"{source}.crsId",
         {"value": ":"},
     ]
     return _entry(
@@ -130,6 +135,10 @@ MAPPINGS = [
         "Well",
         _alias("API10", "UniqueIdentifier"),
         _alias("UWI", "UWI"),
+        _designation("wellName", "RegulatoryName"),
+        _designation("wellCode", "RegulatoryCode"),
+        _designation("number", "WellboreNumber"),
+        _designation("nitg", "NITG"),
         _measurement("GROUND_ELEVATION", "GL", "ELEV"),
     ),
     _definition(
@@ -139,6 +148,9 @@ MAPPINGS = [
         _alias("API12", "UniqueIdentifier"),
         _alias("API14", "RegulatoryIdentifier"),
         _alias("UWI", "UWI"),
+        _designation("wellboreName", "RegulatoryName"),
+        _designation("wellboreCode", "RegulatoryCode"),
+        _designation("number", "WellboreNumber"),
         *(
             _alias(column, vendor, DefinitionOrganisationID=f"{{datapartition}}:master-data--Organisation:{vendor}:")
             for column, vendor in VENDORS.items()

@@ -1,16 +1,17 @@
 """What ingestion works out from a row, since a mapping never edits a value."""
 
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from onewell.errors import Invalid
 from onewell.identifiers import api_number, canadian_uwi, us_state_code
+from onewell.north_sea import norwegian_name
 from onewell.records.terms import squashed
 from onewell.values import Json
 from onewell.wells.columns import API_COLUMNS, COORDINATES, DATES, LENGTHS, POSITIONS
+from onewell.wells.designations import designations, wellbore_number
 from onewell.wells.numbers import tidy
-from onewell.wells.positions import check_position, find_crs
+from onewell.wells.positions import check_degrees, check_given, find_crs
 from onewell.wells.sources import Source
 
 Warn = Callable[[str, str, Any], None]
@@ -29,10 +30,6 @@ class Identifiers(NamedTuple):
     api: str | None
     uwi: str | None
 
-    @property
-    def best(self) -> str | None:
-        return self.api or self.uwi
-
     @classmethod
     def of(cls, parsed: Json, warn: Warn = no_warning) -> "Identifiers":
         columns = [column for column in API_COLUMNS if column in parsed]
@@ -40,8 +37,8 @@ class Identifiers(NamedTuple):
             filter(None, (canadian_uwi(parsed[each]) for each in ("UWI", "API") if len(parsed.get(each, "")) > 15)),
             None,
         )
-        if "UWI" in parsed and not uwi:
-            columns.append("UWI")  # Outside Canada, a column of this name holds the API number.
+        if "UWI" in parsed and not (uwi or wellbore_number(parsed) or norwegian_name(parsed["UWI"])):
+            columns.append("UWI")  # In the United States, a column of this name holds the API number.
         if not columns and "CHOSEN_ID" in parsed and _chosen_id_is_api(parsed):
             columns.append("CHOSEN_ID")
         numbers = []
@@ -85,6 +82,10 @@ def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
             except Invalid as error:
                 shown = parsed["DATUM"] if error.at else f"{parsed.get(pair[0], '')}, {parsed.get(pair[1], '')}"
                 warn(error.at or pair[0], f"no location: {error.detail}", shown)
+    if not any(identifiers):
+        surface = (columns["SURFACE_LATITUDE"], columns["SURFACE_LONGITUDE"]) if "surface" in normalised else None
+        if found := designations(parsed, name, surface):
+            normalised["designations"] = found
     return normalised
 
 
@@ -110,21 +111,13 @@ def _position(parsed: Json, pair: tuple[str, str], source: Source, identifiers: 
         or squashed(parsed.get("COUNTRY", "")) in _NORTH_AMERICA
         or ("COUNTRY" not in parsed and us_state_code(parsed.get("STATE")))
     )
-    latitude, longitude = check_position(
-        parsed.get(pair[0]), parsed.get(pair[1]), north_american=north_american, fix=source.declared.fix_coordinates
-    )
     try:
         crs = find_crs(parsed.get("DATUM", source.declared.crs))
     except Invalid as error:
         raise error.within("DATUM") from error
+    y, x = check_given(parsed.get(pair[0]), parsed.get(pair[1]))
+    if not (crs and crs.area):
+        y, x = check_degrees(y, x, north_american=north_american, fix=source.declared.fix_coordinates)
     if crs is None:
-        return {"wgs84": [longitude, latitude]}
-    converted = crs.to_wgs84(longitude, latitude)
-    if not all(map(math.isfinite, converted)):
-        raise Invalid("", f"the position cannot be converted from EPSG:{crs.code}")
-    return {
-        "wgs84": [round(each, 8) for each in converted],
-        "asIngested": [longitude, latitude],
-        "crs": crs.persistable_reference,
-        "epsg": crs.code,
-    }
+        return {"wgs84": [x, y]}
+    return {"wgs84": crs.to_wgs84(x, y), "asIngested": [x, y], "crs": crs.persistable_reference, "crsId": crs.id}

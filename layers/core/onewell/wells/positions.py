@@ -1,4 +1,4 @@
-"""Checks a latitude and longitude, and converts them to WGS 84."""
+"""Checks a position, and converts it to WGS 84."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,13 +17,27 @@ _DATUMS = {
     "etrs89": 4258,
 }
 _OPT_IN = "set fixCoordinates in the source document to apply that"
+_DEGREES_OF_GRACE = 6  # people use a UTM zone well into its neighbours
 
 
 class Crs(NamedTuple):
-    code: int
+    id: str
     persistable_reference: str
-    to_wgs84: Callable[[float, float], tuple[float, float]]
-    """Takes and returns longitude, latitude."""
+    transform: Callable[[float, float], tuple[float, float]]
+    area: tuple[float, float, float, float] | None
+    """West, south, east and north of where a projected CRS is used. None for one in degrees."""
+
+    def to_wgs84(self, x: float, y: float) -> list[float]:
+        longitude, latitude = self.transform(x, y)
+        west, south, east, north = self.area or (-180, -90, 180, 90)
+        grace = _DEGREES_OF_GRACE
+        width = east - west if west < east else east - west + 360
+        is_degrees = self.area and abs(x) <= 180 and abs(y) <= 90
+        if is_degrees or not (
+            south - grace <= latitude <= north + grace and (longitude - west + grace) % 360 <= width + 2 * grace
+        ):
+            raise Invalid("", f"the position lies outside {self.id}", "give the northing as latitude, in its unit")
+        return [round(longitude, 8), round(latitude, 8)]
 
 
 @lru_cache(maxsize=256)
@@ -45,25 +59,29 @@ def _load_crs(code: int) -> Crs:
         crs = pyproj.CRS.from_epsg(code)
     except pyproj.exceptions.CRSError as error:
         raise Invalid("", f"EPSG:{code} is not a known coordinate reference system") from error
-    if not crs.is_geographic:
-        raise Invalid("", f"EPSG:{code} is not in degrees of latitude and longitude")
+    if not (crs.is_geographic or crs.is_projected) or not crs.area_of_use:
+        raise Invalid("", f"EPSG:{code} is neither geographic nor projected")
     reference = {
         "authCode": {"auth": "EPSG", "code": str(code)},
         "name": crs.name,
         "type": "LBC",
         "wkt": crs.to_wkt("WKT1_ESRI"),
     }
-    return Crs(code, orjson.dumps(reference).decode(), pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform)
+    transform = pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform
+    type, area = ("Projected", crs.area_of_use.bounds) if crs.is_projected else ("Geographic2D", None)
+    return Crs(f"{type}:EPSG::{code}", orjson.dumps(reference).decode(), transform, area)
 
 
-def check_position(
-    latitude: float | None, longitude: float | None, *, north_american: bool, fix: bool
-) -> tuple[float, float]:
-    """The latitude and longitude, mended if `fix` allows. Raises `Invalid` if they give no location."""
+def check_given(latitude: float | None, longitude: float | None) -> tuple[float, float]:
     if latitude is None or longitude is None:
         raise Invalid("", "only one of latitude and longitude is given")
     if latitude == 0 or longitude == 0:
         raise Invalid("", "a coordinate of 0 is taken for a placeholder")
+    return latitude, longitude
+
+
+def check_degrees(latitude: float, longitude: float, *, north_american: bool, fix: bool) -> tuple[float, float]:
+    """The latitude and longitude, mended if `fix` allows. Raises `Invalid` if they give no location."""
     if _possible(latitude, longitude, north_american):
         return latitude, longitude
     for mended, problem in (
@@ -74,7 +92,8 @@ def check_position(
             if fix:
                 return mended
             raise Invalid("", problem, _OPT_IN)
-    raise Invalid("", "the coordinates are out of range")
+    hint = "if they are a northing and an easting, set crs in the source document" if abs(latitude) > 1000 else ""
+    raise Invalid("", "the coordinates are out of range", hint)
 
 
 def _possible(latitude: float, longitude: float, north_american: bool) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from onewell.mastering.rulebook import Shipped
 from onewell.values import Json
-from onewell.wells.codes import EVENTS
+from onewell.wells.codes import DESIGNATIONS, EVENTS
 from onewell.wells.mappings import code_reference
 from onewell.wells.raw import is_made_from_a_row
 
@@ -99,8 +99,14 @@ RULES = Shipped(
         {
             "kind": "osdu:wks:master-data--Well:1.*.*",
             "source": _SOURCE,
-            "matchRules": [{"priority": 1, "matchKeys": [_alias_key("UniqueIdentifier", "UWI")]}],
-            "mustAgree": [_alias_key("UniqueIdentifier", normalize="api10")],
+            "matchRules": [
+                {"priority": 1, "matchKeys": [_alias_key("UniqueIdentifier", "UWI", *DESIGNATIONS, "NITG")]}
+            ],
+            "mustAgree": [
+                _alias_key("UniqueIdentifier", normalize="api10"),
+                _alias_key("RegulatoryName"),
+                _alias_key("RegulatoryCode"),
+            ],
             "fallbacks": _FALLBACKS,
         },
         {
@@ -112,10 +118,11 @@ RULES = Shipped(
                     "matchKeys": [
                         {"matchKey": "data.WellID", "normalize": "master"},
                         {"matchKey": "data.SequenceNumber", "default": 0},
+                        _alias_key(*DESIGNATIONS, normalize="wellboreSuffix", default="-"),
                     ],
                 }
             ],
-            "mustAgree": [_alias_key("UWI")],
+            "mustAgree": [_alias_key("UWI"), _alias_key("WellboreNumber")],
         },
     ],
     governs=is_made_from_a_row,

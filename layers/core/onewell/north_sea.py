@@ -1,0 +1,66 @@
+"""The names and numbers of Norwegian and Dutch wells. Each is written with its scheme, so schemes never meet."""
+
+import re
+from typing import NamedTuple
+
+_RUNS = re.compile(r"[0-9]+|[A-Z]+")
+_NORWEGIAN = re.compile(
+    r"(?:(?P<marked>NO)[ _-]*(?P<q>\d{1,4})[/_ -]+|(?P<quadrant>\d{1,4}) */ *)0?(?P<block>1[0-2]|[1-9])[_ -]+"
+    r"(?:(?P<installation>[A-Z]{1,2})[_ -]*)?(?P<number>\d{1,3})(?P<suffix>(?:[_ -]*[A-Z][A-Z0-9_ -]{0,9})?)"
+)
+_FIRST_QUADRANTS = {33: (61, 1), 29: (60, 1), 24: (59, 1), 15: (58, 1), 6: (57, 1), 1: (56, 2)}
+"""The south-west corner of the first quadrant in each row of the Norwegian North Sea."""
+_DEGREES_OF_GRACE = 0.2
+_DUTCH = re.compile(
+    r"(?P<well>[A-Z'][A-Z0-9'.() -]*?[ -]\d{1,4}[A-Z]?)(?:[ -]+(?:S|SIDETRACK)[ -]?(?P<sidetrack>\d+))?"
+)
+_DUTCH_CODE = re.compile(r"[A-Z]{3}-(GT-)?\d")
+
+
+class Designation(NamedTuple):
+    well: str
+    suffix: str
+
+    @property
+    def wellbore(self) -> str:
+        return f"{self.well} {self.suffix}".strip()
+
+
+def norwegian_name(text: str, position: tuple[float, float] | None = None) -> Designation | None:
+    """British wells have names of the same form, so one without a leading NO must lie in its Norwegian quadrant."""
+    if not (match := _NORWEGIAN.fullmatch(text.strip().upper())):
+        return None
+    quadrant = int(match["q"] or match["quadrant"])
+    if not (corner := _corner(quadrant)):
+        return None
+    offsets = (abs(degrees - edge - 0.5) for degrees, edge in zip(position or (), corner, strict=False))
+    if not match["marked"] and any(offset > 0.5 + _DEGREES_OF_GRACE for offset in offsets):
+        return None
+    on = f"{match['installation']}-" if match["installation"] else ""
+    well = f"NO {quadrant}/{match['block']}-{on}{int(match['number'])}"
+    return Designation(well, " ".join(_RUNS.findall(match["suffix"])))
+
+
+def _corner(quadrant: int) -> tuple[int, int] | None:
+    if 6200 <= quadrant < 8200:
+        return divmod(quadrant, 100)
+    rows = ((south, west + quadrant - first) for first, (south, west) in _FIRST_QUADRANTS.items() if first <= quadrant)
+    return next(rows, None) if quadrant <= 36 else None
+
+
+def dutch_name(text: str) -> Designation | None:
+    """Takes a borehole's name or its code."""
+    if not (match := _DUTCH.fullmatch(text.strip().upper())):
+        return None
+    well = "-".join(run.zfill(2) if run.isdigit() else run for run in _RUNS.findall(match["well"]))
+    return Designation(f"NL {well}", f"S{int(match['sidetrack'])}" if match["sidetrack"] else "")
+
+
+def is_dutch_code(designation: Designation) -> bool:
+    return bool(_DUTCH_CODE.match(designation.well.removeprefix("NL ")))
+
+
+def wellbore_suffix(alias: str) -> str:
+    """What tells a wellbore from the others of its well: `-` for the first. A wellbore's number stands as it is."""
+    scheme, _, rest = alias.partition(" ")
+    return (rest.partition(" ")[2] or "-") if scheme.upper() in ("NO", "NL") else alias

@@ -1,0 +1,40 @@
+"""Which of a row's values are Norwegian or Dutch designations."""
+
+from onewell.north_sea import Designation, dutch_name, is_dutch_code, norwegian_name
+from onewell.records.terms import squashed
+from onewell.values import Json
+
+_NORWAY = ("no", "nor", "norway", "norge")
+_NETHERLANDS = ("nl", "nld", "netherlands", "thenetherlands", "nederland")
+
+
+def wellbore_number(row: Json) -> str | None:
+    """NLOG calls its short number a UWI."""
+    is_dutch = "NLOG_CODE" in row or "NITG_NUMBER" in row or squashed(row.get("COUNTRY", "")) in _NETHERLANDS
+    for scheme, text in (("NPDID", row.get("NPDID", "")), ("NLOG", row.get("UWI", "") if is_dutch else "")):
+        if (digits := text.removesuffix(".0").lstrip("0")).isascii() and digits.isdigit() and len(digits) < 8:
+            return f"{scheme} {digits}"
+    return None
+
+
+def designations(row: Json, name: str, position: tuple[float, float] | None) -> dict[str, str]:
+    """For a row with no North American identifier. `position` is latitude and longitude."""
+    found = {"number": wellbore_number(row), "nitg": row.get("NITG_NUMBER") and f"NITG {row['NITG_NUMBER'].upper()}"}
+    country = squashed(row.get("COUNTRY", ""))
+    is_unplaced = not country and "STATE" not in row
+    lies_in_the_netherlands = position is not None and 50.7 < position[0] < 55.8 and 2.5 < position[1] < 7.3
+    named: list[Designation | None] = []
+    if country in _NORWAY or "NPDID" in row:
+        named = [norwegian_name(row.get("UWI", "")) or norwegian_name(name)]
+    elif (
+        country in _NETHERLANDS
+        or row.keys() & {"NLOG_CODE", "NITG_NUMBER"}
+        or (is_unplaced and lies_in_the_netherlands)
+    ):
+        named = [dutch_name(name), dutch_name(row.get("NLOG_CODE", ""))]
+    elif is_unplaced:
+        named = [norwegian_name(row.get("UWI", ""), position) or norwegian_name(name, position)]
+    for each in filter(None, named):
+        kind = "Code" if is_dutch_code(each) else "Name"
+        found |= {f"well{kind}": each.well, f"wellbore{kind}": each.wellbore}
+    return {key: value for key, value in found.items() if value}
