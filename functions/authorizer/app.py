@@ -1,4 +1,4 @@
-"""API Gateway's token authorizer."""
+"""API Gateway's request authorizer. Its answers are not cached, so revoking a key takes effect at once."""
 
 from typing import Any
 

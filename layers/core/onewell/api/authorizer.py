@@ -13,7 +13,16 @@ from onewell.values import Json
 
 def authorize(backend: Backend, headers: Mapping[str, str]) -> Json:
     """What the routes find under `requestContext.authorizer`. Raises `Unauthenticated`."""
-    return stated(Keys(backend).authenticate(_credential({name.lower(): value for name, value in headers.items()})))
+    return stated(_holder(backend, _credential({name.lower(): value for name, value in headers.items()})))
+
+
+def _holder(backend: Backend, credential: str) -> Principal:
+    issuer, audience = (backend.environment.get(f"ONEWELL_OIDC_{name}") for name in ("ISSUER", "AUDIENCE"))
+    if issuer and audience and credential.count(".") == 2:
+        from onewell.access import tokens  # A key does without the cryptography library.
+
+        return tokens.authenticate(credential, issuer, audience)
+    return Keys(backend).authenticate(credential)
 
 
 def _credential(headers: Mapping[str, str]) -> str:
@@ -32,7 +41,7 @@ def stated(caller: Principal) -> Json:
 
 
 def gateway_policy(backend: Backend, event: Json) -> Json:
-    """Allows the whole stage. Each route then checks the role."""
+    """Allows the whole stage, and each route then checks the role. The gateway asks again for every request."""
     context = authorize(backend, event.get("headers") or {})
     api, stage = event["methodArn"].split("/")[:2]
     statement = {"Effect": "Allow", "Action": "execute-api:Invoke", "Resource": f"{api}/{stage}/*"}
