@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from onewell.access.keys import Keys
 from onewell.access.principal import Role
 from onewell.api.openapi import ROUTES
+from onewell.errors import Forbidden, Unauthenticated
 from tests.support.platform import header_row, raw, table
 
 EVERY_ROUTE = [route for group in ROUTES for route in group]
@@ -10,16 +13,35 @@ LICENSED = "data.licensed.viewers@main.onewell.local"
 PUBLIC = "data.default.viewers@main.onewell.local"
 
 
-def test_every_route_needs_a_key_its_partition_and_its_role(platform):
+def test_every_route_needs_a_credential_its_partition_and_its_role(platform):
     keys = {role: platform.key(role.name) for role in Role}
-    elsewhere = platform.key(partitions=["other"])
+    elsewhere, revoked = platform.key(partitions=["other"]), platform.key()
+    Keys(platform.backend).revoke(revoked)
     for route in EVERY_ROUTE:
-        call = route.method, route.path.replace("<", "").replace(">", "")
-        assert platform.http(*call, headers={"Authorization": None}).status == 401, route
-        assert platform.http(*call, key=keys[Role.admin][:-1] + "x").status == 401, route
-        assert platform.http(*call, key=elsewhere).status == 403, route
+        manner = route.manner
+
+        def status(key, partition="main", route=route, **headers):
+            named = {"data-partition-id": None, route.manner.partition_header: partition, **headers}
+            return platform.http(route.method, re.sub("[<>]", "", route.path), key=key, headers=named).status
+
+        unknown, forbidden = (manner.refusal(error("")).status for error in (Unauthenticated, Forbidden))
+        assert {unknown, forbidden} <= {401, 403}, route
+        assert status(None, Authorization=None) == status(keys[Role.admin][:-1] + "x") == unknown, route
+        assert status(revoked) == unknown, route
+        for name in ("main", *manner.aliases):
+            assert status(elsewhere, name) == forbidden, (route, name)
+        assert status(keys[Role.admin], "other") == forbidden, route
         for role, key in keys.items():
-            assert (platform.http(*call, key=key).status == 403) == (role < route.role), (route, role)
+            assert (status(key) == forbidden) == (role < route.role), (route, role)
+
+
+def test_a_viewer_can_change_nothing():
+    """These only ask, and use POST for the sake of its body."""
+    asking = {"get_records", "fetch_records", "query", "query_with_cursor", "query_statuses", "match"}
+
+    assert {
+        each.handler.__name__ for each in EVERY_ROUTE if each.role is Role.viewer and each.method != "GET"
+    } == asking
 
 
 def test_only_the_health_check_is_open(platform):

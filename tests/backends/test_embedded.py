@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 
@@ -7,6 +8,7 @@ from onewell.backends import sqlite_queues
 from onewell.backends.embedded import Embedded
 from onewell.errors import UnknownFormat
 from onewell.ports import Transaction, Write
+from tests.support.platform import record
 
 
 def test_a_failing_message_is_retried_then_set_aside_and_can_be_redriven(platform, monkeypatch):
@@ -51,3 +53,28 @@ def test_a_folder_of_a_later_format_is_refused(tmp_path):
 
     with pytest.raises(UnknownFormat, match="upgrade onewell"):
         Embedded(tmp_path)
+
+
+def test_a_write_to_a_full_disk_is_refused_whole_and_works_once_there_is_room(platform):
+    database, url = platform.embedded._database, "/api/storage/v2/records"
+    big = [record(f"big{number}", "Gov", FacilityID="2", Noise=os.urandom(50_000).hex()) for number in range(5)]
+    assert platform.http("PUT", url, [record("first", "Gov", FacilityID="1")]).status == 201
+    database.read(f"PRAGMA max_page_count = {database.read('PRAGMA page_count')[0][0] + 20}")
+
+    refusal = platform.http("PUT", url, big)
+
+    assert (refusal.status, "make room on its disk" in refusal.body["message"]) == (503, True)
+    database.read("PRAGMA max_page_count = 1000000")
+    platform.settle()
+    assert platform.groups() == ["first"]
+    assert platform.http("PUT", url, big).status == 201
+
+
+def test_indexing_a_key_again_renews_its_expiry(platform):
+    store = platform.backend.store
+    store.index([("index", "renewed"), ("index", "old")], expires=1)
+    store.index([("index", "renewed")], expires=2**40)
+
+    store.commit([Transaction([Write(("old", "."), b"1", expires=1)])])
+
+    assert list(store.browse("index")) == ["renewed"]

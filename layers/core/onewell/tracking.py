@@ -1,5 +1,6 @@
 """Queries statuses, showing a caller only those of records that they may read."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -9,11 +10,13 @@ from onewell.access.principal import Principal
 from onewell.context import MESSAGE_IDS
 from onewell.errors import Invalid
 from onewell.records.model import is_id, parent_ids
+from onewell.records.repository import Head
 from onewell.validation import Model, as_list
 from onewell.values import Json, batched
 from onewell.workspace import Workspace
 
 _Choices = Annotated[list[str], BeforeValidator(as_list)]
+_MASTER_ID = re.compile(r"[a-z0-9-]+:master-data--[\w.\-]+:wke-[0-9a-f]{32}")
 
 
 class StatusQuery(Model):
@@ -46,12 +49,28 @@ def find_statuses(
         if not caller.reads_everything(workspace.context.partition):
             heads = workspace.records.heads(id for _, status in some for id in _subjects(status))
             readable = {record["id"] for record in storage.readable(head.record for head in heads.values())}
-            some = [(place, status) for place, status in some if readable.issuperset(_subjects(status))]
+            some = [
+                (place, status)
+                for place, status in some
+                if all(id in readable and not _is_of_purged(status, heads[id]) for id in _subjects(status))
+            ]
         yield from some
 
 
 def _subjects(status: Json) -> list[str]:
-    return [status["recordId"], *filter(None, [status.get("additionalProperties", {}).get("inputRecordId")])]
+    """With the golden records that a record held for review would fit."""
+    candidates = _MASTER_ID.findall(status["message"]) if status["stage"] == "WKE_SYNC" else []
+    return [
+        status["recordId"],
+        *filter(None, [status.get("additionalProperties", {}).get("inputRecordId")]),
+        *candidates,
+    ]
+
+
+def _is_of_purged(status: Json, head: Head) -> bool:
+    """Anyone may store a new record under a purged one's id, and must not then see the warnings that quote it."""
+    is_earlier = status["timestamp"] < head.record["version"] // 1000
+    return bool(head.purged) and is_earlier and status["status"] in ("PARTIAL_SUCCESS", "FAILED")
 
 
 def _inputs(workspace: Workspace, id: str) -> set[str]:

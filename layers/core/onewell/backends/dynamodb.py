@@ -1,15 +1,17 @@
 """The store on DynamoDB. An item's `event` attribute reaches the relay through the table's stream."""
 
+import os
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from botocore.exceptions import ClientError
 
 from onewell.backends.aws_clients import CONNECTIONS, translated
-from onewell.errors import Unavailable
+from onewell.errors import LimitExceeded, Unavailable
 from onewell.ports import Item, Key, Transaction, Write, check_key, check_transactions
 from onewell.values import Json, batched
 
@@ -20,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _TRIES = 9
+_FIRST_PAUSE_SECONDS = 0.02
 
 
 class DynamoStore:
@@ -29,8 +32,7 @@ class DynamoStore:
         self._threads = ThreadPoolExecutor(CONNECTIONS)
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
-        pages = self._each(self._get_batch, list(batched(dict.fromkeys(keys), 100)))
-        return {(item["pk"]["S"], item["sk"]["S"]): _item(item) for page in pages for item in page}
+        return {key_of(item): _item(item) for item in self._read(keys)}
 
     def query(self, partition_key: str, after: str = "") -> Iterator[tuple[str, Item]]:
         for item in self._query(partition_key, after=after):
@@ -43,8 +45,7 @@ class DynamoStore:
     def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
         for key in keys:
             check_key(key)
-        expiry = {"expires": {"N": str(expires)}} if expires else {}
-        self._each(self._index_batch, list(batched(({**_key(key), **expiry} for key in dict.fromkeys(keys)), 25)))
+        self._overwrite(attributes(key, expires=expires) for key in dict.fromkeys(keys))
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         def first(partition_key: str) -> list[str]:
@@ -62,26 +63,39 @@ class DynamoStore:
 
     def _each(self, call: Callable[[T], R], arguments: Sequence[T]) -> list[R]:
         with translated("DynamoDB"):
-            return list(self._threads.map(call, arguments) if len(arguments) > 1 else map(call, arguments))
+            if len(arguments) < 2:
+                return list(map(call, arguments))
+            calls = [self._threads.submit(call, each) for each in arguments]
+            try:
+                return [each.result() for each in calls]
+            finally:
+                # Lambda would freeze a call that is under way, and finish it during some later event.
+                wait([each for each in calls if not each.cancel()])
 
-    def _get_batch(self, keys: list[Key]) -> list[Any]:
+    def _read(self, keys: Sequence[Key]) -> list[Any]:
         items: list[Any] = []
-        request: Any = {self._table: {"Keys": [_key(key) for key in keys], "ConsistentRead": True}}
-        for _ in _backing_off():
-            reply = self._client.batch_get_item(RequestItems=request)
-            items += reply["Responses"].get(self._table, [])
-            if not (request := reply.get("UnprocessedKeys")):
-                break
-            request[self._table]["ConsistentRead"] = True
+
+        def read(wanted: list[Any]) -> list[Any]:
+            reply = self._client.batch_get_item(RequestItems={self._table: {"Keys": wanted, "ConsistentRead": True}})
+            items.extend(reply["Responses"].get(self._table, []))
+            left: Json = reply.get("UnprocessedKeys", {})
+            return list(left.get(self._table, {}).get("Keys", []))
+
+        storable = map(attributes, filter(_is_storable, dict.fromkeys(keys)))
+        self._each(partial(_until_done, read), list(batched(storable, 100)))
         return items
 
-    def _index_batch(self, items: list[Json]) -> None:
-        request: Any = {self._table: [{"PutRequest": {"Item": item}} for item in items]}
-        for _ in _backing_off():
-            if not (request := self._client.batch_write_item(RequestItems=request).get("UnprocessedItems")):
-                break
+    def _overwrite(self, items: Iterable[Json]) -> None:
+        def write(requests: list[Any]) -> list[Any]:
+            reply = self._client.batch_write_item(RequestItems={self._table: requests})
+            return list(reply.get("UnprocessedItems", {}).get(self._table, []))
+
+        puts = ({"PutRequest": {"Item": item}} for item in items)
+        self._each(partial(_until_done, write), list(batched(puts, 25)))
 
     def _query(self, partition_key: str, prefix: str = "", after: str = "", page: int = 200) -> Iterator[Any]:
+        if not _is_storable((partition_key, prefix or ".")):
+            return
         request: Json = {
             "TableName": self._table,
             "ConsistentRead": True,
@@ -93,7 +107,7 @@ class DynamoStore:
             request["KeyConditionExpression"] += " AND begins_with(sk, :prefix)"
             request["ExpressionAttributeValues"][":prefix"] = {"S": prefix}
         if after:
-            request["ExclusiveStartKey"] = _key((partition_key, after))
+            request["ExclusiveStartKey"] = attributes((partition_key, after))
         while True:
             with translated("DynamoDB"):
                 reply = self._client.query(**request)
@@ -103,17 +117,21 @@ class DynamoStore:
             request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
 
     def _commit(self, transaction: Transaction) -> bool:
-        writes = [*transaction.writes, *(Write(key, None) for key in transaction.unindex)]
-        actions: list[Any] = [self._action(write) for write in writes]
+        writes = [*transaction.writes, *(Write(key, None) for key in dict.fromkeys(transaction.unindex))]
+        mark = {"B": os.urandom(8)}
+        actions: list[Any] = [self._action(write, mark) for write in writes]
         for _ in _backing_off():
             try:
                 self._send(actions)
                 break
             except ClientError as error:
-                reasons = {reason.get("Code") for reason in error.response.get("CancellationReasons", [])}
-                reasons.add(error.response["Error"]["Code"].removesuffix("Exception"))
+                refusal: Any = error.response
+                reasons = {reason.get("Code") for reason in refusal.get("CancellationReasons", [])}
+                reasons.add(refusal["Error"]["Code"].removesuffix("Exception"))
                 if "ConditionalCheckFailed" in reasons:
-                    return False
+                    # botocore repeats a put whose reply was lost, and the repeat then fails on its own first try.
+                    # A transaction needs no such care, as botocore gives it a token that makes it idempotent.
+                    return bool(refusal.get("Item", {}).get("mark") == mark)
                 if reasons.isdisjoint({"TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"}):
                     raise
         return True
@@ -123,11 +141,12 @@ class DynamoStore:
         if len(actions) > 1:
             self._client.transact_write_items(TransactItems=actions)
         elif "Put" in actions[0]:
-            self._client.put_item(**actions[0]["Put"])
+            self._client.put_item(**actions[0]["Put"], ReturnValuesOnConditionCheckFailure="ALL_OLD")
         else:
             self._client.delete_item(**actions[0]["Delete"])
 
-    def _action(self, write: Write) -> Json:
+    def _action(self, write: Write, mark: Json) -> Json:
+        """`mark` tells this write from any other. The stream would leave out one that changed nothing."""
         request: Json = {"TableName": self._table}
         if write.expect == 0:
             request["ConditionExpression"] = "attribute_not_exists(pk)"
@@ -135,25 +154,53 @@ class DynamoStore:
             request["ConditionExpression"] = "revision = :expected"
             request["ExpressionAttributeValues"] = {":expected": {"N": str(write.expect)}}
         if write.body is None:
-            return {"Delete": {**request, "Key": _key(write.key)}}
-        item = {**_key(write.key), "revision": {"N": str((write.expect or 0) + 1)}, "body": {"B": write.body}}
+            if write.event:
+                raise LimitExceeded("a delete leaves no item to carry an event")
+            return {"Delete": {**request, "Key": attributes(write.key)}}
+        item = {**attributes(write.key, write.body, (write.expect or 0) + 1, write.expires), "mark": mark}
         if write.event:
             item["event"] = {"S": write.event.decode()}
-        if write.expires:
-            item["expires"] = {"N": str(write.expires)}
         return {"Put": {**request, "Item": item}}
 
 
-def _key(key: Key) -> Json:
-    return {"pk": {"S": key[0]}, "sk": {"S": key[1]}}
+def attributes(key: Key, body: bytes | None = None, revision: int = 0, expires: int | None = None) -> Json:
+    item: Json = {"pk": {"S": key[0]}, "sk": {"S": key[1]}}
+    if body is not None:
+        item |= {"revision": {"N": str(revision)}, "body": {"B": body}}
+    if expires:
+        item["expires"] = {"N": str(expires)}
+    return item
+
+
+def key_of(item: Json) -> Key:
+    return item["pk"]["S"], item["sk"]["S"]
 
 
 def _item(item: Json) -> Item:
     return Item(int(item["revision"]["N"]), item["body"]["B"])
 
 
+def _is_storable(key: Key) -> bool:
+    """Asked for a key that it could not hold, DynamoDB fails the whole call instead of finding nothing."""
+    try:
+        return bool(check_key(key))
+    except LimitExceeded:
+        return False
+
+
+def _until_done(call: Callable[[list[T]], list[T]], work: list[T]) -> None:
+    """`call` returns what is left. Big items take many calls, so only those that get nowhere count as tries."""
+    while work:
+        for _ in _backing_off():
+            if len(left := call(work)) < len(work):
+                break
+        if work := left:
+            time.sleep(random.uniform(0, _FIRST_PAUSE_SECONDS))
+
+
 def _backing_off() -> Iterator[None]:
-    for attempt in range(_TRIES):
+    yield
+    for attempt in range(_TRIES - 1):
+        time.sleep(random.uniform(0, _FIRST_PAUSE_SECONDS * 2**attempt))
         yield
-        time.sleep(random.uniform(0, 0.02 * 2**attempt))
     raise Unavailable("DynamoDB is too busy; try again")

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,11 @@ _UPSERT = """
 INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET revision = excluded.revision, expires = excluded.expires, body = excluded.body
 """
+_INDEX = """
+INSERT INTO index_keys VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+SET expires = excluded.expires WHERE expires IS NOT excluded.expires
+"""
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")  # the last two for a quota, too
 _EVENTS_IN_A_MESSAGE = 1000
 _PAGE = 200
 
@@ -55,14 +60,15 @@ class Database:
         self._lock = threading.Lock()
         with self._translated():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(
-                folder / "onewell.db", timeout=60, isolation_level=None, check_same_thread=False
-            )
+            self._connection = self._connect()
             try:
                 self._prepare()
             except Exception:
                 self._connection.close()
                 raise
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.folder / "onewell.db", timeout=60, isolation_level=None, check_same_thread=False)
 
     def _prepare(self) -> None:
         with FileLock(self.folder / "schema.lock"):
@@ -78,6 +84,11 @@ class Database:
     def read(self, statement: str, *parameters: object) -> list[Any]:
         with self._lock, self._translated():
             return self._connection.execute(statement, parameters).fetchall()
+
+    def stream(self, statement: str) -> Iterator[Any]:
+        """On a connection of its own, so that writing can go on meanwhile."""
+        with self._translated(), closing(self._connect()) as connection:
+            yield from connection.execute(statement)
 
     @contextmanager
     def writing(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
@@ -96,7 +107,9 @@ class Database:
         try:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
-            raise Unavailable(f"the data folder {self.folder} cannot be used: {error}") from error
+            is_full = getattr(error, "sqlite_errorname", "") in _NO_ROOM
+            hint = "; make room on its disk and try again, as nothing that was stored is lost" if is_full else ""
+            raise Unavailable(f"the data folder {self.folder} cannot be used: {error}{hint}") from error
 
 
 class SqliteStore:
@@ -136,9 +149,7 @@ class SqliteStore:
         for key in keys:
             check_key(key)
         with self._database.writing() as connection:
-            connection.executemany(
-                "INSERT OR IGNORE INTO index_keys VALUES (?, ?, ?)", [(*key, expires) for key in keys]
-            )
+            connection.executemany(_INDEX, [(*key, expires) for key in keys])
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         rows = self._database.read(

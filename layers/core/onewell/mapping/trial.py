@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import Field
 
 from onewell.context import Context
-from onewell.errors import Invalid
 from onewell.mapping.definition import resolve
 from onewell.mapping.library import MappingLibrary, Mappings
+from onewell.mapping.schema_check import MOST_LISTED, schema_errors
 from onewell.mapping.surroundings import StoredSurroundings
 from onewell.mapping.transformation import wks_record
 from onewell.records.kinds import parse_kind
@@ -18,8 +18,6 @@ from onewell.records.paths import Path, format_path
 from onewell.records.repository import Repository
 from onewell.validation import Model, located
 from onewell.values import Json
-
-_MOST_LISTED = 1000
 
 
 class Trial(Model):
@@ -57,10 +55,10 @@ def try_mapping(context: Context, library: MappingLibrary, trial: Trial) -> Json
     answer: Json = {
         "record": record,
         "warnings": warnings,
-        "clipped": list(islice(_clipped(raw["data"], ("data",), taken, touched | {("data",)}), _MOST_LISTED)),
+        "clipped": list(islice(_clipped(raw["data"], ("data",), taken, touched | {("data",)}), MOST_LISTED)),
     }
     if trial.json_schema is not None:
-        answer["schemaErrors"] = _schema_errors(record, trial.json_schema, trial.referenced_schemas)
+        answer["schemaErrors"] = schema_errors(record, trial.json_schema, trial.referenced_schemas)
     return answer
 
 
@@ -73,34 +71,3 @@ def _clipped(node: Any, path: Path, taken: set[Path], touched: set[Path]) -> Ite
         return
     for step, child in node.items() if type(node) is dict else enumerate(node):
         yield from _clipped(child, (*path, step), taken, touched)
-
-
-def _schema_errors(record: Json, schema: Json, others: list[Json]) -> list[Json]:
-    # These take 60 ms to import, which every other request does without.
-    from jsonschema import Draft7Validator, SchemaError, validators
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-    from referencing.jsonschema import DRAFT7
-
-    try:
-        validator = (
-            validators.validator_for(schema, Draft7Validator)
-            if isinstance(schema.get("$schema"), str)
-            else Draft7Validator
-        )
-        for each in (schema, *others):
-            validator.check_schema(each)
-        # A registry of our own has no way to fetch, so a $ref can never reach the network.
-        registry: Registry[Any] = Registry().with_resources(
-            (each["$id"], DRAFT7.create_resource(each)) for each in others if "$id" in each
-        )
-        faults = islice(validator(schema, registry=registry).iter_errors(record), _MOST_LISTED)
-        return [{"path": format_path(tuple(fault.absolute_path)), "message": fault.message[:500]} for fault in faults]
-    except SchemaError as error:
-        raise Invalid("jsonSchema", f"is not a valid schema: {error.message[:200]}") from error
-    except Unresolvable as error:
-        raise Invalid(
-            "jsonSchema", f"refers to {error.ref[:200]}, which was not given", "nothing is fetched"
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise Invalid("jsonSchema", "has a $ref or $id that is malformed, or that leads back to itself") from error

@@ -87,6 +87,23 @@ class Decisions:
             if self._commit(turn, decision, [], Put(_STANDING, id, None), kept):
                 break
 
+    def is_in_step(self, decision: Json) -> bool:
+        """Whether it stands both in the list and with each of its records or, once undone, nowhere."""
+        id, ids = decision["id"], decision["recordIds"]
+        listed, copies = self._documents.get(_STANDING, id), self.about(ids)
+        found = [each for _, standing in copies.values() for each in standing if each["id"] == id]
+        if self._documents.get(_UNDONE, id):
+            return not listed and not found
+        return listed is not None and found == [listed.value] * len(ids)
+
+    def bring_into_step(self, decision: Json) -> None:
+        id = decision["id"]
+        for _ in attempts("mending a decision"):
+            turn, listed = self._turn(), self._documents.get(_STANDING, id)
+            standing = None if self._documents.get(_UNDONE, id) else listed.value if listed else decision
+            if self._commit(turn, decision, [standing] if standing else [], Put(_STANDING, id, standing)):
+                break
+
     def _turn(self) -> int:
         """Decisions take turns, so that two that contradict each other cannot both pass their check."""
         stored = self._documents.get(_TURN)

@@ -10,14 +10,15 @@ from onewell.documents import MAIN, Documents, Put
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.profile import Profile
 from onewell.mastering.rulebook import FamilyRules, RuleBook
+from onewell.ports import Key
 from onewell.records.model import is_id, referenced_ids
 from onewell.values import Json
 
+ENTRY = "entry|"
 BUCKET = "bucket|"
 FOLLOWERS = "followers|"
 """For a record, those that have a key on its master."""
 
-_ENTRY = "entry|"
 _REFERENCE = re.compile(rb'(?<!\\)"([\w.\-]+:master-data--[\w.\-]+:[\w.\-:%]+)"(?!:)')
 
 
@@ -118,7 +119,7 @@ class Entries:
         self._documents, self._partition = documents, partition
 
     def get(self, ids: Iterable[str]) -> dict[str, Entry]:
-        stored = self._documents.get_many(_ENTRY, ids)
+        stored = self._documents.get_many(ENTRY, ids)
         return {id: Entry(revision, *value) for id, (revision, value) in stored.items()}
 
     def masters_of(self, references: Iterable[str]) -> dict[str, str]:
@@ -134,6 +135,10 @@ class Entries:
 
     def meanings(self, reference: str) -> list[str]:
         return [id for id in referenced_ids(reference) if not id.endswith(":") and is_id(id, self._partition)]
+
+    def index_keys(self, id: str, entry: Entry) -> list[Key]:
+        followed = {each for reference in entry.follows for each in self.meanings(reference)}
+        return [*[(BUCKET + bucket, id) for bucket in entry.buckets], *[(FOLLOWERS + each, id) for each in followed]]
 
     def pointing_at_masters(self, golden: Sequence[Json]) -> list[Json]:
         """Golden records store references to WKS records, and are shown with references to their masters."""
@@ -152,4 +157,4 @@ class Entries:
 
 def put_entry(id: str, entry: Entry) -> Put:
     """Conditional on the stored entry being the one that this was made from."""
-    return Put(_ENTRY + id, MAIN, entry[1:], entry.revision)
+    return Put(ENTRY + id, MAIN, entry[1:], entry.revision)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from onewell.context import Context, attempts
 from onewell.documents import Change
 from onewell.mastering.decisions import Decisions
-from onewell.mastering.entries import BUCKET, FOLLOWERS, Entries, Entry, put_entry
+from onewell.mastering.entries import Entries, Entry, put_entry
 from onewell.mastering.rulebook import RuleBook
 from onewell.mastering.todo import ToDo
 from onewell.ports import MAX_TRANSACTION_ITEMS
@@ -39,11 +39,16 @@ class Indexer:
         for _ in attempts("indexing records"):
             if not ids:
                 return
-            stored = self._entries.get(ids)
-            old = {id: stored.get(id) or Entry() for id in ids}
-            heads = self._contributors.at_least({id: entry.made_from[0] for id, entry in old.items()})
-            new = self._describe(heads, old, book)
-            ids = self._write({id: (old[id], entry) for id, entry in new.items() if _differs(old[id], entry)})
+            ids = self._write(self.outdated(ids, book))
+
+    def outdated(self, ids: Collection[str], book: RuleBook) -> dict[str, tuple[Entry, Entry]]:
+        """The entries that must change, each as it is and as it should be."""
+        stored = self._entries.get(ids)
+        old = {id: stored.get(id) or Entry() for id in ids}
+        heads = self._contributors.at_least({id: entry.made_from[0] for id, entry in old.items()})
+        lost = {id: entry.indexed((0, 0), None, None, {}, ()) for id, entry in stored.items() if id not in heads}
+        new = self._describe(heads, old, book) | lost
+        return {id: (old[id], entry) for id, entry in new.items() if _differs(old[id], entry)}
 
     def _describe(self, heads: dict[str, Head], old: dict[str, Entry], book: RuleBook) -> dict[str, Entry]:
         """A deleted record gets an entry too, which stops a slower worker from indexing it as live."""
@@ -61,7 +66,7 @@ class Indexer:
         earlier = {id: pair for id, pair in changed.items() if pair[0].revision}
         left = [bucket for old, new in earlier.values() for bucket in _left(old, new)]
         self._todo.note([*earlier, *(id for old, _ in earlier.values() for id in old.peers)], buckets=left)
-        keys = {id: (self._keys(id, old), self._keys(id, new)) for id, (old, new) in changed.items()}
+        keys = {id: [self._entries.index_keys(id, entry) for entry in pair] for id, pair in changed.items()}
         # Keys go in before the entry, and out with it, so the index never lacks one that an entry has.
         self._documents.index(key for old, new in keys.values() for key in _less(new, old))
         changes = [
@@ -69,10 +74,6 @@ class Indexer:
             for id, (_, new) in changed.items()
         ]
         return [id for id, written in zip(changed, self._documents.commit(changes), strict=True) if not written]
-
-    def _keys(self, id: str, entry: Entry) -> list[tuple[str, str]]:
-        followed = {each for reference in entry.follows for each in self._entries.meanings(reference)}
-        return [*[(BUCKET + bucket, id) for bucket in entry.buckets], *[(FOLLOWERS + each, id) for each in followed]]
 
 
 def _left(old: Entry, new: Entry) -> list[str]:

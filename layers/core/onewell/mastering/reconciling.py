@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from onewell.context import Context
@@ -47,7 +47,7 @@ class Reconciler:
         """`rebuild`: merge even the masters whose note says that they are up to date."""
         area = self._area
         groups = grouping.groups
-        founded = {id: head.note["founded"] for id, head in area.masters.items()}
+        founded = defaultdict(int, {id: head.note["founded"] for id, head in area.masters.items()})
         kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
         wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
         notes = {id: self._note(id, group) for id, group in wanted.items()}
@@ -59,7 +59,7 @@ class Reconciler:
 
         revisions = {id: area.entries[id].made_from[0] for master in outdated for id in wanted[master]}
         heads = self._contributors.at_least(revisions)
-        self._result.stale = {id for id, head in heads.items() if head.revision != revisions[id]}
+        self._result.stale = {id for id in revisions if id not in heads or heads[id].revision != revisions[id]}
         if self._result.stale:
             return self._result
 
@@ -74,10 +74,10 @@ class Reconciler:
     def _claim(self, id: str) -> Claim | None:
         entry = self._area.entries[id]
         master = self._area.masters.get(entry.master or entry.former_master or "")
+        if entry.master and (not master or master.note["realm"] == entry.realm):  # A lost master keeps its id too.
+            return Claim(entry.master, entry.since)
         if not master or master.note["realm"] != entry.realm:
             return None
-        if entry.master:
-            return Claim(entry.master, entry.since)
         unused = master.deleted and not master.note.get("successor")
         return Claim(master.record["id"], entry.since, current=False) if unused else None
 

@@ -29,6 +29,12 @@ class Mastering:
         """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date."""
         return _Run(self._context, self._rules, ids, rebuild).finish()
 
+    def mend(self, leads: Leads) -> None:
+        """Rebuild all that the leads reach, even a master to which no record leads."""
+        run = _Run(self._context, self._rules, [], rebuild=True)
+        run.follow(leads)
+        run.finish()
+
 
 class _Settled(NamedTuple):
     area: Area
@@ -43,6 +49,9 @@ class _Run:
         self._todo = ToDo(context.documents, ids)
         self._indexer = Indexer(context, self._contributors, self._todo)
         self._changed: dict[str, Head] = {}
+
+    def follow(self, leads: Leads) -> None:
+        self._todo.open.add(leads.records, leads.masters, leads.buckets)
 
     def finish(self) -> set[str]:
         passage = Passage(self._context, "WKE_SYNC", self._ids).start("Mastering started")

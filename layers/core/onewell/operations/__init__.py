@@ -1,1 +1,1 @@
-"""Looking after stored data: checking it, copying it, and retrying what was set aside."""
+"""What operators do: check and mend stored data, back it up, restore it, and redrive dead letters."""

@@ -21,7 +21,8 @@ from onewell.values import Json, batched, canonical
 OTHERS_WORDS = "wordsOfParents"
 """In the note of a record whose names are all its parents', so that it is found through them."""
 
-_SPACE = "record|"
+RECORD = "record|"
+
 _METADATA = ("acl", "legal", "tags", "ancestry", "meta")
 _CONTENT = ("id", "kind", "data", *_METADATA)
 
@@ -70,7 +71,7 @@ class Repository:
         self.catalogue = Catalogue(context.documents)
 
     def heads(self, ids: Iterable[str]) -> dict[str, Head]:
-        stored = self._documents.get_many(_SPACE, ids)
+        stored = self._documents.get_many(RECORD, ids)
         return {id: Head(revision, *value) for id, (revision, value) in stored.items()}
 
     def live(self, ids: Iterable[str]) -> dict[str, Json]:
@@ -79,12 +80,12 @@ class Repository:
     def version(self, head: Head, version: int) -> Json | None:
         if head.record["version"] == version:
             return head.record
-        stored = self._documents.get(_SPACE + head.record["id"], _part(version))
+        stored = self._documents.get(RECORD + head.record["id"], _part(version))
         return stored.value if stored else None
 
     def versions(self, head: Head) -> list[Json]:
         """Oldest first."""
-        earlier = self._documents.parts(_SPACE + head.record["id"], after=MAIN)
+        earlier = self._documents.parts(RECORD + head.record["id"], after=MAIN)
         return [*(record for _, (_, record) in earlier if record["version"] < head.record["version"]), head.record]
 
     def scan(self, pattern: Kind, after: str = "") -> Iterator[Head]:
@@ -127,9 +128,9 @@ class Repository:
             remains = {name: value for name, value in head.record.items() if name not in ("tags", "meta")}
             emptied = head._replace(record={**remains, "data": {}}, deleted=True, purged=head.record["version"])
             change = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
-            put = Put(_SPACE + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
+            put = Put(RECORD + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
             if self._documents.commit([Change([put], list(word_keys(head.record))[: MAX_TRANSACTION_ITEMS - 1])])[0]:
-                self._documents.discard_files(_SPACE + id)
+                self._documents.discard_files(RECORD + id)
                 return
 
     def forget(self, id: str, made_from: tuple[str, int]) -> None:
@@ -144,15 +145,15 @@ class Repository:
             self._remove_versions(id, list(filter(is_tainted, self.versions(head)[:-1])))
 
     def _remove_versions(self, id: str, versions: list[Json]) -> None:
-        self._documents.commit([Change([Put(_SPACE + id, _part(each["version"]), None)]) for each in versions])
-        self._documents.discard_files(_SPACE + id)
+        self._documents.commit([Change([Put(RECORD + id, _part(each["version"]), None)]) for each in versions])
+        self._documents.discard_files(RECORD + id)
 
     def announce(self, plans: Sequence[Plan]) -> None:
         """Enter planned records in the catalogue. This must come before their puts."""
         self._documents.index(
             key
             for _, (head, changed), earlier in plans
-            if changed
+            if changed or (earlier and OTHERS_WORDS in earlier.note.keys() - head.note.keys())
             for key in catalogue_keys(
                 head.record, earlier.record if earlier else None, with_words=OTHERS_WORDS not in head.note
             )
@@ -160,7 +161,7 @@ class Repository:
 
     def plan(self, head: Head | None, draft: Draft) -> Plan | None:
         """The puts that turn the head into the draft, or None if they are the same."""
-        name = _SPACE + draft.record["id"]
+        name = RECORD + draft.record["id"]
         puts = []
         if head and draft.versioning == "in place":
             record = {**head.record, **draft.record}

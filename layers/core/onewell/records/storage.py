@@ -96,11 +96,8 @@ class Storage:
 
     def get(self, id: str, version: int | None = None) -> Json:
         head = self._head(id)
-        record = head.record if version is None else self._records.version(head, version)
-        if head.deleted or not record:
+        if head.deleted or not (record := self._version(head, version or head.record["version"])):
             raise _missing(id if version is None else f"{id}:{version}")
-        # A golden version answers to its own contributors, any other record to its current ACL.
-        self.require_readable(record if _is_golden(record) else head.record)
         return self._present([record])[0]
 
     def versions(self, id: str) -> list[int]:
@@ -145,9 +142,15 @@ class Storage:
             )
         ]
 
-    def require_readable(self, record: Json, *, named: bool = True) -> None:
+    def require_readable(self, record: Json) -> None:
         if not self.readable([record]):
-            raise Forbidden(f"the caller is in no group that may read {record['id'] if named else 'a record involved'}")
+            raise Forbidden(f"the caller is in no group that may read {record['id']}")
+
+    def _version(self, head: Head, version: int) -> Json | None:
+        """A golden version answers to its own contributors, any other record to its current ACL."""
+        record = self._records.version(head, version)
+        self.require_readable(record if record and _is_golden(record) else head.record)
+        return record
 
     def _present(self, records: Sequence[Json]) -> list[Json]:
         golden = iter(self._present_golden([record for record in records if _is_golden(record)]))
@@ -171,11 +174,8 @@ class Storage:
         blocks = [record["legal"]]
         for parent in record.get("ancestry", {}).get("parents", ()):
             id, version = split_version(parent)
-            if not (
-                id in heads and version > heads[id].purged and (found := self._records.version(heads[id], version))
-            ):
+            if not (id in heads and version > heads[id].purged and (found := self._version(heads[id], version))):
                 raise NotFound(f"the parent {parent} of {record['id']} does not exist")
-            self.require_readable(heads[id].record)
             blocks.append(found["legal"])
         record["legal"] = legal_block(
             list(dict.fromkeys(tag for block in blocks for tag in block["legaltags"])),

@@ -58,8 +58,11 @@ class CursorRequest(_Request):
 
 class _Found(NamedTuple):
     ids: list[str]
-    stopped_after: str | None
-    """The last id that was looked at, if the limit on scanning was reached."""
+    stopped: tuple[str, int] | None
+    """Where the limit on scanning was reached: at an id, and so many candidates after it.
+
+    An id can hold a name, so this is the last one that the caller may read, not the last that was looked at.
+    """
 
 
 class Search:
@@ -82,8 +85,8 @@ class Search:
             raise Invalid(
                 "offset", f"offset and limit together may be at most {MAX_WINDOW:,}", "use /query_with_cursor"
             )
-        found = self._find("", None if self._request.track_total_count else MAX_WINDOW)
-        if found.stopped_after:
+        found = self._find("", 0, None if self._request.track_total_count else MAX_WINDOW)
+        if found.stopped:
             raise _too_wide("use /query_with_cursor")
         ids = found.ids[offset : offset + self._limit]
         results, taken = self._results(ids)
@@ -97,8 +100,9 @@ class Search:
         """The total is counted for the first page, and travels in the cursor."""
         after, skip, total = _decoded(cursor) if cursor else ("", 0, None)
         counting = None if self._request.track_total_count else MAX_WINDOW
-        found = self._find(after, counting if total is None else self._limit + 1)
-        if found.stopped_after and (self._request.sort or (total is None and counting is None)):
+        passed, skip = (0, skip) if self._request.sort else (skip, 0)
+        found = self._find(after, passed, counting if total is None else self._limit + 1)
+        if found.stopped and (self._request.sort or (total is None and counting is None)):
             raise _too_wide("leave out sort and trackTotalCount")
         total = self._total(found) if total is None else total
         ids = found.ids[skip:]
@@ -106,8 +110,8 @@ class Search:
         rest = None
         if taken < len(ids):
             rest = ["", skip + taken, total] if self._request.sort else [ids[taken - 1], 0, total]
-        elif found.stopped_after:
-            rest = [found.stopped_after, 0, total]
+        elif found.stopped:
+            rest = [*found.stopped, total]
         return {
             "cursor": rest and base64.urlsafe_b64encode(orjson.dumps(rest)).decode(),
             "results": results,
@@ -117,15 +121,16 @@ class Search:
     def _total(self, found: _Found) -> int:
         return len(found.ids) if self._request.track_total_count else min(len(found.ids), MAX_WINDOW)
 
-    def _find(self, after: str, enough: int | None) -> _Found:
+    def _find(self, after: str, passed: int, enough: int | None) -> _Found:
         sort = self._request.sort
         rows: list[tuple[str, list[Any]]] = []
-        candidates, last = self._candidates(after), after
+        candidates = islice(self._candidates(after), passed, None)
         for ids in batched(islice(candidates, MAX_SCANNED), min(MESSAGE_IDS, max(enough or MESSAGE_IDS, 50))):
-            last = ids[-1]
+            shown = self._shown(ids)
+            after, passed = (shown[-1]["id"], ids[::-1].index(shown[-1]["id"])) if shown else (after, passed + len(ids))
             rows += [
                 (each["id"], [_sort_key(each, name) for name in (sort.field if sort else ())])
-                for each in self._matching(ids)
+                for each in filter(self._query.test, shown)
             ]
             if enough and not sort and len(rows) >= enough:
                 return _Found([id for id, _ in rows], None)
@@ -134,14 +139,14 @@ class Search:
                 (row for row in rows if row[1][place]), key=lambda row: row[1][place], reverse=order.upper() == "DESC"
             )
             rows = having + [row for row in rows if not row[1][place]]
-        return _Found([id for id, _ in rows], last if next(candidates, None) else None)
+        return _Found([id for id, _ in rows], (after, passed) if next(candidates, None) else None)
 
-    def _matching(self, ids: list[str]) -> list[Json]:
+    def _shown(self, ids: list[str]) -> list[Json]:
         live = self._workspace.records.live(ids)
         records = [live[id] for id in ids if id in live and live[id]["kind"] in self._kinds]
         if self._request.query_as_owner:
             records = [each for each in records if self._caller.owns(each["acl"], self._workspace.context.partition)]
-        return list(filter(self._query.test, self._storage.shown(records)))
+        return self._storage.shown(records)
 
     def _candidates(self, after: str) -> Iterator[str]:
         # A short look at each word's records first, as one rare word makes reading the common ones needless.
@@ -175,7 +180,7 @@ class Search:
         """The records, and how many of the ids they account for: fewer than all if the reply would be too big."""
         fields, size = self._request.returned_fields, 0
         results: list[Json] = []
-        for record in self._matching(ids):
+        for record in filter(self._query.test, self._shown(ids)):
             shown = keep_only(record, fields) if fields else record
             size += len(orjson.dumps(shown))
             if results and size > _MAX_REPLY_BYTES:
@@ -198,7 +203,7 @@ def _too_wide(way_out: str) -> Invalid:
 def _decoded(cursor: str) -> tuple[str, int, int]:
     try:
         match orjson.loads(base64.urlsafe_b64decode(cursor)):
-            case [str(after), int(skip), int(total)] if skip >= 0 and (not after or is_id(after)):
+            case [str(after), int(skip), int(total)] if 0 <= skip < 2**31 and (not after or is_id(after)):
                 return after, skip, total
     except ValueError:
         pass

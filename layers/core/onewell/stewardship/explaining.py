@@ -51,7 +51,7 @@ class Explainer:
 
     def _reasons(self, ids: list[str]) -> Reasons:
         area = self._workspace.area(ids)
-        return Reasons(area, area.group())
+        return Reasons(area, area.group(), self.finder.may_see)
 
     def _merged(self, master: Json) -> tuple[list[Json], Merged]:
         """Lineage is worked out again from the contributors, so none is stored and none can be out of date."""

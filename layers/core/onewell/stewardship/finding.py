@@ -1,6 +1,6 @@
 """Finds the golden records that an id, API number or name stands for, among those that the caller may read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from onewell.access.principal import Principal
 from onewell.errors import Invalid, NotFound
 from onewell.identifiers import api_number, canadian_uwi
 from onewell.mapping.definition import wks_id
+from onewell.mastering.entries import BUCKET
 from onewell.mastering.match_rules import rule_family
 from onewell.records.kinds import parse_kind
 from onewell.records.model import is_id, parent_ids, referenced_ids
@@ -20,6 +21,7 @@ MAX_RESULTS = 20
 _SHORTEST_PART = 3
 _READ_TOGETHER = 100
 _FEW = 1000
+_SAMPLE_OF_A_CROWD = 50
 
 
 class Located(NamedTuple):
@@ -64,6 +66,22 @@ class Finder:
             if found := list(islice(self._readable(masters), MAX_RESULTS + 1)):
                 return found
         raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
+
+    def may_see(self, decision: Json) -> bool:
+        heads = self._records.heads(decision["recordIds"])
+        return len(self._storage.readable(head.record for head in heads.values())) == len(heads)
+
+    def open_masters(self, ids: Iterable[str]) -> dict[str, str]:
+        """The master of each record whose master the caller may read."""
+        masters = {id: master for master, id in self._masters(list(ids))}
+        readable = {each["id"] for each in self._storage.readable(self._records.live(masters.values()).values())}
+        return {id: master for id, master in masters.items() if master in readable}
+
+    def open_in_crowd(self, bucket: str) -> list[str]:
+        """Among the first records of a too-common bucket, those whose master the caller may read."""
+        listed = islice(self._workspace.context.documents.browse(BUCKET + bucket), _SAMPLE_OF_A_CROWD)
+        entries = self._workspace.entries.get(listed)
+        return sorted(self.open_masters(id for id, entry in entries.items() if bucket in entry.buckets))
 
     def _readable(self, master_ids: Iterator[str]) -> Iterator[Json]:
         seen: set[str] = set()

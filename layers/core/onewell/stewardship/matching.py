@@ -1,4 +1,4 @@
-"""Which master a WKS record would join. Nothing is stored."""
+"""Which master a WKS record would join, among those that the caller may read. Nothing is stored."""
 
 from collections import Counter
 from typing import Any
@@ -7,6 +7,7 @@ from onewell.access.principal import Principal
 from onewell.errors import Invalid
 from onewell.mastering.entries import Entry
 from onewell.records.model import parse_sketch
+from onewell.stewardship.finding import Finder
 from onewell.stewardship.reasons import CASE_REASONS, Reasons
 from onewell.values import Json
 from onewell.workspace import Workspace
@@ -28,14 +29,19 @@ def try_match(workspace: Workspace, caller: Principal, document: Any) -> Json:
         raise Invalid("", str(entry.refusal[1]))
 
     area = workspace.area([id], supposing={id: entry})
+    finder = Finder(workspace, caller)
+    if not caller.reads_everything(partition):
+        # Even a refusal would tell the caller that a closed record has the name, number or place that they guessed.
+        records = storage.readable(workspace.records.live(area.profiles).values())
+        shown = finder.open_masters(each["id"] for each in records)
+        area.profiles = {each: profile for each, profile in area.profiles.items() if each == id or each in shown}
+        area.common = set(filter(finder.open_in_crowd, area.common))
     grouping = area.group()
     members = next(ids for ids in grouping.groups if id in ids)
     case = grouping.cases.get(id)
     joined = Counter(master for each in members if each != id and (master := area.entries[each].master))
     candidates = [master for each in (case.candidates if case else ()) if (master := area.entries[each].master)]
-    for master in (*joined, *candidates):
-        storage.require_readable(area.masters[master].record, named=False)
-    why = next(Reasons(area, grouping).memberships([id, *(each for each in members if each != id)]))
+    why = next(Reasons(area, grouping, finder.may_see).memberships([id, *(each for each in members if each != id)]))
     if case and not joined:
         why["reason"] = CASE_REASONS[case.reason]
     return {

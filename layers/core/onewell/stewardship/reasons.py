@@ -1,7 +1,7 @@
 """Says in words and figures why records are, or are not, in one master."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from onewell.mastering.area import Area
 from onewell.mastering.fallbacks import measure
@@ -18,14 +18,15 @@ CASE_REASONS = {
 
 
 class Reasons:
-    def __init__(self, area: Area, grouping: Grouping) -> None:
-        self._area, self._grouping = area, grouping
+    def __init__(self, area: Area, grouping: Grouping, may_see: Callable[[Json], bool]) -> None:
+        """`may_see` says whether the caller may read every record of a decision."""
+        self._area, self._grouping, self._may_see = area, grouping, may_see
         self._group_of = {id: ids for ids in grouping.groups for id in ids}
         self._links = {each.id: link for link in reversed(grouping.links) for each in (link.record, link.other)}
 
     def memberships(self, ids: Sequence[str]) -> Iterator[Json]:
         """Why each of a master's contributors is there."""
-        profiles = self._area.profiles
+        profiles, members = self._area.profiles, set(ids)
         holders = defaultdict(list)
         for record in (profiles[id] for id in ids if id in profiles):
             for tie in (*record.buckets, *record.same):
@@ -35,31 +36,32 @@ class Reasons:
                 yield {
                     "rules": profiles[id].rules.name,
                     "keys": [],
-                    **self._membership(profiles[id], holders, len(ids)),
+                    **self._membership(profiles[id], holders, members),
                 }
             else:
                 yield {"reason": "it is waiting to be mastered again", "keys": []}
 
-    def _membership(self, record: Profile, holders: dict[str, list[Profile]], size: int) -> Json:
+    def _membership(self, record: Profile, holders: dict[str, list[Profile]], members: set[str]) -> Json:
         def first_other(ties: Sequence[str]) -> Profile | None:
             usable = (tie for tie in ties if tie not in self._area.common)
             return next((other for tie in usable for other in holders[tie] if other.id != record.id), None)
 
         if other := first_other(record.same):
             decision = next(each for each in self._area.entries[record.id].decided("same") if each["id"] in other.same)
-            return {"reason": _worded(decision), "matched": other.id, "decision": decision["id"]}
+            return {"reason": self._worded(decision), "matched": other.id, "decision": decision["id"]}
         if other := first_other(record.seeks):
             return self._by_priority(record, other, by=record)
         for other in (each for bucket in record.buckets for each in holders[bucket] if bucket in each.seeks):
             if other.id != record.id and not self._area.common.issuperset({*other.seeks} & {*record.buckets}):
                 return self._by_priority(record, other, by=other)
-        if link := self._links.get(record.id):
+        # A record that is yet to join may be one that the caller cannot read.
+        if (link := self._links.get(record.id)) and {link.record.id, link.other.id} <= members:
             other = link.other if link.record.id == record.id else link.record
             keys = self._compared(link.fallback.comparisons, record, other)
             measured = "".join(f", {each['metres']:,.0f} m apart" for each in keys if "metres" in each)
             reason = f"the fallback {link.fallback.name!r} links it to {other.source}{measured}"
             return {"reason": reason, "rule": link.fallback.name, "matched": other.id, "keys": keys}
-        return {"reason": self._alone(record) if size == 1 else "it is waiting to be mastered again"}
+        return {"reason": self._alone(record) if len(members) == 1 else "it is waiting to be mastered again"}
 
     def _by_priority(self, record: Profile, other: Profile, by: Profile) -> Json:
         """`by` is the one of the two whose rules found the other."""
@@ -117,13 +119,13 @@ class Reasons:
 
     def _why_together(self, first: Profile, second: Profile, checks: list[Json]) -> str:
         if shared := [each for each in self._area.entries[first.id].decided("same") if each["id"] in second.same]:
-            return _worded(shared[0])
+            return self._worded(shared[0])
         passed = _joining(checks)
         return f"they agree under {passed[0]['rule']!r}" if passed else "other contributors link them"
 
     def _why_apart(self, first: Profile, second: Profile, checks: list[Json]) -> str:
         if shared := [each for each in self._area.entries[first.id].decided("different") if each["id"] in second.apart]:
-            return _worded(shared[0])
+            return self._worded(shared[0])
         if broken := [each for each in checks if each["type"] == "mustAgree" and not each["passes"]]:
             return f"they must agree on {broken[0]['keys'][0]['key']}, and do not"
         if not (passed := _joining(checks)):
@@ -139,6 +141,12 @@ class Reasons:
         if any(each.id in self._grouping.cases for each in (*ours, *theirs)):
             return f"{start} another record fits as well, so there is a review case"
         return f"{start} another record fits better, or a later priority tells them apart"
+
+    def _worded(self, decision: Json) -> str:
+        verdict = "the same" if decision["type"] == "same" else "different"
+        if not self._may_see(decision):
+            return f"a steward declared them {verdict}"
+        return f"{decision['createUser']} declared them {verdict}: {decision['reason']}"
 
     def _compared(self, comparisons: Sequence[Comparison], record: Profile, other: Profile) -> list[Json]:
         keys = self._area.book.family_of(record).keys
@@ -158,8 +166,3 @@ class Reasons:
 
 def _joining(checks: list[Json]) -> list[Json]:
     return [each for each in checks if each["passes"] and (each["type"] == "fallback" or each["rule"] == "priority 1")]
-
-
-def _worded(decision: Json) -> str:
-    verdict = "the same" if decision["type"] == "same" else "different"
-    return f"{decision['createUser']} declared them {verdict}: {decision['reason']}"

@@ -2,19 +2,18 @@
 
 import heapq
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from onewell.access.principal import Principal
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.area import CROWDS
 from onewell.mastering.decisions import Decisions, Proposal
-from onewell.mastering.entries import BUCKET
 from onewell.mastering.match_rules import rule_family
 from onewell.mastering.reconciling import CASES
 from onewell.records.kinds import parse_kind
 from onewell.records.model import is_id
 from onewell.stewardship.explaining import describe
+from onewell.stewardship.finding import Finder
 from onewell.stewardship.reasons import CASE_REASONS
 from onewell.values import Json, batched, digest
 from onewell.workspace import Workspace
@@ -25,7 +24,7 @@ _CASES_READ_TOGETHER = 50
 class Review:
     def __init__(self, workspace: Workspace, caller: Principal) -> None:
         self._workspace, self._documents = workspace, workspace.context.documents
-        self._storage = workspace.storage(caller)
+        self._storage, self._finder = workspace.storage(caller), Finder(workspace, caller)
         self._decisions = Decisions(workspace.context)
 
     def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, Json]]:
@@ -61,16 +60,12 @@ class Review:
             )
         else:
             standing = self._decisions.standing(after)
-        return filter(self._may_see, standing)
+        return filter(self._finder.may_see, standing)
 
     def undo(self, id: str) -> None:
-        if not self._may_see(self._decisions.get(id)):
+        if not self._finder.may_see(self._decisions.get(id)):
             raise NotFound(f"there is no decision {id}")
         self._decisions.undo(id)
-
-    def _may_see(self, decision: Json) -> bool:
-        heads = self._workspace.records.heads(decision["recordIds"])
-        return len(self._storage.readable(head.record for head in heads.values())) == len(heads)
 
     def _record_cases(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
         stored = (
@@ -78,7 +73,7 @@ class Review:
         )
         for some in batched(stored, _CASES_READ_TOGETHER):
             ids = {each for id, case in some for each in (id, *case["candidates"])}
-            masters, records = self._open_masters(ids), self._workspace.records.live(ids)
+            masters, records = self._finder.open_masters(ids), self._workspace.records.live(ids)
             for id, case in some:
                 if all(each in masters and each in records for each in (id, *case["candidates"])):
                     yield (
@@ -98,23 +93,14 @@ class Review:
         for bucket, (_, marker) in self._documents.parts(CROWDS):
             if f"~{bucket}" <= after or family not in (None, marker["family"]):
                 continue
-            entries = self._workspace.entries.get(islice(self._documents.browse(BUCKET + bucket), _CASES_READ_TOGETHER))
-            open_ids = self._open_masters({id for id, entry in entries.items() if bucket in entry.buckets})
-            if open_ids and (example := entries[min(open_ids)].profile(min(open_ids), book)):
+            entries = self._workspace.entries.get(self._finder.open_in_crowd(bucket)[:1])
+            for example in filter(None, (entry.profile(id, book) for id, entry in entries.items())):
                 rules = book.family_of(example)
                 values = {rules.keys[key].label: example.values[key] for key in rules.keys_of(bucket, example)}
                 yield (
                     f"~{bucket}",
                     {**_case(bucket, "tooCommon"), "recordId": example.id, "candidates": [], "values": values},
                 )
-
-    def _open_masters(self, ids: set[str]) -> dict[str, str]:
-        """The master of each record whose master the caller may read."""
-        masters = {id: entry.master for id, entry in self._workspace.entries.get(ids).items() if entry.master}
-        readable = {
-            each["id"] for each in self._storage.readable(self._workspace.records.live(masters.values()).values())
-        }
-        return {id: master for id, master in masters.items() if master in readable}
 
 
 def _case(subject: str, type: str) -> Json:

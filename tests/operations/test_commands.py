@@ -1,0 +1,86 @@
+import csv
+import io
+import json
+import resource
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path
+
+import httpx
+
+from onewell.wells.samples import write_samples
+from tests.support.platform import header_row, record, table
+
+
+def wells(onewell, **environment):
+    return sorted(
+        str({**row, "MASTER_ID": None}) for row in csv.DictReader(io.StringIO(onewell("export", **environment)))
+    )
+
+
+def test_an_operator_verifies_mends_backs_up_and_restores(onewell):
+    assert "there is no data" in onewell("verify", status=2)
+    onewell("load", onewell.write("a.csv", table(*(header_row(source=each, API10="3305300001") for each in "ab"))))
+    with closing(sqlite3.connect(onewell.folder / ".onewell/onewell.db")) as connection, connection:
+        connection.execute("DELETE FROM index_keys WHERE pk LIKE 'main|bucket|%'")
+
+    assert "Keys missing from an index" in onewell("verify", status=1)
+    assert [each["type"] for each in json.loads(onewell("verify", "--mend", "--json"))["mended"]] == ["index"]
+    assert "Wrote" in onewell("backup", "b.gz")
+    assert "data here already" in onewell("restore", "b.gz", status=2)
+    assert "all is as the records and rules imply" in onewell("restore", "b.gz", ONEWELL_DATA="new")
+    assert onewell("export", ONEWELL_DATA="new") == onewell("export")
+    assert "no dead letters" in onewell("dead-letters", "--redrive")
+    assert "--stack" in onewell("backup", "c.gz", status=2, ONEWELL_URL="http://127.0.0.1:9")
+
+
+def test_a_load_that_fills_the_disk_says_so_and_is_finished_once_there_is_room(onewell):
+    first, *others = write_samples(onewell.folder / "in", count=300)
+    onewell("load", first, *others, ONEWELL_DATA="undisturbed")
+    onewell("load", first)
+    acknowledged = set(onewell("export", "--crosswalk").splitlines())
+    room = (onewell.folder / ".onewell/onewell.db").stat().st_size + 500_000
+
+    full = subprocess.run(
+        [Path(sys.executable).with_name("onewell"), "load", *others],
+        cwd=onewell.folder,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+    assert (full.returncode, "make room on its disk" in full.stderr, "Traceback" in full.stderr) == (2, True, False)
+    rows_now = {line.rpartition(",")[0] for line in onewell("export", "--crosswalk").splitlines()}
+    assert rows_now >= {line.rpartition(",")[0] for line in acknowledged}
+    onewell("load", *others)
+    onewell("verify")
+    assert wells(onewell) == wells(onewell, ONEWELL_DATA="undisturbed")
+
+
+def test_kill_9_loses_no_record_that_the_server_acknowledged(onewell):
+    key, acknowledged = onewell("key", "create", "--role", "editor").strip(), []
+
+    def write(url):
+        headers = {"Authorization": f"Bearer {key}", "data-partition-id": "main"}
+        with suppress(httpx.TransportError), httpx.Client(headers=headers, trust_env=False) as client:
+            for batch in count():
+                sent = [record(f"{batch}-{n}", f"s{batch}", "Well", FacilityID=str(n)) for n in range(20)]
+                acknowledged.extend(client.put(f"{url}/api/storage/v2/records", json=sent).json()["recordIds"])
+
+    with onewell.start("serve", "--port", "0") as server:
+        (writer := threading.Thread(target=write, args=server.stderr.readline().split()[-1:])).start()
+        while len(acknowledged) < 200 and writer.is_alive():
+            time.sleep(0.005)
+        server.kill()
+        writer.join()
+
+    onewell("verify")
+    golden = map(json.loads, onewell("export", "--format", "jsonl").splitlines())
+    assert len(acknowledged) >= 200
+    assert {id.rpartition(":")[0] for each in golden for id in each["ancestry"]["parents"]} >= set(acknowledged)

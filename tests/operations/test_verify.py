@@ -1,0 +1,183 @@
+import shutil
+from contextlib import closing, contextmanager
+
+import pytest
+
+from onewell.backends.sqlite_site import folder_site
+from onewell.documents import MAIN, Put
+from onewell.errors import UnknownFormat
+from onewell.mastering import area
+from onewell.operations import checks
+from onewell.operations.site import Row
+from tests.operations.world import Operated, wellbore
+from tests.support.platform import ACL, Platform, record
+
+
+@contextmanager
+def opened(folder):
+    with closing(Platform(folder)) as platform, folder_site(folder) as site:
+        yield Operated(platform, site)
+
+
+@pytest.fixture(scope="module")
+def healthy(tmp_path_factory):
+    with opened(folder := tmp_path_factory.mktemp("healthy")) as made:
+        made.fill()
+    return folder
+
+
+@pytest.fixture
+def world(healthy, tmp_path):
+    with opened(shutil.copytree(healthy, tmp_path / "copy")) as made:
+        yield made
+
+
+def losing(*starts):
+    return lambda world: world.remove([row for row in world.rows().values() if row.name.startswith(starts)])
+
+
+def changing(start, change):
+    """Rewrites the heads or entries whose names start so, with no event."""
+
+    def damage(world):
+        documents = world.client.workspace.context.documents
+        names = [row.name for row in world.rows().values() if row.name.startswith(start) and row.key[1] == MAIN]
+        assert names
+        for name in names:
+            revision, value = documents.get(name)
+            change(value)
+            documents.put(Put(name, MAIN, value, revision))
+
+    return damage
+
+
+def putting(name, part, value):
+    return lambda world: world.client.workspace.context.documents.put(Put(name, part, value))
+
+
+def renamed(head):
+    head[0]["data"]["FacilityName"] = "Wrong"
+
+
+def an_extra_master(world):
+    documents = world.client.workspace.context.documents
+    head = documents.get(f"record|{world.client.masters()['corp gov']['id']}").value
+    head[0]["id"] = wellbore("wke-extra")
+    documents.put(Put(f"record|{head[0]['id']}", MAIN, head))
+    documents.index([(f"kind|{head[0]['kind']}|0", head[0]["id"])])
+
+
+def a_wrong_membership(world):
+    other = world.client.masters()["x y"]["id"]
+    changing(f"entry|{wellbore('corp')}", lambda entry: entry.__setitem__(0, other))(world)
+
+
+GOLDEN = f"record|{wellbore('wke-')}"
+MADE = "record|main:master-data--Well:"
+
+DAMAGE = {
+    "kinds": (losing("kinds"), "index"),
+    "ids of a kind": (losing("kind|"), "index"),
+    "words": (losing("word|"), "index"),
+    "buckets": (losing("bucket|"), "index"),
+    "followers": (losing("followers|"), "index"),
+    "referrers": (losing("raw-referrers|"), "index"),
+    "entries": (losing("entry|"), "entry"),
+    "key values": (changing(f"entry|{wellbore('g')}", lambda entry: entry[12].clear()), "entry"),
+    "membership": (a_wrong_membership, "master"),
+    "masters": (losing(GOLDEN), "master"),
+    "golden values": (changing(GOLDEN, renamed), "master"),
+    "retired masters": (changing(GOLDEN, lambda head: head.__setitem__(1, True)), "master"),
+    "extra master": (an_extra_master, "master"),
+    "WKS records": (losing(MADE), "wks"),
+    "WKS values": (changing(MADE, renamed), "wks"),
+    "rows": (changing("record|main:well-header:", lambda head: head[0].update(acl={**ACL, "viewers": []})), "row"),
+    "operators": (losing("record|main:master-data--Organisation:ACME"), "row"),
+    "cases": (losing("cases"), "case"),
+    "extra case": (putting("cases", wellbore("x"), {"family": "f", "reason": "held", "candidates": []}), "case"),
+    "extra crowd": (putting("too-common", "bucket", {"family": "f"}), "master"),
+    "list of decisions": (losing("decisions"), "decision"),
+    "copies of decisions": (losing("decided|"), "decision"),
+    "all that is derived but the masters": (losing("kind", "word|", "bucket|", "entry|", "cases", "decided|"), "index"),
+}
+
+
+def test_a_healthy_installation_has_no_faults_and_mending_writes_nothing(either):
+    before = (either.fill() if isinstance(either.client, Platform) else either.fill_records()).rows()
+
+    outcome = either.check(mend=True)
+
+    assert (outcome.mended.counts, outcome.standing.counts, either.rows()) == ({}, {}, before)
+    assert outcome.records == sum(row.name.startswith("record|") and row.key[1] == MAIN for row in before.values())
+
+
+@pytest.mark.parametrize("name", DAMAGE)
+def test_damage_is_found_without_a_write_and_mended_with_the_same_master_ids(world, name, monkeypatch):
+    monkeypatch.setattr(checks, "MESSAGE_IDS", 4)
+    (damage, fault), seen = DAMAGE[name], world.seen()
+    damage(world)
+    damaged = world.rows()
+
+    assert fault in world.faults()
+    assert (world.rows(), world.client.embedded.queues.waiting()) == (damaged, {})
+    outcome = world.check(mend=True)
+
+    assert outcome.standing.to_json() == []
+    assert fault in {each.name for each in outcome.mended.counts}
+    assert world.seen() == seen
+
+
+def test_a_stack_is_mended_too(cloud):
+    seen = cloud.fill_records().seen()
+    losing("bucket|", f"entry|{wellbore('g')}", "word|")(cloud)
+
+    assert cloud.faults() >= {"index", "entry"}
+    assert cloud.check(mend=True).standing.to_json() == []
+    assert cloud.seen() == seen
+
+
+def test_what_was_made_from_a_lost_record_is_retired(world):
+    losing("record|main:well:w1", f"record|{wellbore('corp')}")(world)
+
+    assert world.faults() >= {"orphan", "entry"}
+    assert world.check(mend=True).standing.to_json() == []
+    assert "gov" in world.client.groups()
+    assert "Draugen" not in str(world.client.golden())
+
+
+def test_an_undone_decision_is_not_revived_from_a_stale_copy(world):
+    copies = [row for row in world.rows().values() if row.name.startswith("decided|")]
+    for each in world.seen()[2]["results"]:
+        world.client.http("DELETE", f"/data-mastering/v1/decisions/{each['id']}")
+    world.site.settle()
+    seen = world.seen()
+    world.site.table.fill(copies)
+
+    assert world.check(mend=True).standing.to_json() == []
+    assert world.seen() == seen
+
+
+def test_a_crowd_is_no_fault(folder, monkeypatch):
+    monkeypatch.setattr(area, "TOO_COMMON", 2)
+    folder.client.put(*(record(name, "Gov", FacilityID="1") for name in "abc"))
+
+    assert (len(folder.client.cases()), folder.faults()) == (1, set())
+
+
+@pytest.mark.parametrize("body", [b"\x01zrubbish", b"\x01j{", b"\x01j[1]", b"\x01?", b"\x01fbodies/lost"])
+def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(world, body):
+    world.site.table.fill([Row(key := (f"main|record|{wellbore('g1')}", MAIN), body, 9)])
+    before = world.rows()
+
+    [fault] = world.check(mend=True).standing.to_json()
+
+    assert (fault["type"], fault["examples"], world.rows()) == ("unreadable", [" ".join(key)], before)
+
+
+def test_a_newer_format_is_refused_and_not_taken_for_damage(either):
+    either.site.table.fill([Row((f"main|record|{wellbore('g1')}", MAIN), b"\x02j{}", 1)])
+
+    with pytest.raises(UnknownFormat, match=r"format 2.*upgrade onewell"):
+        either.check(mend=True)
+    answer = either.client.http("GET", f"/api/storage/v2/records/{wellbore('g1')}")
+    assert "upgrade onewell" in answer.body["message"]
