@@ -21,7 +21,7 @@ from onewell.records.repository import Repository
 from onewell.search import searching
 from tests.api.test_access import EVERY_ROUTE, LICENSED, PUBLIC
 from tests.mapping.definitions import copy, definition, op
-from tests.support.platform import ACL, header_row, match_rules, raw, record, table
+from tests.support.platform import ACL, header_row, match_rules, merge_rules, raw, record, table
 
 SECRET = "ZEBRAFISH"
 CLOSED = {"viewers": [LICENSED], "owners": [LICENSED]}
@@ -40,8 +40,8 @@ def closed(sent):
 
 @pytest.fixture
 def world(platform):
-    """The secret is in rows, operators, an earlier golden version, a case, a warning, decisions and a preview."""
-    named = dict.fromkeys(("WELL_NAME", "CURRENT_OPERATOR", "FIELD", "PLAY"), SECRET)
+    """The secret is in rows, operators, an earlier golden version, a case, warnings, decisions and a preview."""
+    named = dict.fromkeys(("WELL_NAME", "CURRENT_OPERATOR", "FIELD", "PLAY", "SPUD_DATE"), SECRET)
     platform.apply({"source": "vendor", "acl": CLOSED})
     lookup = op("REFERENCE_LOOKUP", "data.name", "data.State", referenceKind="osdu:wks:reference-data--State:1.*.*")
     platform.apply(definition(copy("name", "Name"), lookup), match_rules("Corp", ["Rig"]))
@@ -62,7 +62,8 @@ def world(platform):
     )
     assert platform.decide("different", "a", "b", "g1", reason=f"unlike {SECRET}").status == 201
     assert platform.decide("override", "g1", attribute="data.Note", value=SECRET).status == 201
-    platform.http("POST", f"{MASTERING}/preview", match_rules("Gov", ["Rig"]))
+    preferring = merge_rules(("data.*", ["vendor"]), entity="Well")
+    platform.http("POST", f"{MASTERING}/preview", preferring, headers={"correlation-id": "preview"})
     platform.settle()
     return platform
 
@@ -75,8 +76,9 @@ def requests(world):
     versions = [(id, each["version"]) for id in ids for each in records.versions(heads[id])]
     correlations = sorted({each["correlationId"] for each in world.statuses()})
     decisions = [each["id"] for each in world.http("GET", f"{MASTERING}/decisions").body["results"]]
+    loads = [each["id"] for each in world.http("GET", "/api/wells/v1/loads").body["results"]]
     values = {
-        "id": [*ids, *decisions, *correlations],
+        "id": [*ids, *decisions, *correlations, *loads, "preview"],
         "recordId": ids,
         "what": [*ids, "3305300001", "3305300003", SECRET[:4]],
         "kind": records.catalogue.kinds(),
@@ -148,7 +150,7 @@ def test_the_same_requests_do_show_it_to_an_admin(world):
     assert telling(world, world.key(Role.admin.name)) >= {
         *("get_record", "get_version", "get_records", "fetch_records", "list_records", "query", "query_with_cursor"),
         *("query_statuses", "export", "explain", "find_and_explain", "get_links", "list_cases", "list_decisions"),
-        "get_job",
+        *("get_job", "get_load", "list_loads"),
     }
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from onewell.documents import MAIN
 from onewell.errors import Conflict, Invalid, Unavailable, UnknownFormat
+from onewell.loading.watermark import Watermark
 from onewell.operations.archive import Archive
 from onewell.operations.backup import back_up, require_whole, restore
 from onewell.operations.site import Row
@@ -36,7 +37,9 @@ def restored(target, file):
 
 
 def data(world):
-    return {key: row for key, row in world.rows().items() if row.partition}
+    return {
+        key: row for key, row in world.rows().items() if row.partition and not row.name.startswith(("load|", "loads"))
+    }
 
 
 def test_a_laptops_data_moves_to_a_stack_and_back_unchanged(folder, cloud, fresh, file, tmp_path):
@@ -65,7 +68,6 @@ def test_a_laptops_data_moves_to_a_stack_and_back_unchanged(folder, cloud, fresh
 def test_work_that_was_still_queued_is_done_by_the_restore(folder, fresh, file):
     client = folder.fill().client
     client.put(raw("w2", name="Ula", id="8"), record("late", "Corp", FacilityID="x"), settle=False)
-    client.load(table(header_row("2", "b", API10="3305300002")), settle=False)
     client.apply(
         {"source": "a", "acl": {role: ["data.a@main.onewell.local"] for role in ("viewers", "owners")}}, settle=False
     )
@@ -119,6 +121,15 @@ def test_expiry_times_stay_and_what_has_expired_goes(folder, fresh, file, monkey
     restored(fresh, file)
 
     assert list(fresh.rows().values()) == [later]
+
+
+def test_a_restored_installation_reads_its_share_in_full(folder, fresh, file):
+    Watermark(folder.client.workspace.context, "view").advance("2026-01-01T00:00:00+00:00", set())
+    back_up(folder.site, file, quietly)
+
+    restored(fresh, file)
+
+    assert Watermark(fresh.client.workspace.context, "view").read() is None
 
 
 def test_nothing_is_restored_over_data_or_backed_up_over_a_file(either, file):

@@ -40,14 +40,15 @@ def test_an_operator_verifies_mends_backs_up_and_restores(onewell):
 
 
 def test_a_load_that_fills_the_disk_says_so_and_is_finished_once_there_is_room(onewell):
-    first, *others = write_samples(onewell.folder / "in", count=300)
-    onewell("load", first, *others, ONEWELL_DATA="undisturbed")
-    onewell("load", first)
+    first, *others = write_samples(onewell.folder / "in", count=100)
+    load = ("load", "--as-of", "2026-01-01")
+    onewell(*load, first, *others, ONEWELL_DATA="undisturbed")
+    onewell(*load, first)
     acknowledged = set(onewell("export", "--crosswalk").splitlines())
-    room = (onewell.folder / ".onewell/onewell.db").stat().st_size + 500_000
+    room = (onewell.folder / ".onewell/onewell.db").stat().st_size + 100_000
 
     full = subprocess.run(
-        [Path(sys.executable).with_name("onewell"), "load", *others],
+        [Path(sys.executable).with_name("onewell"), *load, *others],
         cwd=onewell.folder,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         capture_output=True,
@@ -58,7 +59,7 @@ def test_a_load_that_fills_the_disk_says_so_and_is_finished_once_there_is_room(o
     assert (full.returncode, "make room on its disk" in full.stderr, "Traceback" in full.stderr) == (2, True, False)
     rows_now = {line.rpartition(",")[0] for line in onewell("export", "--crosswalk").splitlines()}
     assert rows_now >= {line.rpartition(",")[0] for line in acknowledged}
-    onewell("load", *others)
+    onewell(*load, *others)
     onewell("verify")
     assert wells(onewell) == wells(onewell, ONEWELL_DATA="undisturbed")
 

@@ -82,6 +82,7 @@ DAMAGE = {
     "buckets": (losing("bucket|"), "index"),
     "followers": (losing("followers|"), "index"),
     "referrers": (losing("raw-referrers|"), "index"),
+    "rows of a source": (losing("rows-of|"), "index"),
     "entries": (losing("entry|"), "entry"),
     "key values": (changing(f"entry|{wellbore('g')}", lambda entry: entry[12].clear()), "entry"),
     "membership": (a_wrong_membership, "master"),

@@ -52,6 +52,10 @@ _EVENTS_IN_A_MESSAGE = 1000
 _PAGE = 200
 
 
+class NoRoom(Unavailable):
+    """The disk is full."""
+
+
 class Database:
     """One connection, shared by this process's threads. Other processes may have the file open too."""
 
@@ -107,9 +111,10 @@ class Database:
         try:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
-            is_full = getattr(error, "sqlite_errorname", "") in _NO_ROOM
-            hint = "; make room on its disk and try again, as nothing that was stored is lost" if is_full else ""
-            raise Unavailable(f"the data folder {self.folder} cannot be used: {error}{hint}") from error
+            problem = f"the data folder {self.folder} cannot be used: {error}"
+            if getattr(error, "sqlite_errorname", "") in _NO_ROOM:
+                raise NoRoom(f"{problem}; make room on its disk and try again, as nothing stored is lost") from error
+            raise Unavailable(problem) from error
 
 
 class SqliteStore:

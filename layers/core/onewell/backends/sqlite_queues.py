@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from filelock import FileLock, Timeout
 
-from onewell.backends.sqlite import CHANGES, Database
+from onewell.backends.sqlite import CHANGES, Database, NoRoom
 from onewell.errors import Unavailable
 from onewell.ports import MAX_QUEUE_BYTES, MAX_TRIES, QueueName, check_size
 
@@ -70,8 +70,8 @@ class SqliteQueues:
             try:
                 if not self.step(consume):
                     stop.wait(_IDLE_SECONDS)
-            except Unavailable:
-                _log.exception("the queues cannot be reached")
+            except Unavailable as error:
+                _log.error("the queues must wait: %s", error)
                 stop.wait(5)
 
     def step(self, consume: Consumer) -> bool:
@@ -98,6 +98,8 @@ class SqliteQueues:
         last_try = failures + 1 == MAX_TRIES
         try:
             consume(queue, body, last_try)
+        except NoRoom:
+            raise  # It is no fault of the message, which keeps its place and its tries.
         except Exception:
             if last_try:
                 _log.exception("message %d of the %s queue is now a dead letter", id, queue)

@@ -21,8 +21,12 @@ from onewell.operations.verifying import verify
 from onewell.values import Json
 
 _UNFINISHED = "restore"
-# A restore must neither revive a revoked key, nor open a stack to a laptop's.
-_NOT_COPIED = ("|keys", "|invitations", f"|{_UNFINISHED}")
+_NOT_COPIED = {
+    _UNFINISHED,
+    *("keys", "invitations"),  # A restore must neither revive a revoked key, nor open a stack to a laptop's.
+    *("load", "loads", "latest-sync"),  # These are about files and messages that stay behind.
+    "watermarks",  # One could be ahead of the rows that a scan saw. Without it, the next read is a full one.
+}
 
 
 class Backup(NamedTuple):
@@ -54,7 +58,7 @@ def restore(site: Site, archive: Archive, advance: Advance) -> Outcome:
     documents, marker = Documents(site.backend, partition=""), {"id": archive.id, "taken": archive.taken}
     if (unfinished := documents.get(_UNFINISHED)) and unfinished.value["id"] != archive.id:
         require_whole(site)
-    if not unfinished and any(row.partition and not row.expires for row in site.table.scan()):
+    if not unfinished and any(row.partition and not row.expires and _is_copied(row) for row in site.table.scan()):
         raise Conflict("there is data here already; restore into a new folder or stack, and nothing is overwritten")
     if not (unfinished and unfinished.value.get("copied")):
         site.table.fill(_rows(site, archive, marker, advance))
@@ -82,4 +86,4 @@ def _rows(site: Site, archive: Archive, marker: Json, advance: Advance) -> Itera
 
 
 def _is_copied(row: Row) -> bool:
-    return row.key[0] not in _NOT_COPIED and not (row.expires and row.expires < time.time())
+    return row.name.partition("|")[0] not in _NOT_COPIED and not (row.expires and row.expires < time.time())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from onewell.context import MESSAGE_IDS, Context
+from onewell.loading.missing import note_rows
 from onewell.mapping.transformation import is_transformed
 from onewell.mastering.area import CROWDS
 from onewell.mastering.auditing import Audit
@@ -19,7 +20,7 @@ from onewell.records.model import split_version
 from onewell.records.repository import RECORD, Draft, Head
 from onewell.records.storage import WRITER
 from onewell.values import Json, batched
-from onewell.wells.raw import RAW_KIND
+from onewell.wells.raw import RAW_KIND, raw_id
 from onewell.wells.writer import RowWriter
 from onewell.workspace import Workspace
 
@@ -82,7 +83,13 @@ class Checks:
                 decisions.bring_into_step(each)
 
     def _rows(self, workspace: Workspace, ids: list[str]) -> None:
-        self._rehearse(Fault.row, workspace.context, lambda context: RowWriter(context).rework(ids))
+        def rework(context: Context) -> None:
+            (writer := RowWriter(context)).rework(ids)
+            note_rows(
+                context, ((row["DATASOURCE"], raw_id(context.partition, row)) for row, _ in writer.live_rows(ids))
+            )
+
+        self._rehearse(Fault.row, workspace.context, rework)
 
     def _wks(self, workspace: Workspace, ids: list[str]) -> None:
         self._rehearse(Fault.wks, workspace.context, lambda context: Workspace(context).transformation.run(ids))
