@@ -66,6 +66,7 @@ Globals:
         ONEWELL_PLANNING_QUEUE: !Ref PlanningQueue
         ONEWELL_SYNC_QUEUE: !Ref SyncQueue
         ONEWELL_MONITORING_QUEUE: !Ref MonitoringQueue
+        ONEWELL_DELIVERIES_QUEUE: !Ref DeliveriesQueue
         ONEWELL_LOADERS_QUEUE: !Ref LoadersQueue
         ONEWELL_STATUSES_TOPIC: !Ref StatusTopic
         ONEWELL_RECORD_CHANGES_TOPIC: !Ref RecordChangesTopic
@@ -159,6 +160,8 @@ Resources:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        Rules: [{Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 7}}]
 
   LandingBucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -206,7 +209,7 @@ Resources:
             Action: s3:ListBucket
             Resource: !GetAtt DataBucket.Arn
 
-  # Queues and topics
+  # Queues and topics. The pipeline tries a message five times, and at a sixth delivery only makes sure of its status.
 
   TransformQueue:
     Type: AWS::SQS::Queue
@@ -214,7 +217,7 @@ Resources:
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt TransformDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt TransformDeadLetters.Arn, maxReceiveCount: 6}
 
   TransformDeadLetters:
     Type: AWS::SQS::Queue
@@ -226,7 +229,7 @@ Resources:
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt MasterDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt MasterDeadLetters.Arn, maxReceiveCount: 6}
 
   MasterDeadLetters:
     Type: AWS::SQS::Queue
@@ -238,7 +241,7 @@ Resources:
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt JobsDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt JobsDeadLetters.Arn, maxReceiveCount: 6}
 
   JobsDeadLetters:
     Type: AWS::SQS::Queue
@@ -250,7 +253,7 @@ Resources:
       VisibilityTimeout: 5400
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt PlanningDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt PlanningDeadLetters.Arn, maxReceiveCount: 6}
 
   PlanningDeadLetters:
     Type: AWS::SQS::Queue
@@ -262,7 +265,7 @@ Resources:
       VisibilityTimeout: 5400
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt SyncDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt SyncDeadLetters.Arn, maxReceiveCount: 6}
 
   SyncDeadLetters:
     Type: AWS::SQS::Queue
@@ -274,7 +277,7 @@ Resources:
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt MonitoringDeadLetters.Arn, maxReceiveCount: 5}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt MonitoringDeadLetters.Arn, maxReceiveCount: 6}
 
   MonitoringDeadLetters:
     Type: AWS::SQS::Queue
@@ -523,7 +526,7 @@ Resources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/console/v1/{proxy+}"}
 
-  # The pipeline
+  # The pipeline. SAM lets a function that reads a queue or a stream read any in the account, which each Deny undoes.
 
   IngestFunction:
     Type: AWS::Serverless::Function
@@ -560,6 +563,16 @@ Resources:
             - Effect: Allow
               Action: s3:GetObjectVersion
               Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-landing-${AWS::AccountId}-${AWS::Region}/*"
+            # Without this, S3 says that a file which has gone is forbidden.
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-landing-${AWS::AccountId}-${AWS::Region}"
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt PlanningQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt PlanningQueue.Arn
       Events:
         Messages:
           Type: SQS
@@ -588,6 +601,12 @@ Resources:
               - HasShare
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SnowflakeSecretArn}
               - !Ref AWS::NoValue
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt SyncQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt SyncQueue.Arn
       Events:
         Messages:
           Type: SQS
@@ -617,10 +636,13 @@ Resources:
                 - !GetAtt MasterQueue.Arn
                 - !GetAtt PlanningQueue.Arn
                 - !GetAtt SyncQueue.Arn
-                - !GetAtt LoadersQueue.Arn
+                - !GetAtt MonitoringQueue.Arn
             - Effect: Allow
               Action: sns:Publish
-              Resource: [!Ref RecordChangesTopic, !Ref DatasetsTopic, !Ref AlertsTopic]
+              Resource: !Ref RecordChangesTopic
+            - Effect: Deny
+              Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
+              NotResource: !GetAtt Table.StreamArn
       Events:
         Changes:
           Type: DynamoDB
@@ -629,6 +651,9 @@ Resources:
             StartingPosition: TRIM_HORIZON
             BatchSize: 1000
             MaximumBatchingWindowInSeconds: 1
+            # A change that cannot be relayed is singled out and set aside, or it would hold up all that follow.
+            BisectBatchOnFunctionError: true
+            MaximumRetryAttempts: 20
             FilterCriteria:
               Filters:
                 - Pattern: '{"dynamodb": {"NewImage": {"event": {"S": [{"exists": true}]}}}}'
@@ -651,12 +676,18 @@ Resources:
             - Effect: Allow
               Action: sqs:SendMessage
               Resource: [!GetAtt TransformQueue.Arn, !GetAtt MasterQueue.Arn]
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt TransformQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt TransformQueue.Arn
       Events:
         Messages:
           Type: SQS
           Properties:
             Queue: !GetAtt TransformQueue.Arn
-            BatchSize: 2
+            BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: {MaximumConcurrency: !Ref Workers}
 
@@ -676,12 +707,18 @@ Resources:
             - Effect: Allow
               Action: sqs:SendMessage
               Resource: !GetAtt MasterQueue.Arn
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt MasterQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt MasterQueue.Arn
       Events:
         Messages:
           Type: SQS
           Properties:
             Queue: !GetAtt MasterQueue.Arn
-            BatchSize: 2
+            BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: {MaximumConcurrency: !Ref Workers}
 
@@ -704,6 +741,12 @@ Resources:
             - Effect: Allow
               Action: s3:GetObject
               Resource: !Sub "${DataBucket.Arn}/loads/*"
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt JobsQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt JobsQueue.Arn
       Events:
         Messages:
           Type: SQS
@@ -720,7 +763,16 @@ Resources:
     Properties:
       CodeUri: functions/deliveries
       Timeout: 120
-      Policies: [!Ref ReadData, !Ref WriteData]
+      Policies:
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt DeliveriesQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt DeliveriesQueue.Arn
       Events:
         Messages:
           Type: SQS
@@ -735,7 +787,22 @@ Resources:
     Properties:
       CodeUri: functions/monitoring
       Timeout: 300
-      Policies: [!Ref ReadData, !Ref WriteData]
+      Policies:
+        - !Ref ReadData
+        - !Ref WriteData
+        - Statement:
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: [!Ref DatasetsTopic, !Ref AlertsTopic]
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt LoadersQueue.Arn
+            - Effect: Deny
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              NotResource: !GetAtt MonitoringQueue.Arn
+            - Effect: Allow
+              Action: sqs:ChangeMessageVisibility
+              Resource: !GetAtt MonitoringQueue.Arn
       Events:
         Messages:
           Type: SQS

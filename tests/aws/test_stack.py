@@ -9,7 +9,7 @@ from onewell.backends.aws import connect_to_stack
 from onewell.ports import MAX_TRIES
 from onewell.wells.samples import MERGE_RULES, write_samples
 from tests.support.platform import raw
-from tests.support.stack import api_function, functions, module_of, sample_event, template, triggers
+from tests.support.template import api_function, functions, module_of, sample_event, template, triggers
 
 
 def comparable(client, entity):

@@ -17,7 +17,7 @@ from onewell.lambdas import runtime
 from onewell.loading import syncing
 from onewell.loading.watermark import Watermark
 from onewell.pipeline import consume
-from tests.support.stack import functions, module_of, sample_event
+from tests.support.template import functions, module_of, sample_event
 
 # These come from within fakesnow and the connector.
 pytestmark = pytest.mark.filterwarnings("ignore:Arrow output on a DB-API", "ignore:Passing a key that is not a jwt.Key")

@@ -15,7 +15,7 @@ import pytest
 from onewell.backends.aws import connect
 from tests.mastering.test_concurrency import ONE_MASTER, eight_of_one_well, master
 from tests.support.platform import Client, record
-from tests.support.stack import ROOT, template
+from tests.support.template import ROOT, template
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from botocore.stub import Stubber
 from onewell.backends import aws_site, sqlite_queues
 from onewell.operations.dead_letters import dead_letters
 from tests.support.platform import record
-from tests.support.stack import sample_event, template
+from tests.support.template import sample_event, template
 
 
 def test_a_folders_dead_letters_are_listed_and_redriven(folder, monkeypatch):

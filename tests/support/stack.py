@@ -1,66 +1,22 @@
 """The application on moto: the resources of `template.yaml`, wired to the real handlers as its events say."""
 
 import base64
-import importlib
 import json
 import os
-import re
 import threading
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
-from urllib.parse import quote_plus
+from operator import itemgetter
 
 import boto3
-from cfnlint.decode import cfn_yaml
 from moto import mock_aws
 from moto.dynamodb.responses import DynamoHandler
 
-from onewell.lambdas import runtime
-from tests.support.platform import Client
+from onewell.lambdas import queues
+from tests.support.application import Application
+from tests.support.template import module_of, named, template, triggers
 
-ROOT = Path(__file__).parents[2]
 _DATA_TYPES = ("AWS::DynamoDB::Table", "AWS::S3::Bucket", "AWS::SQS::Queue", "AWS::SNS::Topic")
-_PSEUDO = {
-    "AWS::StackName": "onewell",
-    "AWS::AccountId": "123456789012",
-    "AWS::Region": "us-east-1",
-    "AWS::Partition": "aws",
-    "AWS::URLSuffix": "amazonaws.com",
-}
-
-
-@cache
-def template():
-    return json.loads(json.dumps(cfn_yaml.load(str(ROOT / "template.yaml"))))
-
-
-def functions():
-    resources = template()["Resources"].items()
-    return {name: each["Properties"] for name, each in resources if each["Type"] == "AWS::Serverless::Function"}
-
-
-def triggers(type):
-    """Each event of a type, with its function's properties."""
-    events = [(function, event) for function in functions().values() for event in function.get("Events", {}).values()]
-    return [(function, event["Properties"]) for function, event in events if event["Type"] == type]
-
-
-def module_of(function):
-    return importlib.import_module(function["CodeUri"].replace("/", ".") + ".app")
-
-
-def api_function(method, path):
-    for function, event in triggers("Api"):
-        prefix, proxy, _ = event["Path"].partition("{proxy+}")
-        if event["Method"] == method and (path.startswith(prefix) if proxy else path == prefix):
-            return function, event
-    raise LookupError(f"template.yaml has no route for {method} {path}")
-
-
-def sample_event(name):
-    return json.loads((ROOT / "events" / f"{name}.json").read_text())
+_FIELDS = itemgetter("MessageId", "Body", "ReceiptHandle", "Attributes")
 
 
 @contextmanager
@@ -76,9 +32,8 @@ def deployed(monkeypatch):
         yield Stack(monkeypatch)
 
 
-class Stack(Client):
+class Stack(Application):
     def __init__(self, monkeypatch):
-        environment = template()["Globals"]["Function"]["Environment"]["Variables"]
         resources = {
             name: {"Properties": {}, **each}
             for name, each in template()["Resources"].items()
@@ -100,48 +55,35 @@ class Stack(Client):
         versioning = resources["LandingBucket"]["Properties"]["VersioningConfiguration"]
         self.s3.put_bucket_versioning(Bucket=self.ref["LandingBucket"], VersioningConfiguration=versioning)
 
-        for name, value in environment.items():
-            monkeypatch.setenv(name, self.resolve(value))
-        runtime.backend.cache_clear()
-        for function, _ in triggers("Api"):
-            module_of(function).api.cache_clear()
-        self.backend = runtime.backend()
-        self._relayed = 0
+        self._relayed, self._running = 0, None
+        # The backend's clients are yet to be made. Signing a link raises the first event too.
+        boto3.DEFAULT_SESSION.events.register("provide-client-params", self._note)
+        boto3.DEFAULT_SESSION.events.register("after-call.s3.GetObject", self._note_absence)
+        monkeypatch.setattr(queues, "RETRY_SECONDS", [0] * len(queues.RETRY_SECONDS))
+        self.start(monkeypatch)
 
-    def resolve(self, value):
-        """A `Ref` or `Sub` of the template, with each parameter at its default."""
-        known = {name: str(each["Default"]) for name, each in template()["Parameters"].items()} | _PSEUDO | self.ref
-        text = value.get("Fn::Sub") or f"${{{value['Ref']}}}"
-        return re.sub(r"\$\{(.*?)\}", lambda match: known[match[1]], text)
+    def _note(self, model, params, context, **_):
+        if self._running:
+            context["bucket"] = params.get("Bucket")
+            self.note_call(self._running, model.name, params)
 
-    def handle(self, event):
-        function, route = api_function(event["httpMethod"], event["path"])
-        event = {**sample_event("api"), **event}
-        if route.get("Auth", {}).get("Authorizer") != "NONE":
-            request = {**sample_event("authorizer"), "headers": event["headers"]}
-            policy = module_of(functions()["AuthorizerFunction"]).handler(request, None)
-            event["requestContext"]["authorizer"] = policy["context"]
-        return module_of(function).handler(event, None)
+    def _note_absence(self, http_response, context, **_):
+        """S3 admits that a file is not there only to those who may list the bucket."""
+        if self._running and http_response.status_code == 404:
+            self.note_call(self._running, "ListObjectsV2", {"Bucket": context["bucket"]})
 
-    def drop(self, key, content):
-        """Returns S3's event, having delivered it."""
-        bucket = self.ref["LandingBucket"]
-        version = self.s3.put_object(Bucket=bucket, Key=key, Body=content)["VersionId"]
-        event = sample_event("s3")
-        [notice] = event["Records"]
-        notice["eventTime"] = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        notice["s3"]["bucket"]["name"] = bucket
-        notice["s3"]["object"].update(key=quote_plus(key, safe="/"), size=len(content), versionId=version)
-        self.deliver(event)
-        return event
+    def invoke(self, function, event):
+        self._running = function["Name"]
+        try:
+            return module_of(function).handler(event, None)
+        finally:
+            self._running = None
 
-    def deliver(self, event):
-        [(function, _)] = triggers("S3")
-        module_of(function).handler(event, None)
-
-    def settle(self):
-        while self._relay() or any(self._consume(*trigger) for trigger in triggers("SQS")):
+    def settle(self, *, failures=False):
+        """With `failures`, a message that fails comes again at once, until it is a dead letter."""
+        while self._relay() or any(self._consume(*trigger, failures) for trigger in triggers("SQS")):
             pass
+        assert not self.denied()
 
     def stream_records(self):
         """Those not seen before. The stream is read from its start, as moto's iterators go wrong after a rollback."""
@@ -160,19 +102,22 @@ class Stack(Client):
     def _relay(self):
         [(function, _)] = triggers("DynamoDB")
         if records := self.stream_records():
-            module_of(function).handler({"Records": records}, None)
+            self.invoke(function, {"Records": records})
         return records
 
-    def _consume(self, function, trigger):
-        url = self.ref[trigger["Queue"]["Fn::GetAtt"][0]]
-        messages = self.sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=trigger["BatchSize"]).get("Messages", [])
-        if messages:
-            [sample] = sample_event("sqs")["Records"]
-            records = [{**sample, "messageId": each["MessageId"], "body": each["Body"]} for each in messages]
-            assert module_of(function).handler({"Records": records}, None) == {"batchItemFailures": []}
-        for message in messages:
-            self.sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])
-        return messages
+    def _consume(self, function, trigger, failures):
+        url, size = self.ref[named(trigger["Queue"])], trigger["BatchSize"]
+        received = self.sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=size, MessageSystemAttributeNames=["All"])
+        records = [
+            self.sqs_record(id, body, receipt, attributes["ApproximateReceiveCount"])
+            for id, body, receipt, attributes in map(_FIELDS, received.get("Messages", []))
+        ]
+        failed = self.invoke(function, {"Records": records})["batchItemFailures"] if records else []
+        assert failures or not failed
+        for record in records:
+            if {"itemIdentifier": record["messageId"]} not in failed:
+                self.sqs.delete_message(QueueUrl=url, ReceiptHandle=record["receiptHandle"])
+        return records
 
     def subscribe(self, topic):
         """Returns a function that gives the notifications since its last call."""

@@ -8,6 +8,7 @@ import orjson
 from onewell import carrying
 from onewell.context import MESSAGE_IDS, Context
 from onewell.datasets import outbox, schedule
+from onewell.documents import MAIN, Put
 from onewell.errors import Unavailable
 from onewell.jobs import Jobs
 from onewell.loading import steps
@@ -16,8 +17,10 @@ from onewell.mapping.transformation import is_transformed
 from onewell.ports import Backend
 from onewell.records.kinds import parse_kind
 from onewell.status.log import Passage, Status
-from onewell.values import Json, batched
+from onewell.values import Json, batched, digest
 from onewell.workspace import Workspace
+
+_GIVEN_UP = "given-up|"
 
 
 def relay(backend: Backend, events: Iterable[Json]) -> None:
@@ -74,6 +77,16 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
             raise
 
 
+def abandon(backend: Backend, queue: str, body: bytes | str) -> None:
+    """Give up on a message that has had its last try, unless that try lived to do so itself."""
+    message = orjson.loads(body)
+    context = Context(backend, message["partition"], message["correlationId"])
+    if context.documents.get(_GIVEN_UP + digest(message)):
+        context.documents.put(Put(_GIVEN_UP + digest(message), MAIN, None))
+    else:
+        _give_up(Workspace(context), queue, message, Unavailable("the work kept running out of time or memory"))
+
+
 def _handle(workspace: Workspace, queue: str, message: Json) -> None:
     if "load" in message:
         steps.handle(workspace, message)
@@ -103,4 +116,5 @@ def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) 
         Jobs(workspace).give_up(message, summary)
     if "load" in message:
         Ledger(workspace.context, message["load"]).fail(str(error) if isinstance(error, Unavailable) else summary)
+    workspace.context.documents.put(Put(_GIVEN_UP + digest(message), MAIN, True, keep_seconds=24 * 3600))
     return queue == "sync" and isinstance(error, Unavailable)

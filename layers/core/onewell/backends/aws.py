@@ -1,18 +1,14 @@
 """The AWS backend: DynamoDB, SQS, SNS and S3, as `template.yaml` creates them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Mapping
+from typing import get_args
 
 from onewell.backends.aws_clients import client, translated
 from onewell.backends.bucket import Bucket
 from onewell.backends.dynamodb import DynamoStore
-from onewell.errors import NotFound, Unavailable
-from onewell.ports import MAX_QUEUE_BYTES, Backend, QueueName, Share, TopicName, check_publication, check_size
-
-if TYPE_CHECKING:
-    from mypy_boto3_sns import SNSClient
-    from mypy_boto3_sqs import SQSClient
+from onewell.backends.messaging import SnsTopics, SqsQueues
+from onewell.errors import NotFound
+from onewell.ports import Backend, QueueName, Share
 
 _OUTPUTS = {
     "TableName": "ONEWELL_TABLE",
@@ -56,58 +52,3 @@ def _share(secret: str | None) -> Share | None:
 
     with translated("Secrets Manager"):
         return SnowflakeShare(client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"])
-
-
-class SqsQueues:
-    def __init__(self, settings: Mapping[str, str]) -> None:
-        self._settings = settings
-
-    @cached_property
-    def _client(self) -> "SQSClient":
-        made: SQSClient = client("sqs")
-        return made
-
-    def send(self, queue: QueueName, bodies: Sequence[bytes]) -> None:
-        for body in bodies:
-            check_size("a queue message", len(body), MAX_QUEUE_BYTES)
-        url = self._settings[f"ONEWELL_{queue.upper()}_QUEUE"]
-        for batch in _batches(bodies):
-            entries: list[Any] = [{"Id": str(n), "MessageBody": body.decode()} for n, body in enumerate(batch)]
-            with translated("SQS"):
-                failed = self._client.send_message_batch(QueueUrl=url, Entries=entries).get("Failed")
-            if failed:
-                raise Unavailable(f"SQS did not take {len(failed)} messages: {failed[0]['Code']}")
-
-
-def _batches(bodies: Sequence[bytes]) -> Iterator[list[bytes]]:
-    batch: list[bytes] = []
-    for body in bodies:
-        if len(batch) == 10 or sum(map(len, batch)) + len(body) > MAX_QUEUE_BYTES:
-            yield batch
-            batch = []
-        batch.append(body)
-    if batch:
-        yield batch
-
-
-class SnsTopics:
-    def __init__(self, settings: Mapping[str, str]) -> None:
-        self._settings = settings
-
-    @cached_property
-    def _client(self) -> "SNSClient":
-        made: SNSClient = client("sns")
-        return made
-
-    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
-        check_publication(body, attributes, subject)
-        titled: dict[str, Any] = {"Subject": subject} if subject else {}
-        with translated("SNS"):
-            self._client.publish(
-                TopicArn=self._settings[f"ONEWELL_{topic.upper().replace('-', '_')}_TOPIC"],
-                Message=body.decode(),
-                MessageAttributes={
-                    name: {"DataType": "String", "StringValue": value} for name, value in attributes.items()
-                },
-                **titled,
-            )

@@ -9,10 +9,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 import boto3
 from botocore.config import Config
+from botocore.exceptions import ClientError
 
 from onewell.backends.aws_clients import client, translated
-from onewell.errors import NotFound
+from onewell.errors import NotFound, Unavailable
 from onewell.ports import LINK_SECONDS
+from onewell.values import batched
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -63,9 +65,12 @@ class Bucket:
             return [found["Key"] for page in pages for found in page.get("Contents", [])]
 
     def delete(self, names: Sequence[str]) -> None:
-        with translated("S3"):
-            for name in names:
-                self._client.delete_object(Bucket=self._name, Key=name)
+        for some in batched(names, 1000):
+            request: Any = {"Objects": [{"Key": name} for name in some], "Quiet": True}
+            with translated("S3"):
+                failed = self._client.delete_objects(Bucket=self._name, Delete=request).get("Errors")
+            if failed:
+                raise Unavailable(f"S3 did not delete {len(failed)} files: {failed[0]['Code']}")
 
     @contextmanager
     def _opened(self, name: str, version: str | None = None) -> Iterator[IO[bytes]]:
@@ -73,7 +78,7 @@ class Bucket:
         with translated("S3"):
             try:
                 body: Any = self._client.get_object(Bucket=self._name, Key=name, **pinned)["Body"]
-            except self._client.exceptions.ClientError as error:
+            except ClientError as error:
                 if error.response["Error"]["Code"] in ("NoSuchKey", "NoSuchVersion"):
                     raise NotFound(f"there is no file {name}") from error
                 raise

@@ -3,7 +3,9 @@
 import os
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from typing import Any, cast
 
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
@@ -11,27 +13,31 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from onewell.backends.messaging import SqsQueues
+from onewell.errors import Unavailable
 from onewell.lambdas.runtime import backend, logger
-from onewell.pipeline import consume
-from onewell.ports import MAX_TRIES, Backend
+from onewell.pipeline import abandon, consume
+from onewell.ports import MAX_TRIES
 
-Consumer = Callable[[Backend, str, str, bool], None]
-"""Takes the queue's name, a message, and whether this is its last try."""
+RETRY_SECONDS = (20, 100, 500, 2500)
+"""After each failure but the last. Left alone, a message would wait for six times its function's time limit."""
 
 
 def handle_batch(
-    queue: str, event: dict[str, Any], context: LambdaContext, consumer: Consumer = consume
+    queue: str, event: dict[str, Any], context: LambdaContext, work: Callable[[SQSRecord], None] | None = None
 ) -> PartialItemFailureResponse:
+    """`work` is for a queue that is not the pipeline's."""
     metrics = EphemeralMetrics(namespace="onewell", service=os.environ["ONEWELL_STACK"])
     metrics.add_dimension("queue", queue)
 
     def handle(record: SQSRecord) -> None:
         began = time.monotonic()
         try:
-            consumer(backend(), queue, record.body, int(record.attributes.approximate_receive_count) >= MAX_TRIES)
+            (work or partial(_consume, queue))(record)
         except Exception:
             metrics.add_metric("Failed", MetricUnit.Count, 1)
             logger.exception("a message failed", queue=queue, message_id=record.message_id)
+            _postpone(queue, record)
             raise
         metrics.add_metric("Handled", MetricUnit.Count, 1)
         metrics.add_metric("Duration", MetricUnit.Seconds, time.monotonic() - began)
@@ -40,3 +46,21 @@ def handle_batch(
     reply = process_partial_response(event, handle, processor, context)
     metrics.flush_metrics()
     return reply
+
+
+def _consume(queue: str, record: SQSRecord) -> None:
+    """A queue delivers a message once more than it is tried, since a try that Lambda ends can leave no status."""
+    if _tries(record) > MAX_TRIES:
+        abandon(backend(), queue, record.body)
+        raise Unavailable(f"the message has been tried {MAX_TRIES} times, and is now a dead letter")
+    consume(backend(), queue, record.body, _tries(record) == MAX_TRIES)
+
+
+def _postpone(queue: str, record: SQSRecord) -> None:
+    seconds = RETRY_SECONDS[_tries(record) - 1] if _tries(record) < MAX_TRIES else 0
+    with suppress(Unavailable):  # It then comes again later.
+        cast("SqsQueues", backend().queues).postpone(queue, record.receipt_handle, seconds)
+
+
+def _tries(record: SQSRecord) -> int:
+    return int(record.attributes.approximate_receive_count)
