@@ -1,6 +1,6 @@
 import pytest
 
-from onewell.backends import aws, aws_site
+from onewell.backends import aws_site
 from onewell.backends.sqlite_site import folder_site
 from tests.operations.world import Operated
 
@@ -13,7 +13,6 @@ def folder(platform, tmp_path):
 
 @pytest.fixture
 def cloud(stack, monkeypatch):
-    monkeypatch.setattr(aws, "connect_to_stack", lambda name: stack.backend)
     monkeypatch.setattr(aws_site, "_WAIT_SECONDS", 0)
     return Operated(stack, aws_site.stack_site("onewell")._replace(settle=stack.settle))
 

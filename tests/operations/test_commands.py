@@ -13,14 +13,15 @@ from pathlib import Path
 
 import httpx
 
+from onewell.cli import operator
 from onewell.wells.samples import write_samples
 from tests.support.platform import header_row, record, table
 
 
 def wells(onewell, **environment):
-    return sorted(
-        str({**row, "MASTER_ID": None}) for row in csv.DictReader(io.StringIO(onewell("export", **environment)))
-    )
+    """Without what depends on chance or the clock."""
+    rows = csv.DictReader(io.StringIO(onewell("export", **environment)))
+    return sorted([value for name, value in row.items() if not name.startswith(("MASTER_ID", "__"))] for row in rows)
 
 
 def test_an_operator_verifies_mends_backs_up_and_restores(onewell):
@@ -41,14 +42,13 @@ def test_an_operator_verifies_mends_backs_up_and_restores(onewell):
 
 def test_a_load_that_fills_the_disk_says_so_and_is_finished_once_there_is_room(onewell):
     first, *others = write_samples(onewell.folder / "in", count=100)
-    load = ("load", "--as-of", "2026-01-01")
-    onewell(*load, first, *others, ONEWELL_DATA="undisturbed")
-    onewell(*load, first)
+    onewell("load", first, *others, ONEWELL_DATA="undisturbed")
+    onewell("load", first)
     acknowledged = set(onewell("export", "--crosswalk").splitlines())
     room = (onewell.folder / ".onewell/onewell.db").stat().st_size + 100_000
 
     full = subprocess.run(
-        [Path(sys.executable).with_name("onewell"), *load, *others],
+        [Path(sys.executable).with_name("onewell"), "load", *others],
         cwd=onewell.folder,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         capture_output=True,
@@ -59,7 +59,7 @@ def test_a_load_that_fills_the_disk_says_so_and_is_finished_once_there_is_room(o
     assert (full.returncode, "make room on its disk" in full.stderr, "Traceback" in full.stderr) == (2, True, False)
     rows_now = {line.rpartition(",")[0] for line in onewell("export", "--crosswalk").splitlines()}
     assert rows_now >= {line.rpartition(",")[0] for line in acknowledged}
-    onewell(*load, *others)
+    onewell("load", *others)
     onewell("verify")
     assert wells(onewell) == wells(onewell, ONEWELL_DATA="undisturbed")
 
@@ -85,3 +85,18 @@ def test_kill_9_loses_no_record_that_the_server_acknowledged(onewell):
     golden = map(json.loads, onewell("export", "--format", "jsonl").splitlines())
     assert len(acknowledged) >= 200
     assert {id.rpartition(":")[0] for each in golden for id in each["ancestry"]["parents"]} >= set(acknowledged)
+
+
+def test_the_commands_reach_a_stack_by_its_name(cloud, tmp_path, capsys):
+    cloud.client.put(record("a", "Gov", FacilityID="1"))
+    cloud.client.sqs.send_message(QueueUrl=cloud.client.ref["MasterDeadLetters"], MessageBody="{}")
+
+    statuses = [
+        operator.run_verify("onewell", mend=False, as_json=False),
+        operator.run_backup(tmp_path / "b.gz", "onewell"),
+        *(operator.run_dead_letters("onewell", redrive=redrive, as_json=False) for redrive in (False, True)),
+    ]
+
+    shown = capsys.readouterr().out
+    assert statuses == [0, 0, 1, 0]
+    assert all(text in shown for text in ("Checked 2 records", "MasterDeadLetters: 1 dead letter", "Redrove 1 message"))
