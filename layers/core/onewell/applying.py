@@ -2,8 +2,10 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from onewell.datasets.configuring import configure, is_monitoring_document, stage_all
 from onewell.errors import Invalid
 from onewell.jobs import Jobs, NewJob
 from onewell.mastering.rule_store import CheckedRules
@@ -33,13 +35,22 @@ class Applier:
         self._jobs = Jobs(workspace)
         self._prepared = 0
 
-    def apply(self, documents: Sequence[Any]) -> list[Json]:
+    def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
         """Documents of any type, told apart by shape. If one is refused, none is saved."""
-        checked = []
+        monitoring, checked = {}, {}
         for index, document in enumerate(documents):
             with located(f"[{index}]"):
-                checked.append(self._check(document))
-        return [each.commit() for each in checked]
+                if is_monitoring_document(document):
+                    monitoring[index] = document
+                elif catalogue:
+                    raise Invalid("", "the catalogue takes feeds and datasets, each with an _id")
+                else:
+                    checked[index] = self._check(document)
+        staged = configure(self._workspace.context, partial(stage_all, monitoring, catalogue=catalogue))
+        results = {index: each.commit() for index, each in checked.items()}
+        for index, each in staged:
+            results[index] = {"type": each.kind, "name": each.name, "changed": each.changed, "job": None}
+        return [results[index] for index in sorted(results)]
 
     def source(self, document: Any) -> Checked:
         sources = self._workspace.sources
@@ -87,6 +98,6 @@ class Applier:
         hint = (
             "records go to `onewell load`"
             if "data" in fields
-            else "it needs source, mappings, matchRules or mergeRules"
+            else "it needs source, mappings, matchRules or mergeRules, or as a feed or dataset an _id"
         )
         raise Invalid("", "not a source document, mapping definition, match rules or merge rules", hint)

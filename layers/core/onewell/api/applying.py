@@ -3,16 +3,21 @@
 from onewell.access.principal import Role
 from onewell.api.routing import Call, Routes
 from onewell.applying import Applier
+from onewell.datasets.configuring import is_monitoring_document
 from onewell.errors import Invalid
 from onewell.values import Json
 
 routes = Routes("Wells", "/api/wells/v1")
-_MAX_DOCUMENTS = 500
+_MAX_DOCUMENTS, _MAX_FEEDS_AND_DATASETS = 500, 20_000
 
 
-@routes.add("POST", "/apply", Role.admin, body=list[Json])
+@routes.add("POST", "/apply", Role.admin, body=list[Json], query="catalogue")
 def apply(call: Call) -> Json:
     """Save documents of any type, all or none."""
-    if not isinstance(documents := call.body(), list) or len(documents) > _MAX_DOCUMENTS:
-        raise Invalid("the body", f"must be an array of at most {_MAX_DOCUMENTS} documents")
-    return {"results": Applier(call.workspace).apply(documents)}
+    if not isinstance(documents := call.body(), list):
+        raise Invalid("the body", "must be an array of documents")
+    monitoring = sum(map(is_monitoring_document, documents))
+    if monitoring > _MAX_FEEDS_AND_DATASETS or len(documents) - monitoring > _MAX_DOCUMENTS:
+        limits = f"{_MAX_FEEDS_AND_DATASETS:,} feeds and datasets, and {_MAX_DOCUMENTS} other documents"
+        raise Invalid("the body", f"may hold at most {limits}")
+    return {"results": Applier(call.workspace).apply(documents, catalogue=call.flag("catalogue"))}

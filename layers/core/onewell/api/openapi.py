@@ -33,10 +33,12 @@ _ERROR = {
     "required": ["code", "reason", "message"],
     "properties": {"code": {"type": "integer"}, "reason": _TEXT, "message": _TEXT},
 }
-_REFUSAL = {
-    "description": "A refusal. The message names the cause.",
-    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}},
+_CAUSE = {
+    "type": "object",
+    "required": ["status", "message"],
+    "properties": {"status": {"type": "integer"}, "message": _TEXT},
 }
+_DATASET_ERROR = {"type": "object", "required": ["error"], "properties": {"error": _CAUSE}}
 
 
 @routes.add("GET", "/openapi.json", Role.viewer)
@@ -71,7 +73,7 @@ def document() -> Json:
         "paths": paths,
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
-            "schemas": {**shared["$defs"], "Error": _ERROR},
+            "schemas": {**shared["$defs"], "Error": _ERROR, "DatasetError": _DATASET_ERROR},
         },
     }
 
@@ -85,6 +87,10 @@ def _operation(route: Route, body: Any) -> Json:
     ]
     result = {"description": "Done.", "content": {"application/json": {"schema": {"type": ["object", "array"]}}}}
     responses = {str(code): {"description": "Done."} if code == 204 else result for code in route.answers}
+    refusal = {
+        "description": "A refusal. The message names the cause.",
+        "content": {"application/json": {"schema": {"$ref": f"#/components/schemas/{route.manner.error_schema}"}}},
+    }
     return {
         "operationId": route.handler.__name__,
         "tags": [route.tag],
@@ -92,7 +98,7 @@ def _operation(route: Route, body: Any) -> Json:
         "description": f"Needs the role {route.role.name}.",
         "parameters": parameters,
         **({"requestBody": {"required": True, "content": {"application/json": {"schema": body}}}} if body else {}),
-        "responses": {**responses, "4XX": _REFUSAL},
+        "responses": {**responses, "4XX": refusal},
     }
 
 

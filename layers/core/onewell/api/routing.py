@@ -42,6 +42,15 @@ class Manner(NamedTuple):
     refusal: Callable[[OnewellError], Reply]
     aliases: Mapping[str, str] = {}
     """Other names of partitions."""
+    default_partition: str | None = None
+    """For a request that names none, with a credential for several."""
+    error_schema: str = "Error"
+    """What the OpenAPI document calls a refusal's body."""
+
+
+class WrongMethod(OnewellError):
+    status = 405
+    reason = "Method not allowed"
 
 
 OSDU = Manner(
@@ -137,7 +146,14 @@ class Api:
         return next((each.manner for each in self._routes if each.path.split("/")[:3] == path.split("/")[:3]), OSDU)
 
     def _unrouted(self) -> Response[str]:
-        return respond(self.manner(self._resolver.current_event.path).refusal(NotFound("there is no such route")))
+        path = self._resolver.current_event.path
+        fitting = (route for route in self._routes if re.fullmatch(re.sub(r"<\w+>", "[^/]+", route.path), path))
+        methods = {route.method for route in fitting}
+        if not methods or self._resolver.current_event.http_method in methods:
+            return respond(self.manner(path).refusal(NotFound("there is no such route")))
+        allowed = ", ".join(sorted(methods))
+        status, body, headers = self.manner(path).refusal(WrongMethod(f"this path takes {allowed}"))
+        return respond(Reply(status, body, {**headers, "Allow": allowed}))
 
     def __call__(self, event: Json) -> Json:
         self._correlation_id = correlation_id(event)
@@ -203,7 +219,9 @@ def _caller(event: Json) -> Principal:
 
 def _partition(event: Json, caller: Principal, route: Route) -> str:
     name = route.manner.partition_header
-    if not (named := header(event, name)):
+    if not (named := header(event, name) or header(event, OSDU.partition_header)):
+        if route.manner.default_partition in caller.partitions:
+            return route.manner.default_partition
         if route.needs_partition or len(caller.partitions) != 1:
             raise Invalid(name, "the header is required")
         return caller.partitions[0]

@@ -13,12 +13,13 @@ from onewell.values import Json, parse_json
 
 def run_apply(files: Sequence[Path], partition: str | None, *, catalogue: bool) -> None:
     with open_place(partition) as place:
-        apply_documents(place, [each for file in files for each in read_documents(file)])
+        apply_documents(place, [each for file in files for each in read_documents(file)], catalogue=catalogue)
 
 
-def apply_documents(place: Place, documents: Sequence[tuple[str, Any]]) -> None:
+def apply_documents(place: Place, documents: Sequence[tuple[str, Any]], *, catalogue: bool = False) -> None:
+    body = [document for _, document in documents]
     try:
-        results = place.call("POST", f"{WELLS}/apply", [document for _, document in documents])["results"]
+        results = place.call("POST", f"{WELLS}/apply", body, catalogue=str(catalogue))["results"]
     except Invalid as error:
         if not (match := re.fullmatch(r"\[(\d+)\]\.?(.*)", error.at)):
             raise
@@ -26,9 +27,9 @@ def apply_documents(place: Place, documents: Sequence[tuple[str, Any]]) -> None:
         raise Invalid(where, f"{error.detail} (nothing was saved)") from error
     jobs = wait_for(place, [result["job"] for result in results if result["job"]])
     for result in results:
-        effect = "unchanged"
-        if job := jobs.get(result["job"]):
-            effect = f"saved, and applied to {counted(job['records'], 'record')}" if job["records"] else "saved"
+        effect = "saved" if result["changed"] else "unchanged"
+        if (job := jobs.get(result["job"])) and job["records"]:
+            effect = f"saved, and applied to {counted(job['records'], 'record')}"
         say(f"{result['type']} for {result['name']}: {effect}")
 
 

@@ -1,9 +1,55 @@
+"""The periodic check. A tick finds the timers that are due, and workers on the monitoring queue see to them."""
+
+from datetime import date
+
 from onewell.context import Context
+from onewell.datasets import outbox, timers
+from onewell.datasets.ids import DeliveryId, is_dataset
+from onewell.datasets.loaders import SmartFeed
+from onewell.datasets.watching import Watch, each_for_itself
+from onewell.documents import Change
 from onewell.ports import Backend
-from onewell.values import Json
+from onewell.values import Json, batched
+
+_TIMERS_IN_A_MESSAGE = 250
+_FEEDS_IN_A_MESSAGE = 10
 
 
-def tick(backend: Backend) -> None: ...
+def tick(backend: Backend) -> None:
+    def plan(partitions: list[str]) -> None:
+        for partition in partitions:
+            _plan(Context(backend, partition))
+
+    for error in each_for_itself(timers.partitions(backend), plan):
+        raise error
 
 
-def handle(context: Context, message: Json) -> None: ...
+def _plan(context: Context) -> None:
+    small: list[str] = []
+    large: list[str] = []
+    for key in timers.due(context):
+        (small if is_dataset(timers.subject_of(key)) else large).append(key)
+    batches = [*batched(small, _TIMERS_IN_A_MESSAGE), *batched(large, _FEEDS_IN_A_MESSAGE)]
+    context.send("monitoring", ({"timers": keys} for keys in batches))
+
+
+def handle(context: Context, message: Json) -> None:
+    """A timer stays set until its work is stored, so a message may be lost, repeated or late."""
+    if "outgoing" in message:
+        outbox.publish(context, message["outgoing"])
+        return
+
+    def keys(kind: timers.Kind) -> list[str]:
+        return [key for key in message["timers"] if timers.kind_of_timer(key) == kind]
+
+    def advance(subjects: list[str]) -> None:
+        for feed, _, ondate in (subject.partition(":") for subject in subjects):
+            SmartFeed(context, feed, date.fromisoformat(ondate)).advance()
+
+    watch, errors = Watch(context), []
+    if (visits := keys("visit")) and not (errors := watch.visit(map(timers.subject_of, visits))):
+        context.documents.commit([Change(timers.moved(key, None)) for key in visits])
+    errors += each_for_itself((DeliveryId.parse(timers.subject_of(key)) for key in keys("delivery")), watch.follow)
+    errors += each_for_itself(map(timers.subject_of, keys("loaders")), advance)
+    for error in errors:
+        raise error

@@ -1,0 +1,102 @@
+"""The routes of deliveries and alerts."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import date
+
+from onewell.access.principal import Role
+from onewell.api.dataset_replies import DATASETS, LIST, listed, listing, page, reason, sized
+from onewell.api.routing import Call, Reply, Routes
+from onewell.context import Context
+from onewell.datasets import operating
+from onewell.datasets.configuration import Configuration
+from onewell.datasets.deliveries import Deliveries
+from onewell.datasets.delivery import JOURNALLED, Delivery
+from onewell.datasets.ids import DeliveryId, TooLarge, feed_of, parse_date
+from onewell.datasets.listing import Listing
+from onewell.datasets.loaders import SmartFeed
+from onewell.datasets.loads import Report, parse_load
+from onewell.values import Json
+
+routes = Routes("Deliveries", "/api/dataset/v1", manner=DATASETS)
+_DETAILS = JOURNALLED | {"smartStatus"}
+
+
+@routes.add("GET", "/delivery", Role.viewer, query=LIST)
+def list_current_deliveries(call: Call) -> Reply:
+    """Each monitored dataset's delivery for today, in its feed's zone."""
+    return _list(call, None)
+
+
+@routes.add("GET", "/delivery/<id>", Role.viewer, query=LIST)
+def get_deliveries(call: Call) -> Reply:
+    """The deliveries of an ondate, or with `DSID:ONDATE` one delivery."""
+    if "." not in (text := call.path("id")):
+        return _list(call, parse_date(text))
+    context = call.workspace.context
+    return _one(context, listing(call), operating.find(context, DeliveryId.parse(text)))
+
+
+@routes.add("POST", "/delivery/<id>", Role.editor, body=Report, query="_function _reason _project")
+def report_load(call: Call) -> Reply:
+    """Report a load, or with `_function` take an action: saveExpected, reset, quality or delivered."""
+    context, id = call.workspace.context, DeliveryId.parse(call.path("id"))
+    query, received = listing(call, ["_function", "_reason"]), context.backend.clock()
+    if action := call.query("_function", ""):
+        delivery = operating.act(context, id, action, reason(call))
+    else:
+        load = parse_load(call.body(), id, at=received, id=str(uuid.uuid4()), origin=context.user)
+        delivery = operating.report_load(context, id, load._replace(reason=reason(call) or load.reason))
+    try:
+        return _one(context, query, delivery)
+    except TooLarge:  # The load is stored, so this is no refusal.
+        return Reply(200, {**delivery.summary(), "issues": delivery.issues[:100]})
+
+
+@routes.add("GET", "/alert", Role.viewer, query=LIST)
+def list_alerts(call: Call) -> Reply:
+    """Alert records. `status=open`, `dsid` and `ondate` each spare reading the rest."""
+    query = listing(call)
+    ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
+    return listed(query, operating.alerts(call.workspace.context, ids, dsids, ondates, only_open=statuses == ["open"]))
+
+
+@routes.add("POST", "/alert", Role.editor, body=Json)
+def save_alert(call: Call) -> Json:
+    """Raise an alert with `dsid`, `ondate` and `message`, or close one with `_id`, `status` and `reason`."""
+    closing = isinstance(body := call.body(), dict) and "_id" in body
+    return (operating.close_alert if closing else operating.raise_alert)(call.workspace.context, body)
+
+
+def _list(call: Call, ondate: date | None) -> Reply:
+    context, query = call.workspace.context, listing(call)
+    configuration, now = Configuration(context), context.backend.clock()
+    entries = configuration.fetch(set(query.equal_to("dsid")) or configuration.ids("dataset"))
+    ids = (
+        DeliveryId(each.id, ondate or configuration.dataset(each.id).ondate(now)) for each in entries if each.managed
+    )
+    found = {str(delivery.id): delivery for delivery in Deliveries(context).get(ids)}
+    if query.examines(_DETAILS):
+        return listed(query, _records(context, query, list(found.values())))
+    chosen, total = query.select(delivery.summary() for delivery in found.values())
+    if query.shows(_DETAILS):
+        chosen = _records(context, query, [found[record["_id"]] for record in chosen])
+    return page(query, chosen, total)
+
+
+def _one(context: Context, query: Listing, delivery: Delivery) -> Reply:
+    return sized(
+        query.project(_records(context, query, [delivery])[0] if query.shows(_DETAILS) else delivery.summary())
+    )
+
+
+def _records(context: Context, query: Listing, deliveries: Sequence[Delivery]) -> list[Json]:
+    records = Deliveries(context).records(deliveries)
+    if query.shows(["smartStatus"]) or query.examines(["smartStatus"]):
+        configuration, statuses = Configuration(context), {}
+        for record, delivery in zip(records, deliveries, strict=True):
+            if delivery.terms.smart:
+                if (day := (feed_of(delivery.dsid), delivery.ondate)) not in statuses:
+                    statuses[day] = SmartFeed(context, *day).status(configuration, delivery)
+                record["smartStatus"] = statuses[day]
+    return records
