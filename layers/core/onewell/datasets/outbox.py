@@ -53,7 +53,7 @@ def _letter(alerts: Sequence[Json], partition: str) -> tuple[str, str]:
     else:
         subject = f"{len(alerts)} dataset alerts: {opened} open, {len(alerts) - opened} closed"
     paragraphs = [
-        f"{'OPEN' if alert['status'] == 'open' else 'CLOSED'}: {one_line(alert['message'])[:500]}\n"
+        f"{'OPEN' if alert['status'] == 'open' else 'CLOSED'}: {one_line(alert['message'])[:400]}\n"
         + (f"Closed by {alert['closedBy']}: {one_line(alert['reason'])[:80]}\n" if "closed" in alert else "")
         + f"Impact {alert['impact']}, raised {alert['timestamp']} by {alert['origin']}, id {alert['_id']}"
         for alert in sorted(alerts, key=lambda alert: (alert["status"] != "open", alert["_id"]))
