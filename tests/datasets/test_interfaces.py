@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from onewell.cli.demo_deliveries import show_deliveries
 from onewell.cli.places import Local
 from tests.datasets.service import API
-from tests.support.stack import ROOT, functions, module_of, sample_event
+from tests.support.template import ROOT, functions, module_of, sample_event
 
 EXAMPLES = ROOT / "examples"
 

@@ -80,8 +80,8 @@ class Application(Client):
     def tick(self):
         self.invoke(functions()["ScheduleFunction"], sample_event("schedule"))
 
-    def sqs_record(self, id, body, receipt, tries):
+    def sqs_record(self, id, body, receipt, tries, sent=None):
         [sample] = sample_event("sqs")["Records"]
-        sent = int(self.clock().timestamp() * 1000)
+        sent = int((sent or self.clock()).timestamp() * 1000)
         attributes = {**sample["attributes"], "ApproximateReceiveCount": str(tries), "SentTimestamp": str(sent)}
         return {**sample, "messageId": id, "body": body, "receiptHandle": receipt, "attributes": attributes}

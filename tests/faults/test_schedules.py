@@ -1,0 +1,54 @@
+"""Whatever goes wrong on AWS, the day ends the same. `make faults` runs 1,000 schedules."""
+
+import logging
+import os
+from collections import Counter
+
+import pytest
+
+from onewell.loading import cutting
+from tests.faults.cloud import Cloud
+from tests.faults.luck import FAULTS
+from tests.faults.story import Story
+
+SCHEDULES = int(os.environ.get("SCHEDULES", 12))
+
+
+def play(seed):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(cutting, "MESSAGE_IDS", 3)  # so that a load has several parts
+        monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
+        story = Story(cloud := Cloud(monkeypatch, seed)).play()
+        assert (story.untold(), cloud.denied()) == ([], set())
+        return story.outcome(), story.news(), cloud.met
+
+
+@pytest.fixture(scope="module")
+def calm():
+    return play(None)
+
+
+def test_the_day_without_faults_has_wells_alerts_and_loaders(calm):
+    outcome, news, met = calm
+
+    assert met.total() == 0
+    assert [state for state, *_ in outcome["loads"]] == ["done"] * 7
+    assert [(each["dsid"], each["kind"], each["status"]) for each in outcome["alerts"]] == []
+    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (14, 0, {1, 2})
+
+
+@pytest.mark.parametrize("seed", range(SCHEDULES))
+def test_a_day_of_faults_ends_like_one_without(calm, seed):
+    outcome, news, _ = play(seed)
+
+    assert outcome == calm[0]
+    assert calm[1] - news == set()
+
+
+def test_a_few_schedules_meet_every_fault():
+    met = Counter()
+    for seed in range(100):
+        met += play(seed)[2]
+        if met.keys() == FAULTS | {"repeated", "reordered", "dead letter"}:
+            return
+    pytest.fail(f"only these were met: {met}")
