@@ -166,7 +166,7 @@ def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:
                 yield Status(id, "PARTIAL_SUCCESS", "; ".join(warnings), 0, *made)
             else:
                 yield Status(id, "SUCCESS", "WKS record stored", 0, *made)
-        elif changed:
+        elif changed or head.deleted:  # The try that deleted it may not have lived to say so.
             yield Status(id, "SUCCESS", "Record deleted")
 
 

@@ -105,6 +105,8 @@ class _Run:
             self._context.documents.commit(differences.changes)
             self._changed.update((head.record["id"], head) for _, (head, changed), _ in differences.plans if changed)
         self._changed = {id: area.masters.get(id, head) for id, head in self._changed.items()}
+        # An earlier try may have deleted a master, and not lived to say so.
+        self._changed |= {id: head for id in leads.masters if (head := area.masters.get(id)) and head.deleted}
         return _Settled(area, grouping)
 
 
