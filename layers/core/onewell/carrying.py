@@ -8,6 +8,7 @@ from onewell.errors import Unavailable
 from onewell.mapping.transformation import is_transformed
 from onewell.mastering.todo import hand_over
 from onewell.records.kinds import parse_kind
+from onewell.status.log import point_at
 from onewell.workspace import Workspace
 
 _MOST_FAILURES = 60
@@ -39,12 +40,19 @@ def master(workspace: Workspace, ids: list[str], *, rebuild: bool = False) -> li
     return sifted.results
 
 
-def carry(workspace: Workspace, kinds: dict[str, str], *, rebuild: bool = False) -> list[str]:
-    """Take records of any kinds, given by id, all the way to their masters. Returns those that changed."""
+def carry(
+    workspace: Workspace, kinds: dict[str, str], passed_over: Iterable[str] = (), *, rebuild: bool = False
+) -> list[str]:
+    """Take records of any kinds, given by id, all the way to their masters. Returns those that changed.
+
+    `passed_over` are other records that have had a status in this context.
+    """
     wks = [id for id, kind in kinds.items() if parse_kind(kind).is_mastered]
     if raw := [id for id, kind in kinds.items() if is_transformed(parse_kind(kind))]:
         wks += mastered(transform(workspace, raw))
-    return master(workspace, wks, rebuild=rebuild) if wks else []
+    changed = master(workspace, wks, rebuild=rebuild) if wks else []
+    point_at(workspace.context, workspace.context.trail or (), [*kinds, *passed_over])
+    return changed
 
 
 def mastered(wks_ids: Iterable[str]) -> list[str]:

@@ -29,8 +29,11 @@ class Context:
     user: str = "onewell"
     is_worker: bool = False
     """Whether it handles one message of a bounded size, and so may keep all that it reads."""
-    carries: bool = False
-    """Whether it takes the records that it writes on to their masters itself, so that the relay need not."""
+    trail: list[str] | None = None
+    """Set if it takes the records that it writes on to their masters itself, so that the relay need not.
+
+    Its batches of statuses are then listed here, and indexed together at the end.
+    """
 
     @cached_property
     def documents(self) -> Documents:
@@ -39,7 +42,7 @@ class Context:
     def stamped(self, payload: Json) -> Json:
         """An event or message whose consumer carries on in this context."""
         stamped = {"partition": self.partition, "correlationId": self.correlation_id, **payload}
-        if self.carries and "change" in payload:
+        if self.trail is not None and "change" in payload:
             stamped["carried"] = True
         return stamped
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import orjson
 
@@ -66,9 +67,9 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
         relay(backend, message)
         return
     is_worker = queue not in ("planning", "sync")
-    context = Context(backend, message["partition"], message["correlationId"], "onewell", is_worker, queue == "jobs")
+    context = Context(backend, message["partition"], message["correlationId"], is_worker=is_worker)
     try:
-        _handle(Workspace(context), queue, message)
+        _handle(Workspace(replace(context, trail=[]) if queue == "jobs" else context), queue, message)
     except Exception as error:
         if not (last_try and _give_up(Workspace(context), queue, message, error)):
             raise

@@ -75,7 +75,9 @@ def _is_of_purged(status: Json, head: Head) -> bool:
 
 def _inputs(workspace: Workspace, id: str) -> set[str]:
     """The record, and all that it has ever been made from."""
-    if not is_id(id):
-        return set()
-    versions = (each for head in workspace.records.heads([id]).values() for each in workspace.records.versions(head))
-    return {id, *(parent for version in versions for parent in parent_ids(version))}
+    found = latest = {id} if is_id(id) else set()
+    for _ in ("WKS", "raw"):
+        heads = workspace.records.heads(latest).values()
+        latest = {parent for head in heads for each in workspace.records.versions(head) for parent in parent_ids(each)}
+        found = found | latest
+    return found

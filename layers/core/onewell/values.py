@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import Any, TypeVar
@@ -17,9 +18,14 @@ T = TypeVar("T")
 
 MAX_NESTING = 64
 
+_OUTLINE = bytes.maketrans(b"123456789.E{", b"0000000000e[")
+
 
 def parse_json(text: bytes | str) -> Any:
     """Read a user's JSON, refusing what could not be stored and returned with the same value."""
+    with suppress(ValueError):
+        if _is_harmless(text.encode() if isinstance(text, str) else text):
+            return orjson.loads(text)
     try:
         value = json.loads(text, parse_int=_integer, parse_float=_decimal, parse_constant=_constant)
         _check_nesting(value)
@@ -31,6 +37,12 @@ def parse_json(text: bytes | str) -> Any:
     except RecursionError as error:
         raise _too_deep() from error
     return value
+
+
+def _is_harmless(text: bytes) -> bool:
+    """Whether it has too few digits in a row, and too few brackets, to need the checks that make reading slow."""
+    outline = text.translate(_OUTLINE, b"+-")
+    return b"0" * 16 not in outline and b"0e000" not in outline and outline.count(b"[") <= MAX_NESTING
 
 
 def _integer(text: str) -> int:

@@ -35,7 +35,8 @@ class Helpers:
 
 def collect_garbage_rarely() -> None:
     """A batch makes many small containers and few cycles, so frequent collections would be wasted."""
-    gc.set_threshold(100_000)
+    gc.freeze()
+    gc.set_threshold(1_000_000)
 
 
 def _help(folder: Path) -> None:

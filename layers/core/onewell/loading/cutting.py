@@ -4,11 +4,12 @@ Rows are sorted by their place, `WELL|ID`. Those of one id must share a part, as
 well had better, whatever their files, as its golden record is then written once and by one worker.
 """
 
+import re
 import secrets
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, Self
 
 import orjson
 from isal import isal_zlib
@@ -23,14 +24,26 @@ from onewell.tables.table import Row
 from onewell.values import Json
 
 MAX_REPEATS = 10_000
+_API_NUMBER = re.compile(r'"(\d{10})\d{0,4}"')
 _PART_BYTES = 4 * 1024 * 1024
 
 
 class Cutter:
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
+    def __init__(self) -> None:
+        self._spool, self._records = Spool(), Spool()
         self.readings: list[Json] = []
         """One for each file. Rows belong to the last."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._spool.close()
+        self._records.close()
+
+    def add_record(self, id: str, row: Row) -> int:
+        """Versions of one OSDU record may name different wells, so records get their place once they are together."""
+        return self._records.add(id, (len(self.readings) - 1, *row))
 
     def add(self, place: str, row: Row) -> int:
         """Returns the row's size."""
@@ -43,6 +56,11 @@ class Cutter:
         return {"readings": self.readings, **keep_parts(files, ledger, self._parts())}
 
     def _parts(self) -> Iterator[bytes]:
+        for id, versions in groupby(self._records, itemgetter(0)):
+            well = ""
+            for _, row in versions:
+                well = well or (found[1] if (found := _API_NUMBER.search(row[2][0])) else "~")
+                self._spool.add(f"{well}|{id}", row)
         part: list[bytes] = []
         size, last_well = 0, ""
         for place, rows in self._bundles():

@@ -15,7 +15,6 @@ from onewell.loading.ledger import LISTING, Ledger, Load
 from onewell.loading.options import File, Files, Options
 from onewell.loading.surveying import Surveyor
 from onewell.ports import Backend
-from onewell.spool import Spool
 from onewell.tables.table import MAX_BYTES, too_large
 from onewell.values import Json
 from onewell.workspace import Workspace
@@ -54,8 +53,8 @@ class Loads:
         described = [File.parse({"name": path.name or str(path), "source": source}) for path, source in files]
         ledger = Ledger(self._context, str(uuid.uuid4()))
         load = ledger.new(self._caller, [file.model_dump() for file in described], options)
-        with Spool() as spool:
-            surveyor = Surveyor(self._workspace, load, cutter := Cutter(spool))
+        with Cutter() as cutter:
+            surveyor = Surveyor(self._workspace, load, cutter)
             surveyor.on_rows = on_rows
             for file, (path, _) in zip(load.files, files, strict=True):
                 surveyor.file(file, lambda _, path=path: path)  # type: ignore[misc]

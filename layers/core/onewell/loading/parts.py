@@ -31,7 +31,7 @@ def run_part(workspace: Workspace, ledger: Ledger, load: Load, plan_name: str, n
         part.withdraw(content["missing"], content["file"])
     else:
         part.store(content["rows"], plan["readings"])
-    carry(workspace, part.to_carry)
+    carry(workspace, part.to_carry, part.records)
     tallies = [[file, tally.packed()] for file, tally in part.tallies.items()]
     ledger.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
 
@@ -43,6 +43,7 @@ class _Part:
         self._writer = RowWriter(workspace.context)
         self.tallies: dict[int, Tally] = defaultdict(Tally)
         self.to_carry: dict[str, str] = {}
+        self.records: list[str] = []
         self.findings: Json = {}
 
     def store(self, rows: Sequence[Sequence[Any]], readings: Sequence[Json]) -> None:
@@ -61,6 +62,7 @@ class _Part:
         storage = Workspace(replace(self._context, user=self._load.caller.email)).storage(self._load.caller)
         saved = store_records(records, storage, self._context.partition)
         self.to_carry.update((id, head.record["kind"]) for id, (head, changed) in saved.items() if self._due(changed))
+        self.records = list(saved)
         ids = self._write([*offers, *folded(listed, sources)])
         if looks_for_missing(self._load):
             self.findings["keys"] = list(map(short_key, ids))

@@ -12,7 +12,6 @@ from onewell.loading.loads import enter_files, upload_name
 from onewell.loading.parts import run_part
 from onewell.loading.surveying import Surveyor
 from onewell.ports import Backend
-from onewell.spool import Spool
 from onewell.values import Json
 from onewell.workspace import Workspace
 
@@ -49,8 +48,8 @@ def handle(workspace: Workspace, message: Json) -> None:
 def _read_files(workspace: Workspace, ledger: Ledger, revision: int, load: Load) -> None:
     if ledger.plans():
         return
-    with Spool() as spool:
-        surveyor = Surveyor(workspace, load, cutter := Cutter(spool))
+    with Cutter() as cutter:
+        surveyor = Surveyor(workspace, load, cutter)
         for number, file in enumerate(load.files):
             surveyor.file(file, partial(_fetch, workspace.context.backend, load, upload_name(ledger, number)))
         enter_files(workspace.context, ledger, revision, load, cutter)

@@ -67,7 +67,8 @@ class Surveyor:
             self._refuse_list_options()
             shown["format"] = "OSDU records"
             shown["rows"] = self._take(
-                (f"~|{_record_id(text) or line}", Row(line, [text])) for line, text in table.texts
+                ((_record_id(text) or str(line), Row(line, [text])) for line, text in table.texts),
+                self._cutter.add_record,
             )
             return
         shown["headers"] = list(table.header)
@@ -81,15 +82,15 @@ class Surveyor:
         elif self._load.share:
             raise Invalid("the view", "has none of the key and audit columns of WELL_HEADERS")
         survey = _Survey(table, layout, source.name)
-        shown.update(_described(layout), rows=self._take(survey.placed_rows()))
+        shown.update(_described(layout), rows=self._take(survey.placed_rows(), self._cutter.add))
         reading.update(layout=asdict(layout), separator=table.separator, remarks=list(table.remarks))
         reading.update(order=survey.habits.order(), mark=survey.habits.mark())
         self._claim(survey, made=layout.is_list and not is_named)
 
-    def _take(self, rows: Iterator[tuple[str, Row]]) -> int:
+    def _take(self, rows: Iterator[tuple[str, Row]], add: Callable[[str, Row], int]) -> int:
         count = size = 0
         for count, (place, row) in enumerate(rows, 1):
-            size += self._cutter.add(place, row)
+            size += add(place, row)
             if count > MAX_ROWS or size > 2 * MAX_BYTES:
                 raise too_many_rows() if count > MAX_ROWS else too_large()
             if count % 1000 == 0:

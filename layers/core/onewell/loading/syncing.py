@@ -15,7 +15,6 @@ from onewell.loading.ledger import Ledger, Load
 from onewell.loading.surveying import Surveyor
 from onewell.loading.watermark import Watermark
 from onewell.ports import Backend, Share, Since
-from onewell.spool import Spool
 from onewell.tables.table import Table, typed_rows
 from onewell.workspace import Workspace
 
@@ -61,8 +60,7 @@ def read_slice(workspace: Workspace, ledger: Ledger, load: Load, number: int) ->
     share = _share(workspace.context)
     if load.share and share.name != load.share["share"]:
         raise Invalid("", "another view was configured while this one was being read")
-    with Spool() as spool:
-        cutter = Cutter(spool)
+    with Cutter() as cutter:
         with share.read(_since(workspace, load), number, plan["parts"]) as (header, rows):
             table = Table(header, lambda: typed_rows(rows))
             Surveyor(workspace, load, cutter).read(share.name, lambda _: table, None, "share")

@@ -18,6 +18,8 @@ from onewell.status.log import Passage, Status
 from onewell.values import Json, batched
 
 _REFERRERS = "raw-referrers|"
+_ANY = "*"
+"""Is among the referrers once the partition has had a link. Most never do, and save a look-up for each record."""
 _NOTE = {WRITER: "transformation"}
 _DOCUMENTS = ("work-product-component--document", "dataset--genericdocumentartefact", "dataset--page")
 
@@ -69,6 +71,8 @@ class Transformation:
 
     def notify_referrers(self, ids: list[str]) -> None:
         """These records gained or lost a WKS record, so links to them resolve differently."""
+        if not self._context.documents.lookup(_REFERRERS, [_ANY], 1):
+            return
         referrers = sorted(self._context.documents.members(_REFERRERS, ids))
         self._context.send("transform", ({"ids": some} for some in batched(referrers, MESSAGE_IDS)))
 
@@ -81,6 +85,7 @@ class Transformation:
             for id in surroundings.possible_ids(each for each in mapping.references(record) if each != record["id"])
             if id != record["id"]
         }
+        self._context.documents.index([(_REFERRERS + _ANY, _ANY)] if links else [])
         self._context.documents.index((_REFERRERS + id, referrer) for id, referrer in sorted(links))
         return {id for id, _ in links}
 

@@ -128,15 +128,14 @@ class Candidates:
                 )
 
 
-def find_links(profiles: Sequence[Profile], common: Collection[str]) -> list[Link]:
-    """A record in a too-common bucket neither links nor is linked to by that bucket's fallbacks."""
+def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[tuple[Profile, Profile, str]]:
+    """The arguments for `links_between`. A record in a too-common bucket is in no pair under its fallbacks."""
     members = defaultdict(list)
     for profile in profiles:
         for bucket in profile.buckets:
             members[bucket].append(profile)
     filed = {bucket: Candidates(each) for bucket, each in members.items() if index_of(bucket) and bucket not in common}
-    links = []
-    for record in profiles:
+    for record in profiles if filed else ():
         own_source = any(fallback.within_source for fallback in record.rules.fallbacks)
         open_to = {index_of(bucket) for bucket in record.buckets if bucket not in common}
         pairs = {
@@ -145,5 +144,4 @@ def find_links(profiles: Sequence[Profile], common: Collection[str]) -> list[Lin
             if bucket in filed and (index := index_of(bucket)) in open_to
             for other in filed[bucket].for_record(record, own_source=own_source)
         }
-        links += [link for (_, index), other in pairs.items() for link in links_between(record, other, index)]
-    return links
+        yield from ((record, other, index) for (_, index), other in pairs.items())

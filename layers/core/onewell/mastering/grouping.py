@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from onewell.mastering.component import Component, bits
-from onewell.mastering.fallbacks import Link, find_links
+from onewell.mastering.fallbacks import Link, find_pairs, links_between
 from onewell.mastering.passes import Passes
 from onewell.mastering.profile import TOO_COMMON, Profile, buckets_of
 from onewell.values import T
@@ -49,23 +49,27 @@ def group(
         for members in _connected(profiles, lambda each: each.same and [(each.realm, id) for id in each.same])
     ]
     unit_of = {member.id: unit.profile.id for unit in units for member in unit.members}
-    links: dict[str, list[Link]] = defaultdict(list)
-    ties: dict[str, list[Any]] = defaultdict(list)
-    for link in find_links([member for unit in units for member in unit.members], common):
-        ends = unit_of[link.record.id], unit_of[link.other.id]
-        links[ends[0]].append(link)
-        for end in ends:
-            ties[end].append(ends)
     sought = {bucket for unit in units for bucket in unit.profile.seeks if bucket not in common}
+    ties: dict[str, set[Any]] = {unit.profile.id: sought.intersection(unit.profile.buckets) for unit in units}
+    links: dict[str, list[Iterable[Link]]] = defaultdict(list)
+    for record, other, index in find_pairs([member for unit in units for member in unit.members], common):
+        ends = unit_of[record.id], unit_of[other.id]
+        # Records that are tied already are compared only if their exact keys turn out not to join them.
+        found: Iterable[Link] = links_between(record, other, index)
+        if ties[ends[0]].isdisjoint(ties[ends[1]]):
+            if not (found := list(found)):
+                continue
+            for end in ends:
+                ties[end].add(ends)
+        links[ends[0]].append(found)
 
     result = Grouping()
-    for component in _connected(
-        units, lambda unit: [*sought.intersection(unit.profile.buckets), *ties.get(unit.profile.id, ())]
-    ):
-        if len(component) == 1:
-            result.groups.append(sorted(member.id for member in component[0].members))
+    for component in _connected(units, lambda unit: ties[unit.profile.id]):
+        if len(component) == 1 or _all_agree([unit.profile for unit in component], sought):
+            result.groups.append(sorted(member.id for unit in component for member in unit.members))
         else:
-            _settle(component, [link for unit in component for link in links.get(unit.profile.id, ())], common, result)
+            theirs = (link for unit in component for found in links.get(unit.profile.id, ()) for link in found)
+            _settle(component, theirs, common, result)
     return result
 
 
@@ -120,12 +124,23 @@ def _connected(items: Sequence[T], ties_of: Callable[[T], Collection[Any]]) -> I
         yield [items[index] for index in found]
 
 
-def _settle(units: list[_Unit], links: list[Link], common: Collection[str], result: Grouping) -> None:
+def _all_agree(records: list[Profile], sought: set[str]) -> bool:
+    """The usual case: each seeks one and the same bucket, and nothing sets any two apart."""
+    first = records[0]
+    if len(first.seeks) != 1 or first.seeks[0] not in sought:
+        return False
+    if any(each.seeks != first.seeks or each.apart for each in records):
+        return False
+    keys = {key for each in records for key in each.rules.must_agree}
+    return all(len({tuple(each.values[key]) for each in records if key in each.values}) <= 1 for key in keys)
+
+
+def _settle(units: list[_Unit], links: Iterable[Link], common: Collection[str], result: Grouping) -> None:
     component = Component(
         [unit.profile for unit in units], [{each.source for each in unit.members} for unit in units], common
     )
     component.place()
-    if len(set(component.master_of)) > 1 and links:
+    if len(set(component.master_of)) > 1 and (links := list(links)):
         place: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
         result.links += Passes(component, place).run(links)
     ids = {

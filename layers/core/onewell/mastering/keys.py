@@ -11,8 +11,15 @@ from onewell.identifiers import api_number, canadian_uwi
 from onewell.mastering.likeness import position_text
 from onewell.mastering.well_names import parse_well_name
 from onewell.north_sea import wellbore_suffix
-from onewell.records.conditions import Conditional, compile_test, rule_operands, shared_arrays, without_final_colon
-from onewell.records.paths import EACH, finder, markers, parse_path
+from onewell.records.conditions import (
+    Conditional,
+    Test,
+    compile_test,
+    rule_operands,
+    shared_arrays,
+    without_final_colon,
+)
+from onewell.records.paths import EACH, Path, finder, getter, markers, parse_path, split_at_markers
 from onewell.records.terms import squashed
 from onewell.validation import located, suggest
 from onewell.values import Json, canonical, digest, is_container, is_empty
@@ -103,28 +110,23 @@ class MatchKey:
         self.id = digest([reading, self._is_position])[:8]
         self.label = f"{spec.match_key} ({spec.normalize})" if spec.normalize else spec.match_key
         self.follows_masters = spec.normalize == MASTER
-        self._find, self._test = finder(path), spec.combine(tests)
+        self.place = digest(spec.model_dump(include={"match_key", *Conditional.model_fields}))
+        """Keys with one place find the same values."""
+        self.found = _values_finder(path, spec.combine(tests))
         self._normalise = _NORMALISERS.get(spec.normalize or "")
         self._ignored = {comparable(value) for value in spec.ignore_values if not is_empty(value)}
         self._default = [] if is_empty(spec.default) else [comparable(spec.default)]
+        self.has_default = bool(self._default)
 
-    def found(self, record: Json) -> list[Any]:
-        test = self._test
-        return [
-            value
-            for value, _, elements in self._find(record)
-            if not is_empty(value) and (test is None or test(record, elements))
-        ]
-
-    def values(self, record: Json, masters: Mapping[str, str]) -> list[str]:
+    def values(self, found: list[Any], masters: Mapping[str, str]) -> list[str]:
         """`masters` gives the master of each reference that has one."""
-        values = {
+        values = [
             text if len(text) <= _LONGEST_KEPT_WHOLE else digest(text)
-            for value in self.found(record)
+            for value in found
             for text in self._texts(value, masters)
             if text and text not in self._ignored
-        }
-        return sorted(values) or self._default
+        ]
+        return (sorted(set(values)) if len(values) > 1 else values) or self._default
 
     def _texts(self, value: Any, masters: Mapping[str, str]) -> Sequence[str | None]:
         if self._ignored and comparable(value) in self._ignored:
@@ -137,6 +139,23 @@ class MatchKey:
         if self._normalise:
             return () if is_container(value) else [each and each.casefold() for each in self._normalise(text)]
         return [text]
+
+
+def _values_finder(path: Path, test: Test | None) -> Callable[[Json], list[Any]]:
+    """Finds the values that pass. Nearly all keys have at most one array, and need none of the general machinery."""
+    passes = test or (lambda record, elements: True)
+    match [getter(stretch) for stretch in split_at_markers(path)]:
+        case [get]:
+            return lambda record: [] if is_empty(value := get(record)) or not passes(record, ()) else [value]
+        case [get_array, get]:
+            return lambda record: (
+                [value for each in array if passes(record, (each,)) and not is_empty(value := get(each))]
+                if type(array := get_array(record)) is list
+                else []
+            )
+    return lambda record: [
+        value for value, _, elements in finder(path)(record) if not is_empty(value) and passes(record, elements)
+    ]
 
 
 def comparable(value: Any) -> str:

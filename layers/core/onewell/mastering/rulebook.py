@@ -10,6 +10,7 @@ import orjson
 
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.fallbacks import index_of
+from onewell.mastering.keys import MatchKey
 from onewell.mastering.match_rules import SYSTEM, SYSTEM_RULES, MatchRules, rule_family
 from onewell.mastering.merge_rules import UNLISTED, MergeRules
 from onewell.mastering.profile import Profile, buckets_of
@@ -55,12 +56,9 @@ class FamilyRules:
             for governed in (False, True)
         }
         self._read = {
-            governed: {
-                id: key
-                for each in compiled
-                if not (governed and each.source == SYSTEM)
-                for id, key in each.keys.items()
-            }
+            governed: _by_place(
+                key for each in compiled if not (governed and each.source == SYSTEM) for key in each.keys.values()
+            )
             for governed in (False, True)
         }
 
@@ -80,16 +78,24 @@ class FamilyRules:
         own = self.by_source.get(source) if source != SYSTEM else None
         if not (rules := own or self.by_source.get(self._shipped.source if governed else SYSTEM)):
             raise NotFound(f"No match rules for kind {record['kind']}")
-        values = {id: found for id, key in self._read[governed].items() if (found := key.values(record, masters))}
+        values = {}
+        for alike in self._read[governed]:
+            found = alike[0].found(record)
+            for key in alike:
+                if (found or key.has_default) and (texts := key.values(found, masters)):
+                    values[key.id] = texts
         realm = self.realm(record)
         indexes = self.indexes.values()
-        for keys in (*self._sought[governed], *(index.keys for index in indexes)):
+        has_several = sum(map(len, values.values())) > len(values)
+        for keys in (*self._sought[governed], *(index.keys for index in indexes)) if has_several else ():
             if prod([len(values.get(key, ())) for key in keys]) > MAX_COMBINATIONS:
                 problem = f"the record has more than {MAX_COMBINATIONS:,} combinations of key values"
                 raise Invalid(self.labels(keys), problem)
         exact = {keys: buckets_of(realm, keys, values) for keys in self._sought[governed]}
-        buckets = [*chain(*exact.values()), *(bucket for index in indexes for bucket in index.buckets(realm, values))]
-        probes = [bucket for index in indexes for bucket in index.buckets(realm, values, around=True)]
+        buckets, probes = list(chain(*exact.values())), list[str]()
+        for index in indexes:
+            buckets += (filed := index.buckets(realm, values))
+            probes += index.buckets(realm, values, around=True) if filed and index.place else filed
         return Profile(record["id"], source, rules, values, sorted(buckets), exact[rules.priorities[0]], probes, realm)
 
     def labels(self, keys: Iterable[str]) -> str:
@@ -107,6 +113,13 @@ class FamilyRules:
         return next(
             (keys for keys in self._sought[False] if bucket in buckets_of(profile.realm, keys, profile.values)), ()
         )
+
+
+def _by_place(keys: Iterable[MatchKey]) -> list[list[MatchKey]]:
+    places: dict[str, dict[str, MatchKey]] = {}
+    for key in keys:
+        places.setdefault(key.place, {})[key.id] = key
+    return [list(alike.values()) for alike in places.values()]
 
 
 class RuleBook:

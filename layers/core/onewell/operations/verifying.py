@@ -5,6 +5,7 @@ half an index would split golden records that were right.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from onewell.context import MESSAGE_IDS
@@ -16,8 +17,10 @@ from onewell.operations.checks import Checks
 from onewell.operations.faults import Advance, Fault, Faults, Outcome
 from onewell.operations.site import Row, Site
 from onewell.ports import Key
-from onewell.records.catalogue import catalogue_keys
+from onewell.records.catalogue import kind_keys
 from onewell.records.repository import OTHERS_WORDS, RECORD, Head
+from onewell.records.words import Words, word_keys, words_of
+from onewell.spool import Spool
 from onewell.values import batched
 
 
@@ -38,13 +41,16 @@ class _Round:
         self._bodies = Bodies(site.backend)
         self._strays: dict[str, list[str]] = {}
         """For each partition that has records, the ids that have a match entry and no record."""
+        self._postings = Spool()
         self.records = 0
         self.faults = Faults()
 
     def run(self) -> "_Round":
-        for rows in batched((row for row in self._site.table.scan() if row.body is not None), MESSAGE_IDS):
-            self._read(rows)
-            self._advance("Reading", len(rows))
+        with self._postings:
+            for rows in batched((row for row in self._site.table.scan() if row.body is not None), MESSAGE_IDS):
+                self._read(rows)
+                self._advance("Reading", len(rows))
+            self._check_words()
         # Nothing can be said of what follows from an item that cannot be read.
         if Fault.unreadable not in self.faults.counts:
             for partition, strays in sorted(self._strays.items()):
@@ -76,7 +82,16 @@ class _Round:
         self._strays.setdefault(row.partition, [])
         self.records += 1
         head = Head(row.revision, *value)
-        return catalogue_keys(head.record, None, with_words=not head.deleted and OTHERS_WORDS not in head.note)
+        for word in words_of(head.record) if not head.deleted and OTHERS_WORDS not in head.note else ():
+            self._postings.add((row.partition, f"{word}|"), (word, head.record["id"]))
+        return kind_keys(head.record)
+
+    def _check_words(self) -> None:
+        for partition, entries in groupby(self._postings, lambda entry: entry[0][0]):
+            documents = Documents(self._site.backend, partition)
+            for postings in batched(Words(documents).lacking(posting for _, posting in entries), MESSAGE_IDS):
+                if self.faults.add(Fault.index, map(" ".join, postings)) and self._mend:
+                    documents.index(word_keys(postings))
 
     def _note_strays(self, entries: list[Row]) -> None:
         heads = {(f"{row.partition}|{RECORD}{row.name.removeprefix(ENTRY)}", MAIN): row for row in entries}

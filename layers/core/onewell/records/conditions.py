@@ -55,8 +55,15 @@ class Conditional(Model):
 
     def combine(self, tests: Sequence[Test]) -> Test | None:
         if self.or_condition and len(tests) > 1:
-            return lambda record, elements: any(test(record, elements) for test in tests)
+            return _any_of(tests)
         return all_of(tests)
+
+
+def _any_of(tests: Sequence[Test]) -> Test:
+    if len(tests) == 1:
+        return tests[0]
+    first, second = _any_of(tests[: len(tests) // 2]), _any_of(tests[len(tests) // 2 :])
+    return lambda record, elements: first(record, elements) or second(record, elements)
 
 
 def all_of(tests: Sequence[Test]) -> Test | None:

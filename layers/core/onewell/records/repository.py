@@ -12,10 +12,11 @@ from typing import Literal, NamedTuple
 
 from onewell.context import MESSAGE_IDS, Context, attempts
 from onewell.documents import MAIN, Change, Put
-from onewell.ports import MAX_TRANSACTION_ITEMS
-from onewell.records.catalogue import Catalogue, catalogue_keys, word_keys
+from onewell.ports import MAX_TRANSACTION_ITEMS, Key
+from onewell.records.catalogue import Catalogue, kind_keys
 from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import parent_ids, split_version
+from onewell.records.words import Posting, Words, word_keys, words_of
 from onewell.values import Json, batched, canonical
 
 OTHERS_WORDS = "wordsOfParents"
@@ -69,6 +70,7 @@ class Repository:
         self._context = context
         self._documents = context.documents
         self.catalogue = Catalogue(context.documents)
+        self.words = Words(context.documents)
 
     def heads(self, ids: Iterable[str]) -> dict[str, Head]:
         stored = self._documents.get_many(RECORD, ids)
@@ -129,7 +131,7 @@ class Repository:
             emptied = head._replace(record={**remains, "data": {}}, deleted=True, purged=head.record["version"])
             change = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
             put = Put(RECORD + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
-            if self._documents.commit([Change([put], list(word_keys(head.record))[: MAX_TRANSACTION_ITEMS - 1])])[0]:
+            if self._documents.commit([Change([put], self.words.release(head.record, MAX_TRANSACTION_ITEMS - 1))])[0]:
                 self._documents.discard_files(RECORD + id)
                 return
 
@@ -149,15 +151,18 @@ class Repository:
         self._documents.discard_files(RECORD + id)
 
     def announce(self, plans: Sequence[Plan]) -> None:
-        """Enter planned records in the catalogue. This must come before their puts."""
-        self._documents.index(
-            key
-            for _, (head, changed), earlier in plans
-            if changed or (earlier and OTHERS_WORDS in earlier.note.keys() - head.note.keys())
-            for key in catalogue_keys(
-                head.record, earlier.record if earlier else None, with_words=OTHERS_WORDS not in head.note
-            )
-        )
+        """Enter planned records in the indexes. This must come before their puts."""
+        kinds: list[Key] = []
+        postings: list[Posting] = []
+        for _, (head, changed), earlier in plans:
+            record = head.record
+            if not earlier or earlier.record["kind"] != record["kind"]:
+                kinds += kind_keys(record)
+            has_own_words = earlier and OTHERS_WORDS not in earlier.note
+            if OTHERS_WORDS not in head.note and (changed or not has_own_words):
+                known = words_of(earlier.record) if earlier and has_own_words else ()
+                postings += [(word, record["id"]) for word in words_of(record).difference(known)]
+        self._documents.index([*kinds, *word_keys(postings)])
 
     def plan(self, head: Head | None, draft: Draft) -> Plan | None:
         """The puts that turn the head into the draft, or None if they are the same."""

@@ -167,7 +167,7 @@ class Search:
             return set().union(*known) if len(known) == len(parts) else None
         if plan.by == "id":
             return {plan.text} if is_id(plan.text) else set()
-        ids = list(islice(self._workspace.records.catalogue.with_word(plan.text, whole=plan.by == "word"), most + 1))
+        ids = list(islice(self._workspace.records.words.having(plan.text, whole=plan.by == "word"), most + 1))
         return None if len(ids) > most else {*ids, *self._masters(ids)}
 
     def _masters(self, ids: list[str]) -> Iterable[str]:

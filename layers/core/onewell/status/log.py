@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import orjson
@@ -11,7 +11,7 @@ import orjson
 from onewell.context import Context
 from onewell.documents import Put
 from onewell.ports import MAX_TOPIC_BYTES
-from onewell.values import Json
+from onewell.values import Json, batched
 
 Stage = Literal["STORAGE_SYNC", "WKS_SYNC", "WKE_SYNC"]
 Outcome = Literal["IN_PROGRESS", "SUCCESS", "PARTIAL_SUCCESS", "FAILED", "SKIPPED"]
@@ -21,6 +21,7 @@ KEEP_SECONDS = 30 * 24 * 3600
 _BATCHES = "statuses|"
 _OF_INPUT = "statuses-of|"
 _MAX_MESSAGE_CHARACTERS = 2000
+_BATCHES_IN_A_POINTER = 25
 _ROOM_FOR_ATTRIBUTES = 1024
 
 
@@ -49,8 +50,10 @@ class Passage:
     def finish(self, statuses: Sequence[Status]) -> None:
         # A stage with one status is dated by its start, ahead of the stages that its write sets off.
         self._report(statuses, time.time_ns() if self._parts else self._started)
-        pointer = f"{','.join(self._parts)} {self._context.correlation_id}"
-        self._context.documents.index(((_OF_INPUT + id, pointer) for id in self._ids), KEEP_SECONDS)
+        if self._context.trail is None:
+            point_at(self._context, self._parts, self._ids)
+        else:
+            self._context.trail.extend(self._parts)
 
     def _report(self, statuses: Sequence[Status], now: int) -> None:
         if not statuses:
@@ -71,6 +74,11 @@ class Passage:
         size = -(-len(messages) // pieces)
         for start in range(0, len(messages), size):
             self._publish(messages[start : start + size])
+
+
+def point_at(context: Context, batches: Sequence[str], input_ids: Collection[str]) -> None:
+    pointers = [f"{','.join(some)} {context.correlation_id}" for some in batched(batches, _BATCHES_IN_A_POINTER)]
+    context.documents.index(((_OF_INPUT + id, pointer) for id in input_ids for pointer in pointers), KEEP_SECONDS)
 
 
 class StatusLog:

@@ -133,7 +133,7 @@ class Finder:
 
         def listed(place: int) -> Iterator[str]:
             whole = last_whole or place < len(wanted) - 1
-            return self._records.catalogue.with_word(index_words(wanted[place]).pop(), whole=whole)
+            return self._records.words.having(index_words(wanted[place]).pop(), whole=whole)
 
         return listed(
             min(range(len(wanted))[:8], key=lambda place: (len(list(islice(listed(place), _FEW))), -len(wanted[place])))

@@ -39,7 +39,7 @@ class RowWriter:
     def __init__(self, context: Context) -> None:
         self._partition = context.partition
         self._records = Repository(context)
-        self._named = NamedThings(Repository(replace(context, carries=False)), context.partition)
+        self._named = NamedThings(Repository(replace(context, trail=None)), context.partition)
         self._source_store = SourceStore(context)
         self.sources: Sources = self._source_store.current()
 

@@ -1,0 +1,56 @@
+"""Single requests on a loaded folder, through the API in this process. Prints median milliseconds as JSON.
+
+Usage: python -m benchmarks.requests FOLDER RECORDS
+"""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.inputs import SOURCES, WKS_KIND, record, well_data
+from onewell.cli.places import WELLS, Local
+
+_STORAGE = "/api/storage/v2/records"
+
+
+def median(request: Callable[[dict], object], wells: list[dict]) -> float:
+    times = []
+    for well in wells:
+        start = time.perf_counter()
+        if not request(well):
+            raise SystemExit(f"{request.__name__} did not give {well['UWI']}")
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def time_requests(local: Local, wells: list[dict]) -> dict[str, float]:
+    masters = {}
+
+    def explain(well: dict) -> bool:
+        [found] = local.call("GET", f"{WELLS}/explain", what=well["FacilityID"])["results"]
+        return masters.setdefault(well["UWI"], found["masterId"])
+
+    def search(well: dict) -> bool:
+        query = {"kind": WKS_KIND.replace("wks", "wke"), "query": f'data.FacilityID:"{well["FacilityID"]}"'}
+        return local.call("POST", "/api/search/v2/query", query)["results"][0]["id"] == masters[well["UWI"]]
+
+    def change(well: dict) -> bool:
+        local.call("PUT", _STORAGE, [record({**well, "Status": f"Changed {began}"})])
+        local.embedded.queues.drain(local.consume)
+        return True
+
+    def read(well: dict) -> bool:
+        return local.call("GET", f"{_STORAGE}/{masters[well['UWI']]}")["data"]["Status"] == f"Changed {began}"
+
+    began = time.time()
+    return {request.__name__: median(request, wells) for request in (explain, search, change, read)}
+
+
+if __name__ == "__main__":
+    with closing(Local(Path(sys.argv[1]), None)) as place:
+        print(json.dumps(time_requests(place, list(islice(well_data(int(sys.argv[2]), SOURCES[0]), 300)))))
