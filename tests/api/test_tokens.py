@@ -38,8 +38,8 @@ def holder(platform, token):
 
 
 @pytest.mark.parametrize("backend", ["platform", "stack"])
-def test_a_token_carries_an_email_a_role_partitions_and_groups(request, backend, issuer):
-    client = request.getfixturevalue(backend)
+def test_a_token_carries_an_email_a_role_partitions_and_groups(request, backend):
+    client, issuer = map(request.getfixturevalue, (backend, "issuer"))  # A stack sets the environment, so it is first.
     records, editor = "/api/storage/v2/records", issuer.token(onewell_role="editor")
 
     assert client.http("PUT", records, [raw("w1", name="A")], issuer.token()).status == 403
