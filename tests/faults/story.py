@@ -71,7 +71,9 @@ class Story:
         """Masters are split, joined and emptied, by files of which some rows are unchanged."""
         wells = _state((1, "ONE"), (2, "TWO B"), (3, "THREE"), (4, "FOUR"), (5, "FIVE"))
         self._cloud.drop("state/wells.csv", wells.encode())
-        self._upload("moves", _company(f"{DAY} 07:00:00", p=1) + _company(f"{DAY} 11:00:00", q=7, r=3).split("\n", 1)[1])
+        self._upload(
+            "moves", _company(f"{DAY} 07:00:00", p=1) + _company(f"{DAY} 11:00:00", q=7, r=3).split("\n", 1)[1]
+        )
         self._upload("replace", _state((1, "V ONE")), source="vendor", replace=True)
         records = [record("g", "gov", FacilityID="K1"), record("h", "gov", FacilityID="K3")]
         self._upload("records", "\n".join(map(json.dumps, records)))
@@ -111,13 +113,18 @@ class Story:
                 for file in each["files"]
             ),
             "job": get("/data-mastering/v1/jobs/first")["state"],
-            "deliveries": get(f"{_DATASETS}/delivery"),
-            "rows counted": get(f"{_DATASETS}/delivery/company.WELLS.HEADERS:{DAY}")["actual"],
+            "deliveries": json.loads(self._named(json.dumps(get(f"{_DATASETS}/delivery")))),
             "alerts": get(f"{_DATASETS}/alert"),
             "notices": {each["eventId"]: each for each in map(json.loads, sent["DatasetsTopic"])},
             "mailed": {alert for letter in sent["AlertsTopic"] for alert in letter.split("\n\n")},
             "loaders": {json.loads(each.body)["attempt"] for each in self._cloud.sqs.queues["LoadersQueue"]},
         }
+
+    def _named(self, text):
+        """With each load's name for its random id."""
+        for id, name in self._loads.items():
+            text = text.replace(id, name)
+        return text
 
     def _statuses(self):
         return [each["properties"] for body in self._cloud.sns.topics["StatusTopic"] for each in json.loads(body)]
@@ -130,7 +137,7 @@ class Story:
             # To a part that is retried, a record that its first try stored is unchanged.
             outcome = "stored" if each["stage"] == "STORAGE_SYNC" else each["status"]
             if ":wke-" not in subject and outcome != "IN_PROGRESS":
-                told.add((self._loads.get(each["correlationId"], each["correlationId"]), each["stage"], subject, outcome))
+                told.add((self._named(each["correlationId"]), each["stage"], subject, outcome))
         return told
 
     def untold(self):

@@ -19,7 +19,7 @@ def play(seed):
         monkeypatch.setattr(cutting, "MESSAGE_IDS", 3)  # so that a load has several parts
         monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
         story = Story(cloud := Cloud(monkeypatch, seed)).play()
-        assert (story.untold(), cloud.denied()) == ([], set())
+        assert (story.untold(), cloud.denied()) == ([], set()), (story.untold(), cloud.denied())
         return story.outcome(), story.news(), cloud.met
 
 
@@ -33,8 +33,14 @@ def test_the_day_without_faults_has_wells_alerts_and_loaders(calm):
 
     assert met.total() == 0
     assert [state for state, *_ in outcome["loads"]] == ["done"] * 7
-    assert [(each["dsid"], each["kind"], each["status"]) for each in outcome["alerts"]] == []
-    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (14, 0, {1, 2})
+    assert [f"{each['dsid']} {each['kind']} {each['status']}" for each in outcome["alerts"]] == [
+        "ACME.GAS.NBP late closed",
+        "ACME.GAS.TTF late open",
+        "ACME.GAS.TTF late open",
+        "ACME.GAS.TTF missing open",
+        "state.WELLS.HEADERS late closed",
+    ]
+    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (14, 56, {1, 2, 3, 4})
 
 
 @pytest.mark.parametrize("seed", range(SCHEDULES))

@@ -31,26 +31,29 @@ def transform(workspace: Workspace, ids: list[str]) -> list[str]:
     return sifted.results
 
 
-def master(workspace: Workspace, ids: list[str], *, rebuild: bool = False) -> list[str]:
+def master(workspace: Workspace, ids: list[str], *, rebuild: bool = False, errand: str = "") -> list[str]:
     """Returns the ids of the masters that changed."""
-    sifted = _sift(ids, lambda some: workspace.mastering.run(some, rebuild=rebuild))
+    sifted = _sift(
+        ids, lambda some: workspace.mastering.run(some, rebuild=rebuild, errand=errand if some is ids else "")
+    )
     if sifted.failed:
-        hand_over(workspace.context.documents, sifted.failed, sifted.culprits)
+        hand_over(workspace.context.documents, [*sifted.failed, [errand]], sifted.culprits)
         workspace.context.send("master", [{"ids": sifted.culprits, "alone": True}])
     return sifted.results
 
 
 def carry(
-    workspace: Workspace, kinds: dict[str, str], passed_over: Iterable[str] = (), *, rebuild: bool = False
+    workspace: Workspace, kinds: dict[str, str], passed_over: Iterable[str] = (), *, errand: str, rebuild: bool = False
 ) -> list[str]:
     """Take records of any kinds, given by id, all the way to their masters. Returns those that changed.
 
-    `passed_over` are other records that have had a status in this context.
+    `passed_over` are other records that have had a status in this context. `errand` is the same for every try
+    at this work, though the records may differ.
     """
     wks = [id for id, kind in kinds.items() if parse_kind(kind).is_mastered]
     if raw := [id for id, kind in kinds.items() if is_transformed(parse_kind(kind))]:
         wks += mastered(transform(workspace, raw))
-    changed = master(workspace, wks, rebuild=rebuild) if wks else []
+    changed = master(workspace, wks, rebuild=rebuild, errand=errand) if wks else []
     point_at(workspace.context, workspace.context.trail or (), [*kinds, *passed_over])
     return changed
 

@@ -118,7 +118,7 @@ class Jobs:
             live = (head.record for head in heads.values() if not head.deleted)
             self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
         kinds = {id: head.record["kind"] for id, head in heads.items()}
-        masters = carry(self._workspace, kinds, rebuild=bool(message["rebuild"]))
+        masters = carry(self._workspace, kinds, errand=message["part"], rebuild=bool(message["rebuild"]))
         self._note(f"job|{message['job']}", message["part"], {"records": len(message["ids"]), "masters": len(masters)})
 
     def _note(self, name: str, part: str, value: Json) -> None:

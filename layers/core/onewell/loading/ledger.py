@@ -92,7 +92,21 @@ class Ledger:
 
     def begin_part(self, name: str) -> bool:
         """False if it has been begun before."""
-        return self._documents.put(self._put(name, True, 0, None, "|begun"))
+        if not (is_first := self._documents.put(self._put(name, True, 0, None, "|begun"))):
+            self._documents.put(self._put(name, True, 1, None, "|begun"))
+        return is_first
+
+    def is_begun_again(self, name: str) -> bool:
+        stored = self._documents.get(f"{self._name}|begun", name)
+        return bool(stored and stored.revision > 1)
+
+    def note_retry(self, name: str, kinds: dict[str, str]) -> None:
+        """Keep a part's records, by id, beyond the end of the load."""
+        self._documents.put(self._put(name, kinds, None, None, "|retried"))
+
+    def retried_records(self, name: str) -> dict[str, str]:
+        stored = self._documents.get(f"{self._name}|retried", name)
+        return stored.value if stored else {}
 
     def plan(self, name: str) -> Json | None:
         stored = self._documents.get(f"{self._name}|plans", name)

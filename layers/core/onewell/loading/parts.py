@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from onewell.carrying import carry
 from onewell.loading.cutting import read_part
@@ -23,15 +23,20 @@ from onewell.workspace import Workspace
 
 def run_part(workspace: Workspace, ledger: Ledger, load: Load, plan_name: str, number: int) -> None:
     name = f"{plan_name}|{number:06}"
-    if ledger.has_part(name) or not (plan := ledger.plan(plan_name)):
+    errand = f"{ledger.id}|{name}"
+    if load.state != "running" or ledger.has_part(name) or not (plan := ledger.plan(plan_name)):
+        # Another copy of the message has finished the part, but this one may have died after a write of its own.
+        if kinds := ledger.retried_records(name):
+            carry(workspace, kinds, errand=errand)
         return
     content = read_part(workspace.context.backend.files, plan, number)
-    part = _Part(workspace, load, is_retry=not ledger.begin_part(name))
-    if "missing" in content:
-        part.withdraw(content["missing"], content["file"])
-    else:
-        part.store(content["rows"], plan["readings"])
-    carry(workspace, part.to_carry, part.records)
+    is_first = ledger.begin_part(name)
+    part = _Part(workspace, load, is_retry=not is_first).take(content, plan)
+    if is_first and ledger.is_begun_again(name):  # What the other copy has stored looked unchanged to this one.
+        is_first, part = False, _Part(workspace, load, is_retry=True).take(content, plan)
+    if not is_first:
+        ledger.note_retry(name, part.to_carry)
+    carry(workspace, part.to_carry, part.records, errand=errand)
     tallies = [[file, tally.packed()] for file, tally in part.tallies.items()]
     ledger.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
 
@@ -46,7 +51,14 @@ class _Part:
         self.records: list[str] = []
         self.findings: Json = {}
 
-    def store(self, rows: Sequence[Sequence[Any]], readings: Sequence[Json]) -> None:
+    def take(self, content: Json, plan: Json) -> Self:
+        if "missing" in content:
+            self._withdraw(content["missing"], content["file"])
+        else:
+            self._store(content["rows"], plan["readings"])
+        return self
+
+    def _store(self, rows: Sequence[Sequence[Any]], readings: Sequence[Json]) -> None:
         records, listed, offers = [], list[Offer](), list[Offer]()
         sources, now = self._writer.sources, self._context.backend.clock()
         files = {
@@ -71,7 +83,7 @@ class _Part:
             if times := [each.row.updated_at for each in offers if each.row.updated_at <= self._load.started]:
                 self.findings["latest"] = max(times).isoformat()
 
-    def withdraw(self, ids: Sequence[str], file: int) -> None:
+    def _withdraw(self, ids: Sequence[str], file: int) -> None:
         """Rows that the input lacked. A list's are deleted, and a share's only reported."""
         live = list(self._writer.live_rows(ids))
         if self._load.share:

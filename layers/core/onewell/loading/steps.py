@@ -19,7 +19,7 @@ from onewell.workspace import Workspace
 def handle(workspace: Workspace, message: Json) -> None:
     ledger = Ledger(workspace.context, message["load"])
     revision, load = ledger.read()
-    if load.state != "running":
+    if load.state != "running" and message["step"] != "part":
         if load.state == "done" and message["step"] == "finish":
             ledger.tidy()
         return

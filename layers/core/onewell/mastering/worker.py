@@ -25,9 +25,12 @@ class Mastering:
     def __init__(self, context: Context, rules: RuleStore) -> None:
         self._context, self._rules = context, rules
 
-    def run(self, ids: list[str], *, rebuild: bool = False) -> set[str]:
-        """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date."""
-        return _Run(self._context, self._rules, ids, rebuild).finish()
+    def run(self, ids: list[str], *, rebuild: bool = False, errand: str = "") -> set[str]:
+        """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date.
+
+        `errand` names the to-do of work whose retry may come with other ids.
+        """
+        return _Run(self._context, self._rules, ids, rebuild, errand).finish()
 
     def mend(self, leads: Leads) -> None:
         """Rebuild all that the leads reach, even a master to which no record leads."""
@@ -42,11 +45,11 @@ class _Settled(NamedTuple):
 
 
 class _Run:
-    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool) -> None:
+    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool, errand: str = "") -> None:
         self._context, self._rules, self._ids, self._rebuild = context, rules, ids, rebuild
         self._records = Repository(context)
         self._contributors = Contributors(self._records)
-        self._todo = ToDo(context.documents, ids)
+        self._todo = ToDo(context.documents, [errand] if errand else ids)
         self._indexer = Indexer(context, self._contributors, self._todo)
         self._changed: dict[str, Head] = {}
 
