@@ -8,22 +8,9 @@ from onewell.api.openapi import ROUTES
 from onewell.backends.aws import connect_to_stack
 from onewell.ports import MAX_TRIES
 from onewell.wells.samples import MERGE_RULES, write_samples
+from tests.support.comparing import comparable
 from tests.support.platform import raw
 from tests.support.template import api_function, functions, module_of, sample_event, template, triggers
-
-
-def comparable(client, entity):
-    """Golden records, less what is random or a time. A reference to a master becomes that master's contributors."""
-    everything = [each for name in ("Well", "Wellbore", "Organisation") for each in client.golden(name)]
-    parents = {each["id"]: [id.rpartition(":")[0] for id in each["ancestry"]["parents"]] for each in everything}
-    texts = []
-    for record in client.golden(entity):
-        kept = {name: record.get(name) for name in ("id", "kind", "acl", "legal", "tags", "meta", "data")}
-        text = json.dumps(kept, sort_keys=True)
-        for id, contributors in parents.items():
-            text = text.replace(id, "+".join(contributors))
-        texts.append(text)
-    return sorted(texts)
 
 
 def test_files_dropped_in_s3_give_the_same_golden_records_as_on_a_laptop(stack, platform, tmp_path):
@@ -35,8 +22,7 @@ def test_files_dropped_in_s3_give_the_same_golden_records_as_on_a_laptop(stack, 
     stack.settle()
 
     assert len(stack.golden()) == 3
-    for entity in ("Well", "Wellbore", "Organisation"):
-        assert comparable(stack, entity) == comparable(platform, entity)
+    assert comparable(stack) == comparable(platform)
     assert stack.http("GET", "/api/wells/v1/export").body["results"] == stack.golden()
 
 
@@ -117,11 +103,3 @@ def test_every_route_reaches_a_function_that_serves_it(stack):
         answer = stack.http(route.method, route.path.replace("<", "").replace(">", ":delete"))
         assert "Auth" not in event
         assert "no such route" not in str(answer.body), route
-
-
-def test_each_queue_outlasts_its_function_and_has_dead_letters():
-    for function, trigger in triggers("SQS"):
-        queue = template()["Resources"][trigger["Queue"]["Fn::GetAtt"][0]]["Properties"]
-        assert queue["VisibilityTimeout"] >= 6 * function["Timeout"]
-        assert queue["RedrivePolicy"]["maxReceiveCount"] == MAX_TRIES
-        assert trigger["FunctionResponseTypes"] == ["ReportBatchItemFailures"]

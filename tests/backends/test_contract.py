@@ -9,9 +9,10 @@ import pytest
 from onewell.documents import Documents, Put
 from onewell.errors import LimitExceeded, NotFound, UnknownFormat
 from onewell.ports import Item, Transaction, Write
+from tests.faults.cloud import Cloud
 
 
-@pytest.fixture(params=["embedded", "aws"])
+@pytest.fixture(params=["embedded", "aws", "simulated"])
 def side(request):
     """A backend, and ways to see what left it."""
     if request.param == "aws":
@@ -23,6 +24,14 @@ def side(request):
             events=lambda: [json.loads(image["event"]["S"]) for image in images() if "event" in image],
             messages=lambda: [json.loads(body) for body in stack.receive_all(stack.ref["MasterQueue"])],
             published=lambda: [value for each in notifications() for value in json.loads(each["Message"])],
+        )
+    if request.param == "simulated":
+        cloud = Cloud(request.getfixturevalue("monkeypatch"))
+        return SimpleNamespace(
+            backend=cloud.backend,
+            events=lambda: [json.loads(item["event"]["S"]) for item in cloud.table.stream],
+            messages=lambda: [json.loads(each.body) for each in cloud.sqs.queues["MasterQueue"]],
+            published=lambda: [value for body in cloud.sns.topics["StatusTopic"] for value in json.loads(body)],
         )
     platform = request.getfixturevalue("platform")
 
@@ -128,6 +137,14 @@ def test_every_message_sent_arrives(side):
     side.backend.queues.send("master", [b"%d" % number for number in range(23)])
 
     assert sorted(side.messages()) == list(range(23))
+
+
+def test_any_text_that_json_can_hold_passes_through_a_queue(side):
+    text = "\x00 \x1f \x85 \ufffe \uffff \U0001f6e2"
+
+    side.backend.queues.send("master", [json.dumps(text, ensure_ascii=False).encode()])
+
+    assert side.messages() == [text]
 
 
 def test_a_publication_reaches_subscribers(side):

@@ -1,6 +1,7 @@
 """One day at a company, and what is left at its end. Within a step, the order of things must not matter."""
 
 import json
+import re
 from datetime import UTC, datetime
 from functools import partial
 
@@ -38,6 +39,14 @@ def _company(at, **numbers):
 
 def _acme(name, key):
     return raw(name, **{"key": key, "name": name.upper(), "from": "acme"})
+
+
+def _numbered(value):
+    """With a number for each random id."""
+    text = json.dumps(value)
+    for number, id in enumerate(dict.fromkeys(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", text))):
+        text = text.replace(id, str(number))
+    return json.loads(text)
 
 
 class Story:
@@ -113,18 +122,12 @@ class Story:
                 for file in each["files"]
             ),
             "job": get("/data-mastering/v1/jobs/first")["state"],
-            "deliveries": json.loads(self._named(json.dumps(get(f"{_DATASETS}/delivery")))),
+            "deliveries": _numbered(get(f"{_DATASETS}/delivery")),
             "alerts": get(f"{_DATASETS}/alert"),
             "notices": {each["eventId"]: each for each in map(json.loads, sent["DatasetsTopic"])},
             "mailed": {alert for letter in sent["AlertsTopic"] for alert in letter.split("\n\n")},
             "loaders": {json.loads(each.body)["attempt"] for each in self._cloud.sqs.queues["LoadersQueue"]},
         }
-
-    def _named(self, text):
-        """With each load's name for its random id."""
-        for id, name in self._loads.items():
-            text = text.replace(id, name)
-        return text
 
     def _statuses(self):
         return [each["properties"] for body in self._cloud.sns.topics["StatusTopic"] for each in json.loads(body)]
@@ -137,7 +140,7 @@ class Story:
             # To a part that is retried, a record that its first try stored is unchanged.
             outcome = "stored" if each["stage"] == "STORAGE_SYNC" else each["status"]
             if ":wke-" not in subject and outcome != "IN_PROGRESS":
-                told.add((self._named(each["correlationId"]), each["stage"], subject, outcome))
+                told.add((self._loads.get(id := each["correlationId"], id), each["stage"], subject, outcome))
         return told
 
     def untold(self):

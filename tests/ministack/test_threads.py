@@ -1,64 +1,27 @@
-"""Real threads, and large masters, on the DynamoDB adapter. Run by `make ministack`, which installs the emulator."""
+"""Real threads, and large masters, on the DynamoDB adapter."""
 
-import os
-import socket
-import subprocess
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import boto3
-import httpx
 import pytest
 
 from onewell.backends.aws import connect
 from tests.mastering.test_concurrency import ONE_MASTER, eight_of_one_well, master
 from tests.support.platform import Client, record
-from tests.support.template import ROOT, template
-
-
-@pytest.fixture(scope="module")
-def endpoint(tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    folder = tmp_path_factory.mktemp("ministack")
-    settings = {
-        "GATEWAY_PORT": str(port),
-        "BIND_HOST": "127.0.0.1",
-        "IOT_MTLS_ENABLED": "0",
-        "SFTP_ENABLED": "0",
-        "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
-    }
-    command = [ROOT / ".tools/ministack/bin/ministack"]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, env={**os.environ, **settings}, cwd=folder, stdout=quiet, stderr=quiet) as server:
-        try:
-            yield wait_for(f"http://127.0.0.1:{port}")
-        finally:
-            server.terminate()
-
-
-def wait_for(url):
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline:
-        with suppress(httpx.TransportError):
-            httpx.get(f"{url}/_ministack/health")
-            return url
-        time.sleep(0.1)
-    raise TimeoutError("ministack did not start")
+from tests.support.template import template
 
 
 @pytest.fixture
-def client(endpoint, monkeypatch):
-    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+def client(endpoint):
     name, table = uuid.uuid4().hex, template()["Resources"]["Table"]["Properties"]
     shape = {field: table[field] for field in ("AttributeDefinitions", "KeySchema", "BillingMode")}
     boto3.client("dynamodb").create_table(TableName=name, **shape)
     boto3.client("s3").create_bucket(Bucket=name)
     topic = boto3.client("sns").create_topic(Name=name)["TopicArn"]
     made = Client()
-    made.backend = connect({"ONEWELL_TABLE": name, "ONEWELL_BUCKET": name, "ONEWELL_STATUSES_TOPIC": topic})
+    names = dict.fromkeys(["ONEWELL_TABLE", "ONEWELL_BUCKET", "ONEWELL_LANDING_BUCKET"], name)
+    made.backend = connect({**names, "ONEWELL_STATUSES_TOPIC": topic})
     return made
 
 

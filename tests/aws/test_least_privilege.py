@@ -1,0 +1,139 @@
+"""Each function may do what it does, and no more. Every test that settles the stack checks the first half too."""
+
+import json
+import os
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import boto3
+
+from onewell.api.openapi import ROUTES
+from onewell.backends import snowflake
+from onewell.mapping.transformation import Transformation
+from onewell.mastering.reconciling import Reconciler
+from tests.mapping.definitions import copy, definition
+from tests.support.platform import header_row, match_rules, raw, record
+from tests.support.policies import Grant, grants
+from tests.support.template import functions, named, sample_event, triggers
+from tests.test_poison import poison
+
+_DATASETS = "/api/dataset/v1"
+_IMPLIED = {
+    Grant("s3:GetObject", "DataBucket/bodies/*"): "dynamodb:BatchGetItem",
+    Grant("s3:PutObject", "DataBucket/bodies/*"): "dynamodb:PutItem",
+    Grant("s3:DeleteObject", "DataBucket/bodies/*"): "dynamodb:DeleteItem",
+    Grant("s3:ListBucket", "DataBucket"): "dynamodb:DeleteItem",
+}
+"""Any document may be too big for an item, so the right to an item brings the same right to its file."""
+
+
+def test_each_function_is_granted_exactly_what_its_calls_need(stack, monkeypatch):
+    for act in (_configure, _store, _load, _sync, _monitor, _browse, _fail):
+        act(stack, monkeypatch)
+        stack.settle(failures=act is _fail)
+
+    def is_needed(function, grant):
+        theirs = [need for name, need in stack.needs if name == function]
+        return any(grant.covers(need) or _IMPLIED.get(grant) == need.action for need in theirs)
+
+    assert stack.denied() == set()
+    unused = [(name, *grant[:2]) for name in functions() for grant in grants(name) if not is_needed(name, grant)]
+    assert not unused, str(unused)
+
+
+def _call(stack, *request):
+    assert (answer := stack.http(*request)).status < 300, answer
+    return answer.body
+
+
+def _configure(stack, _):
+    _call(stack, "PUT", "/api/mapping/v1/mappings", definition(copy("name", "FacilityName"), entity="Wellbore"))
+    _call(stack, "POST", "/api/wells/v1/apply", [match_rules("gov", ["FacilityID"])])
+
+
+def _store(stack, _):
+    big = record("big", "gov", FacilityID="1", Noise=os.urandom(450_000).hex())
+    _call(stack, "PUT", "/api/storage/v2/records", [raw("a", name="A"), big, record("b", "gov", FacilityID="2")])
+    stack.settle()
+    decision = stack.decide("same", "big", "b").body
+    _call(stack, "DELETE", f"/data-mastering/v1/decisions/{decision['id']}")
+    _call(stack, "DELETE", "/api/storage/v2/records/main:well:a")
+    _call(stack, "DELETE", f"/api/storage/v2/records/{big['id']}")
+    _call(stack, "POST", "/api/storage/v2/replay", {"operation": "replay"})
+
+
+def _load(stack, _):
+    stack.drop("state/a.csv", b"API,Name\n3305300001,ONE\n")
+    [gone] = stack.drop("state/gone.csv", b"")["Records"]
+    version = gone["s3"]["object"]["versionId"]
+    stack.s3.delete_object(Bucket=stack.ref["LandingBucket"], Key="state/gone.csv", VersionId=version)
+    text = b"API,Name\n3305300001,UNO\nbroken\n"
+    load = _call(stack, "POST", "/api/wells/v1/loads", {"files": [{"name": "b.csv", "size": len(text)}]})
+    stack.s3.put_object(Bucket=stack.ref["DataBucket"], Key=f"loads/main/{load['id']}/upload-0", Body=text)
+    _call(stack, "POST", f"/api/wells/v1/loads/{load['id']}/start", {})
+    stack.settle()
+    assert "rejectsUrl" in _call(stack, "GET", f"/api/wells/v1/loads/{load['id']}")
+
+
+class _Share:
+    name, partition, lookback = "view", "main", timedelta()
+
+    def __init__(self, secret):
+        self._row = header_row(WELL_NAME=secret)
+
+    def count(self, since):
+        return 1
+
+    @contextmanager
+    def read(self, *_):
+        yield list(self._row), iter([list(self._row.values())])
+
+
+def _sync(stack, monkeypatch):
+    secret = boto3.client("secretsmanager").create_secret(Name="share", SecretString="SHARED")["ARN"]
+    stack.ref["SnowflakeSecretArn"] = secret
+    monkeypatch.setenv("ONEWELL_SNOWFLAKE_SECRET", secret)
+    monkeypatch.setattr(snowflake, "SnowflakeShare", _Share)
+    stack.invoke(functions()["SyncFunction"], sample_event("schedule-sync"))
+
+
+def _monitor(stack, _):
+    stack.now = datetime(2026, 6, 1, 8, tzinfo=UTC)
+    loaders = [{"id": "fetch", "type": "standard", "process": "FETCH"}]
+    _call(stack, "POST", f"{_DATASETS}/feed", {"_id": "ACME.GAS", "late": "12:00", "smartFeed": True, "loaders": loaders})
+    _call(stack, "POST", f"{_DATASETS}/info", {"_id": "ACME.GAS.NBP"})
+    for _ in range(2):
+        stack.tick()
+        stack.settle()
+        stack.now += timedelta(hours=5)
+    _call(stack, "POST", f"{_DATASETS}/delivery/ACME.GAS.NBP:2026-06-01?_function=delivered")
+    _call(stack, "POST", f"{_DATASETS}/info", {"_id": "ACME.GAS.TTF"})
+    stack.tick()
+    stack.settle()
+    report = {"dsid": "ACME.GAS.TTF", "ondate": "2026-06-01", "tenors": ["M01"]}
+    stack.sqs.send_message(QueueUrl=stack.ref["DeliveriesQueue"], MessageBody=json.dumps(report))
+
+
+def _browse(stack, _):
+    for route in (route for group in ROUTES for route in group if route.method == "GET"):
+        stack.http("GET", route.path.replace("<", "").replace(">", "") + "?what=ONE")
+    stack.http("GET", "/console/caller")
+
+
+def _fail(stack, monkeypatch):
+    poison(monkeypatch, Reconciler, "compare")
+    _call(stack, "PUT", "/api/storage/v2/records", [record("bad", "gov", FacilityID="3", FacilityName="W 13")])
+    stack.drop("state/bad.csv", b"API,Name\n3305300013,W 13\n")
+    stack.settle(failures=True)
+    with monkeypatch.context() as patch:
+        poison(patch, Transformation, "_transform")
+        stack.drop("state/worse.csv", b"API,Name\n3305300014,W 13\n")
+        stack.settle(failures=True)
+    stack.sqs.send_message(QueueUrl=stack.ref["TransformQueue"], MessageBody=_message(ids=["main:well:c"], alone=True))
+    _call(stack, "PUT", "/api/storage/v2/records", [raw("c", name="C")])
+    for _, trigger in triggers("SQS"):
+        stack.sqs.send_message(QueueUrl=stack.ref[named(trigger["Queue"])], MessageBody=_message())
+
+
+def _message(**fields):
+    return json.dumps({"partition": "main", "correlationId": "c", **fields})

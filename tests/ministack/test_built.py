@@ -1,0 +1,49 @@
+"""Each built function answers its samples under awslambdaric, with the deployed stack for its AWS."""
+
+import boto3
+import pytest
+
+from tests.support.lambda_runtime import folders, running
+from tests.support.template import ROOT, functions, sample_event
+
+_UNZIPPED_BYTES = 250 * 1024 * 1024
+_SERVED, _HANDLED = {"statusCode": 200}, {"batchItemFailures": []}
+_SAMPLES = {
+    "StorageApi": {"api-storage": _SERVED},
+    "MasteringApi": {"api-mastering": _SERVED},
+    "WellsApi": {"api": _SERVED},
+    "DatasetsApi": {"api-datasets": _SERVED},
+    "Console": {"api-console": _SERVED},
+    "Authorizer": {"authorizer": {"errorMessage": "Unauthorized"}},
+    "Ingest": {"s3": None, "s3-test": None},
+    "Planning": {"sqs-planning": _HANDLED},
+    "Sync": {"schedule-sync": None},
+    "Relay": {"dynamodb": None},
+    "Transform": {"sqs": _HANDLED},
+    "Master": {"sqs-master": _HANDLED},
+    "Jobs": {"sqs-jobs": _HANDLED},
+    "Deliveries": {"sqs-deliveries": _HANDLED},
+    "Monitoring": {"sqs-monitoring": _HANDLED},
+    "Schedule": {"schedule": None},
+}
+
+
+@pytest.mark.parametrize("name", functions())
+def test_a_built_function_answers_its_samples(deployment, name):
+    deployed = boto3.client("lambda").get_function_configuration(FunctionName=deployment.physical(name))
+
+    with running(name, deployed["Environment"]["Variables"]) as invoke:
+        for sample, expected in _SAMPLES[name.removesuffix("Function")].items():
+            _, answer = invoke(sample_event(sample))
+            assert answer is None if expected is None else expected.items() <= answer.items(), answer
+
+
+def test_every_sample_is_some_functions():
+    assert {file.stem for file in (ROOT / "events").iterdir()} == {name for each in _SAMPLES.values() for name in each}
+
+
+@pytest.mark.parametrize("name", functions())
+def test_a_function_and_its_layers_fit_in_lambda(name):
+    files = [file for folder in folders(name) for file in folder.rglob("*") if file.is_file()]
+
+    assert 0 < sum(file.stat().st_size for file in files) < _UNZIPPED_BYTES
