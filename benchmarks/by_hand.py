@@ -43,7 +43,9 @@ class Batch:
         self.put(f"record|{id}", [record, False, note or {}, False, 0])
         self.keys.append((f"main|kind|{record['kind']}|{zlib.crc32(id.encode()) % 16}", id))
         if words is not None:
-            for word in re.findall(r"[^\W_]+", f"{record['data']['FacilityName']} {record['data']['FacilityID']}".lower()):
+            for word in re.findall(
+                r"[^\W_]+", f"{record['data']['FacilityName']} {record['data']['FacilityID']}".lower()
+            ):
                 words.setdefault(word, []).append(id)
 
     def well(self, raws: list[dict]) -> None:

@@ -39,7 +39,9 @@ def look_up(file: str) -> None:
     database, api, linker = _linker(file)
     stored, times = api.register("wells"), []
     for number in range(21):
-        database.execute(f"CREATE TABLE new{number} AS SELECT * REPLACE ('new' AS unique_id) FROM wells LIMIT 1 OFFSET {number * 97}")
+        database.execute(
+            f"CREATE TABLE new{number} AS SELECT * REPLACE ('new' AS unique_id) FROM wells LIMIT 1 OFFSET {number * 97}"
+        )
         start = time.perf_counter()
         found = linker.inference.predict_between(stored, api.register(f"new{number}"), warning_mode="never")
         if not database.execute(f"FROM {found.physical_name}").fetchall():

@@ -12,7 +12,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.inputs import SOURCES, WKS_KIND, record, well_data
+from benchmarks.inputs import SOURCES, record, well_data
 from onewell.cli.places import WELLS, Local
 
 _STORAGE = "/api/storage/v2/records"
@@ -36,7 +36,7 @@ def time_requests(local: Local, wells: list[dict]) -> dict[str, float]:
         return masters.setdefault(well["UWI"], found["masterId"])
 
     def search(well: dict) -> bool:
-        query = {"kind": WKS_KIND.replace("wks", "wke"), "query": f'data.FacilityID:"{well["FacilityID"]}"'}
+        query = {"kind": "osdu:wke:master-data--Well:1.*.*", "query": f'data.FacilityID:"{well["FacilityID"]}"'}
         return local.call("POST", "/api/search/v2/query", query)["results"][0]["id"] == masters[well["UWI"]]
 
     def change(well: dict) -> bool:

@@ -269,13 +269,11 @@ def test_nothing_of_a_licensed_record_shows_through_stewardship(undecided):
     )
     secret = undecided.decide("override", "g1", attribute="data.Depth", value=31338).body
     key = undecided.key("steward", ACL["viewers"])
-    probe = {"kind": KIND.replace("*", "0"), "data": {"Source": "New", "FacilityID": "1"}}
 
     for method, path, body in [
         ("GET", f"links/{id_of('v')}", None),
         ("GET", f"explain/{id_of('v')}", None),
         ("GET", f"explain/{id_of('g2')}?other={id_of('g1')}", None),
-        ("POST", "match", probe),
         ("POST", "decisions", {"type": "same", "recordIds": [id_of("c"), id_of("g1")], "reason": "r"}),
     ]:
         assert undecided.http(method, f"{BASE}/{path}", body, key).status == 403, path

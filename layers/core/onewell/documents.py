@@ -44,6 +44,8 @@ class Change(NamedTuple):
 
     puts: Sequence[Put]
     unindex: Sequence[Key] = ()
+    redone: bool = False
+    """As for a `Transaction`."""
 
 
 class Documents:
@@ -123,7 +125,7 @@ class Documents:
         if self._remembered is not None:
             for write, put in zip(writes, change.puts, strict=True):
                 self._remembered[write.key] = (write.body or b"", put.value)
-        return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex])
+        return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex], change.redone)
 
     def _encode(self, name: str, value: Any, room: int) -> bytes:
         text = orjson.dumps(value)

@@ -50,6 +50,8 @@ class Write(NamedTuple):
 class Transaction(NamedTuple):
     writes: Sequence[Write]
     unindex: Sequence[Key] = ()
+    redone: bool = False
+    """Whether a message that is still waiting would do it again, so that it need not be forced to disk."""
 
 
 class Store(Protocol):
@@ -138,13 +140,15 @@ class Backend:
 
 def check_transactions(transactions: Iterable[Transaction]) -> None:
     seen: set[Key] = set()
-    for writes, unindex in transactions:
+    for writes, unindex, _ in transactions:
         if not 0 < len(writes) + len(unindex) <= MAX_TRANSACTION_ITEMS:
             raise LimitExceeded(f"a transaction holds 1 to {MAX_TRANSACTION_ITEMS} items")
         total = 0
         for key, body, _, event, _ in writes:
             if key in seen:
                 raise LimitExceeded("one commit may write an item only once")
+            if event and body is None:
+                raise LimitExceeded("a delete leaves no item to carry an event")
             seen.add(key)
             size = check_key(key) + len(body or b"") + len(event or b"") + _ATTRIBUTE_OVERHEAD
             check_size("an item", size, MAX_ITEM_BYTES)

@@ -38,7 +38,7 @@ class Principal:
     @classmethod
     def from_json(cls, stored: Json) -> "Principal":
         groups = frozenset(stored["groups"])
-        return cls(stored["email"], Role[stored["role"]], tuple(stored["partitions"]), groups)
+        return cls(stored["email"], Role[stored["role"]], tuple(stored["partitions"]), groups, "operator" in stored)
 
     def to_json(self) -> Json:
         return {
@@ -46,6 +46,7 @@ class Principal:
             "role": self.role.name,
             "partitions": list(self.partitions),
             "groups": sorted(self.groups),
+            **({"operator": True} if self.holds_the_store else {}),
         }
 
     def require(self, role: Role) -> None:

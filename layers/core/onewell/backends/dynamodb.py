@@ -154,8 +154,6 @@ class DynamoStore:
             request["ConditionExpression"] = "revision = :expected"
             request["ExpressionAttributeValues"] = {":expected": {"N": str(write.expect)}}
         if write.body is None:
-            if write.event:
-                raise LimitExceeded("a delete leaves no item to carry an event")
             return {"Delete": {**request, "Key": attributes(write.key)}}
         item = {**attributes(write.key, write.body, (write.expect or 0) + 1, write.expires), "mark": mark}
         if write.event:

@@ -62,6 +62,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
+        self._synced: bool | None = None
         with self._translated():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = self._connect()
@@ -98,7 +99,9 @@ class Database:
     def writing(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
         """Any commit survives `kill -9`. A synced one, with all before it, also survives a loss of power."""
         with self._lock, self._translated(), self._connection as connection:
-            connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+            if synced != self._synced:
+                connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+                self._synced = synced
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
@@ -140,7 +143,9 @@ class SqliteStore:
         check_transactions(transactions)
         checked = [write.key for each in transactions for write in each.writes if write.expect is not None]
         # Statuses, to-dos and queue bookkeeping are made again by the message that is then still waiting.
-        lasting = any(write.expires is None for each in transactions for write in each.writes)
+        lasting = any(
+            write.event or not write.expires for each in transactions if not each.redone for write in each.writes
+        )
         with self._database.writing(synced=lasting) as connection:
             revisions = _revisions(connection, checked)
             passed = [
@@ -148,13 +153,15 @@ class SqliteStore:
                 for each in transactions
             ]
             _apply(connection, [each for each, ok in zip(transactions, passed, strict=True) if ok])
+            if lasting:
+                _remove_expired(connection)
         return passed
 
     def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
         for key in keys:
             check_key(key)
         with self._database.writing() as connection:
-            connection.executemany(_INDEX, [(*key, expires) for key in keys])
+            connection.executemany(_INDEX, [(*key, expires) for key in sorted(keys)])
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         rows = self._database.read(
@@ -207,16 +214,13 @@ def _apply(connection: sqlite3.Connection, transactions: Sequence[Transaction]) 
         _UPSERT,
         [(*key, (expect or 0) + 1, expires, body) for key, body, expect, _, expires in writes if body is not None],
     )
-    connection.executemany(
-        "DELETE FROM items WHERE pk = ? AND sk = ?", [write.key for write in writes if write.body is None]
-    )
-    connection.executemany(
-        "DELETE FROM index_keys WHERE pk = ? AND sk = ?", [key for each in transactions for key in each.unindex]
-    )
+    if deleted := [write.key for write in writes if write.body is None]:
+        connection.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", deleted)
+    if unindexed := [key for each in transactions for key in each.unindex]:
+        connection.executemany("DELETE FROM index_keys WHERE pk = ? AND sk = ?", unindexed)
     for events in batched((write.event for write in writes if write.event), _EVENTS_IN_A_MESSAGE):
         body = b"[" + b",".join(events) + b"]"
         connection.execute("INSERT INTO messages (queue, body) VALUES (?, ?)", (CHANGES, body))
-    _remove_expired(connection)
 
 
 def _remove_expired(connection: sqlite3.Connection) -> None:

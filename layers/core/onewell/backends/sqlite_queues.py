@@ -60,8 +60,8 @@ class SqliteQueues:
 
     def drain(self, consume: Consumer, on_step: Callable[[], None] = lambda: None) -> None:
         """Work until every queue is empty, sharing the work with any other process that is at it."""
-        while self.waiting():
-            if not self.step(consume):
+        while (stepped := self.step(consume)) or self.waiting():
+            if not stepped:
                 time.sleep(_IDLE_SECONDS)
             on_step()
 
@@ -76,7 +76,8 @@ class SqliteQueues:
 
     def step(self, consume: Consumer) -> bool:
         """Handle one message, from the earliest stage that has one. False if none is ready."""
-        for queue in _ORDER:
+        waiting = self.waiting()
+        for queue in filter(waiting.__contains__, _ORDER):
             ready = self._database.read(
                 "SELECT id, failures FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
                 "ORDER BY failures, due, id LIMIT ?",

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from onewell.cli import monitoring, operating, stewarding
-from onewell.cli.options import AsJson, Entity, Partition
+from onewell.cli.options import AsJson, Entity, Partition, Stack
 from onewell.errors import OnewellError
 
 app = typer.Typer(
@@ -24,7 +24,6 @@ app.add_typer(stewarding.app)
 app.add_typer(monitoring.app)
 app.add_typer(operating.app)
 
-Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
 Rejects = Annotated[Path | None, typer.Option(help="Write the rejected rows to this CSV file.")]
 
 

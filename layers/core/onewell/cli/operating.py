@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from onewell.cli.options import AsJson
+from onewell.cli.options import AsJson, Stack
 
 app = typer.Typer()
-
-Stack = Annotated[str | None, typer.Option(help="A deployed stack's name, reached with your AWS credentials.")]
 
 
 @app.command()

@@ -137,7 +137,7 @@ class Local(Place):
         event = {
             "httpMethod": method,
             "path": path,
-            "headers": {},
+            "headers": {"data-partition-id": self.workspace.context.partition},
             "multiValueQueryStringParameters": {name: [value] for name, value in query.items()},
             "requestContext": {"stage": "local", "authorizer": stated(self.caller)},
             "body": orjson.dumps(body).decode(),

@@ -39,7 +39,7 @@ class Load(NamedTuple):
 
     @property
     def caller(self) -> Principal:
-        return Principal(**{**vars(Principal.from_json(self.by)), "holds_the_store": "operator" in self.by})
+        return Principal.from_json(self.by)
 
     @property
     def started(self) -> datetime:
@@ -62,10 +62,9 @@ class Ledger:
         """The folder for what is needed only while it runs."""
 
     def new(self, caller: Principal, files: Sequence[Json], options: Json, state: str = "running") -> Load:
-        by = {**caller.to_json(), **({"operator": True} if caller.holds_the_store else {})}
         now, reports = self._context.backend.clock(), f"reports/loaded/{self._context.partition}/{self.id}"
         place = f"{_END_OF_TIME - int(now.timestamp() * 1e6)}|{self.id}"
-        return Load(self.id, state, now.isoformat(), by, files, options, reports, place)
+        return Load(self.id, state, now.isoformat(), caller.to_json(), files, options, reports, place)
 
     def read(self) -> tuple[int, Load]:
         if not (stored := self._documents.get(self._name)):

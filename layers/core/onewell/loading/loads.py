@@ -100,7 +100,7 @@ class Loads:
         if _ID.fullmatch(id):
             revision, load = (ledger := Ledger(self._context, id)).read()
             is_theirs = load.by["email"] == self._caller.email and self._caller.groups >= load.caller.groups
-            if self._caller.role is Role.admin or (is_theirs and "operator" not in load.by):
+            if self._caller.role is Role.admin or (is_theirs and not load.caller.holds_the_store):
                 return ledger, revision, load
         raise NotFound(f"there is no load {id[:100]}")
 

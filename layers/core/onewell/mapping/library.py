@@ -1,6 +1,7 @@
 """A partition's mapping definitions: those saved there, over those that the product ships."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from onewell.context import Context
@@ -19,7 +20,11 @@ class MappingLibrary:
     def __init__(self, context: Context, shipped: Sequence[Json]) -> None:
         self._context = context
         self._settings = Settings(context, "mappings")
-        self._shipped = shipped
+        self._unchecked = shipped
+
+    @cached_property
+    def _shipped(self) -> dict[str, Json]:
+        return {each["id"]: each for each in map(self.check, self._unchecked)}
 
     def check(self, document: Any) -> Json:
         """The definition as it would be saved."""
@@ -33,7 +38,7 @@ class MappingLibrary:
         return saved, self._settings.save(saved["id"], saved, *along)
 
     def all(self) -> dict[str, Json]:
-        return {**{each["id"]: each for each in map(self.check, self._shipped)}, **self._settings.all()}
+        return {**self._shipped, **self._settings.all()}
 
     def get(self, id: str) -> Json:
         if definition := self.all().get(id):
@@ -49,7 +54,7 @@ class MappingLibrary:
 
     def target_families(self) -> set[str]:
         """Every family that a definition has made records of, even one deleted since."""
-        shipped = {parse_kind(self.check(each)["resolvedTargetKind"]).family for each in self._shipped}
+        shipped = {parse_kind(each["resolvedTargetKind"]).family for each in self._shipped.values()}
         return shipped.union(self._context.documents.browse(_TARGETS))
 
 

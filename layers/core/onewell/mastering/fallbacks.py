@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product, starmap
 from typing import NamedTuple
 
 from onewell.mastering.likeness import cells, metres, similarity
-from onewell.mastering.profile import Comparison, Fallback, Profile, Values, buckets_of, in_conflict
+from onewell.mastering.profile import Comparison, Fallback, Profile, Values, hashed, in_conflict
 
 _CLEARLY_MORE_ALIKE = 0.05
 _MUCH_MORE_ALIKE = 0.15
@@ -58,23 +59,25 @@ class FallbackIndex(NamedTuple):
         return (*self.exact, self.place) if self.place else self.exact
 
     def buckets(self, realm: str, values: Values, *, around: bool = False) -> list[str]:
-        if not all(key in values for key in self.keys):
+        if not all(map(values.__contains__, self.keys)):
             return []
+        parts = [values[key] for key in self.exact]
         if self.place:
-            near = {cell for each in values[self.place] for cell in cells(each, self.radius, around=around)}
-            values = {**values, self.place: sorted(near)}
-        return buckets_of(f"{realm}|{self.radius}", self.keys, values, self.id)
+            near = [cell for each in values[self.place] for cell in cells(each, self.radius, around=around)]
+            parts.append(near if len(values[self.place]) == 1 else sorted(set(near)))
+        return hashed(f"{realm}|{self.radius}", self.keys, parts, self.id)
 
 
 def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
     """Whether two records' values pass, and their distance or similarity."""
+    is_one_pair = len(ours) == 1 == len(theirs)
     if comparison.within_metres is not None:
-        nearest = min([metres(one, other) for one in ours for other in theirs])
+        nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
         return nearest <= comparison.within_metres, nearest
     if comparison.similarity is None and comparison.max_similarity is None:
         shared = any(map(ours.__contains__, theirs))
         return shared, float(shared)
-    best = max([similarity(one, other) for one in ours for other in theirs])
+    best = similarity(ours[0], theirs[0]) if is_one_pair else max(starmap(similarity, product(ours, theirs)))
     highest = 1 if comparison.max_similarity is None else comparison.max_similarity
     return (comparison.similarity or 0) <= best <= highest, best
 

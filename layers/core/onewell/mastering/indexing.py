@@ -70,7 +70,7 @@ class Indexer:
         # Keys go in before the entry, and out with it, so the index never lacks one that an entry has.
         self._documents.index(key for old, new in keys.values() for key in _less(new, old))
         changes = [
-            Change([put_entry(id, new)], _less(*keys[id])[: MAX_TRANSACTION_ITEMS - 1])
+            Change([put_entry(id, new)], _less(*keys[id])[: MAX_TRANSACTION_ITEMS - 1], redone=True)
             for id, (_, new) in changed.items()
         ]
         return [id for id, written in zip(changed, self._documents.commit(changes), strict=True) if not written]

@@ -85,7 +85,5 @@ def metres(first: str, second: str) -> float:
 def cells(position: str, radius: float, *, around: bool) -> list[str]:
     """The grid cell that holds a position or, with `around`, every cell within the radius of it."""
     size, reach = radius * _CELL_IN_RADII, radius if around else 0
-    spans = (
-        range(math.floor((each - reach) / size), math.floor((each + reach) / size) + 1) for each in _point(position)
-    )
+    spans = [range(int((each - reach) // size), int((each + reach) // size) + 1) for each in _point(position)]
     return [f"{x} {y} {z}" for x, y, z in product(*spans)]

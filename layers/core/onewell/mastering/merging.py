@@ -15,8 +15,14 @@ class Choice(NamedTuple):
     origin: Path
     """Where the value is in the winner. It differs from its place in the master only by array indexes."""
     rule: Rule
-    offers: Sequence[Offer]
-    """Every value that was in the running."""
+    among: Sequence[Offer]
+    member: str | None = None
+    """If set, `among` holds the objects that the values are members of, which saves listing them for each name."""
+
+    @property
+    def offers(self) -> Sequence[Offer]:
+        """Every value that was in the running."""
+        return self.among if self.member is None else _members(self.among, self.member)
 
 
 class Merged(NamedTuple):
@@ -73,17 +79,18 @@ class _Merger:
         one_order = rule.test is None and rule.strategy == "priority"
         # Under a plain order of sources, each name simply takes the first value that is not empty.
         merged: Json = {}
-        for _, parent in ranked(parents, rule) if one_order else parents:
-            for name, value in parent.items():
-                if name not in merged and not is_empty(value):
-                    merged[name] = value
         traced = self._traced
-        if not one_order or traced is None or (len(path) > 1 and path[1] in traced):
-            particular = list(merged)
-        else:
-            particular = [name for name in merged if name in node.children or (len(path) == 1 and name in traced)]
-        for name in particular:
-            offers = [Offer(record, value) for record, parent in parents if not is_empty(value := parent.get(name))]
+        traces_all = traced is None or (len(path) > 1 and path[1] in traced)
+        for record, parent in ranked(parents, rule) if one_order else parents:
+            taken = {name: value for name, value in parent.items() if name not in merged and not is_empty(value)}
+            merged |= taken
+            if one_order and (traces_all or (traced and len(path) == 1)):
+                for name in taken:
+                    if name not in node.children and (traces_all or name in (traced or ())):
+                        at = (*path, name)
+                        self.choices[at] = Choice(record, at, rule, parents, name)
+        for name in [name for name in merged if not one_order or name in node.children]:
+            offers = _members(parents, name)
             if child := node.children.get(name):
                 merged[name] = self._ruled((*path, name), child, offers, child.rules or enclosing)
                 if is_empty(merged[name]):
@@ -152,6 +159,10 @@ class _Merger:
         for index, element in enumerate(elements):
             self.choices.update({(*path, index, *inside): choice for inside, choice in element.choices.items()})
         return [element.value for element in elements]
+
+
+def _members(parents: Sequence[Offer], name: str) -> list[Offer]:
+    return [Offer(record, value) for record, parent in parents if not is_empty(value := parent.get(name))]
 
 
 def _element(path: Path, offer: Offer, index: int, rule: Rule, rivals: Sequence[Offer]) -> _Element:

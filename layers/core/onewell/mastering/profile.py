@@ -73,7 +73,13 @@ def in_conflict(first: Profile, second: Profile) -> bool:
     return bool(first.apart) and any(map(first.apart.__contains__, second.apart))
 
 
-def buckets_of(realm: str, keys: Sequence[str], values: Values, prefix: str = "") -> list[str]:
+def buckets_of(realm: str, keys: Sequence[str], values: Values) -> list[str]:
     """Two records agree on all these keys exactly when they share a bucket."""
-    combinations: Iterable[tuple[str, ...]] = product(*[values.get(key, ()) for key in keys])
-    return [prefix + blake2b(orjson.dumps((realm, keys, each)), digest_size=10).hexdigest() for each in combinations]
+    return hashed(realm, keys, [values.get(key, ()) for key in keys])
+
+
+def hashed(realm: str, keys: Sequence[str], values: Iterable[Sequence[str]], prefix: str = "") -> list[str]:
+    """A bucket for each combination of the keys' values."""
+    return [
+        prefix + blake2b(orjson.dumps((realm, keys, each)), digest_size=10).hexdigest() for each in product(*values)
+    ]

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from onewell.documents import Documents, Put
+from onewell.documents import Change, Documents, Put
 from onewell.values import digest
 
 _KEEP_SECONDS = 30 * 24 * 3600  # longer than a message can wait in its queue and then as a dead letter
@@ -61,7 +61,7 @@ class ToDo:
 
     def finish(self) -> None:
         if self._written:
-            self._documents.put(Put(self._name, self._part, None))
+            self._documents.commit([Change([Put(self._name, self._part, None)], redone=True)])
 
 
 def hand_over(documents: Documents, failed: Iterable[Collection[str]], heir: Collection[str]) -> None:

@@ -6,6 +6,7 @@ digits `1 4` and the letters `H`. The last also has the former lease `JONES`.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -118,14 +119,15 @@ def _lease(text: str) -> str:
     return " ".join(sorted([*chosen, *_TRACT_LETTER.findall(text)])) if words else ""
 
 
-def _parts(text: str) -> tuple[list[str], list[str], list[str]]:
+@lru_cache(maxsize=4)  # A name without brackets or a tract letter is asked about three times.
+def _parts(text: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     words: list[str] = []
     digits: list[str] = []
     letters: list[str] = []
     for match in _TOKEN.finditer(text):
         token = match[0]
-        numbered = any(map(str.isdigit, token))
-        for run in _RUN.findall(token):
+        numbered = not token.isalpha() and any(map(str.isdigit, token))
+        for run in _RUN.findall(token) if numbered else (token,):
             if run.isdigit():
                 digits.append(run.lstrip("0") or "0")
             elif run in _NOISE:
@@ -139,7 +141,7 @@ def _parts(text: str) -> tuple[list[str], list[str], list[str]]:
 
 def _is_part_of_number(text: str, match: re.Match[str]) -> bool:
     """The A of `1-A` and of `A-1`, and the H that ends `SMITH 1 H`; but not the initial in `1 E SMITH`."""
-    if not _LONE_NUMBER_LETTERS.fullmatch(match[0]):
+    if len(match[0]) > 3 or not _LONE_NUMBER_LETTERS.fullmatch(match[0]):
         return False
     before, after = text[: match.start()], text[match.end() :]
     return bool(

@@ -79,7 +79,9 @@ def _name(record: Json) -> str:
 
 def _attributes(merged: Merged) -> list[Json]:
     attributes = []
-    for path, (winner, _, rule, offers) in merged.choices.items():
+    places: dict[object, int] = {name: place for place, name in enumerate(merged.data)}
+    for path, choice in sorted(merged.choices.items(), key=lambda each: places.get(each[0][1], 0)):
+        winner, rule, offers = choice.winner, choice.rule, choice.offers
         won = next((canonical(offer.value) for offer in offers if offer.record is winner), b"")
         others = [(offer, canonical(offer.value) == won) for offer in offers if offer.record is not winner]
         attributes.append(
