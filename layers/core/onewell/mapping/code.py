@@ -36,6 +36,12 @@ class Code:
             self.line(f"{name} = {expression}")
         return name
 
+    def unset(self) -> str:
+        """A variable that is None at the start."""
+        name = self.variable()
+        self._prologue.append(f"    {name} = None")
+        return name
+
     def line(self, text: str) -> None:
         self._lines.append("    " * self._depth + text)
 

@@ -1,8 +1,9 @@
 """Compiles a mapping definition once, and applies it to raw records. Nothing here does I/O."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
@@ -20,7 +21,8 @@ from onewell.validation import located
 from onewell.values import Json
 
 
-class Mapped(NamedTuple):
+@dataclass(slots=True)
+class Mapped:
     data: Json
     meta: list[Json]
     warnings: list[str]

@@ -1,7 +1,8 @@
 """What compiled mappings call while they run."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import orjson
 
@@ -23,7 +24,8 @@ class Surroundings(Protocol):
         """The ids of the records that have the text, at the first property where any has it."""
 
 
-class Run(NamedTuple):
+@dataclass(slots=True)
+class Run:
     surroundings: Surroundings
     warnings: list[str]
 

@@ -27,6 +27,7 @@ class Writer:
     def __init__(self, code: Code, passed_through: set[Path], *, traced: bool) -> None:
         self._code, self._passed_through, self._traced = code, passed_through, traced
         self._arrays: dict[Path, str] = {}
+        self._visited: set[Path] = set()
 
     def write(self, target: Target, found: Found, label: str) -> None:
         code, path, value = self._code, target.path, found.value
@@ -54,11 +55,13 @@ class Writer:
             code.open(f"if type({node}) is list")
             if step is EACH:
                 positions.append(index := code.variable())
-                code.open(f"for {index} in range(len({node}))")
+                code.open(f"for {index}, {(element := code.variable())} in enumerate({node})")
             else:
                 index = code.variable(f"appended.get({self._array(path[:depth], positions)}, len({node}))")
-            code.open(f"if {index} < len({node}) and {node}[{index}] is not {code.constant(_HOLE)}")
-            node = code.variable(f"{node}[{index}]")
+                code.open(f"if {index} < len({node})")
+                element = code.variable(f"{node}[{index}]")
+            code.open(f"if {element} is not {code.constant(_HOLE)}")
+            node = element
         return positions
 
     def _descend(self, target: Target, value: str, found: Found) -> None:
@@ -66,7 +69,13 @@ class Writer:
         # Element n can only be reached if all that leads to it is there, so nothing is made for it in vain.
         made_from = max((depth for depth, step in enumerate(path) if type(step) is int and step > 0), default=0)
         keys = [code.constant("data")]
-        for depth, step in enumerate(path[1:], 1):
+        start = 1 if made_from or EACH not in path else next(n for n, step in enumerate(path) if type(step) is not str)
+        if start > 1:
+            node = self._outermost_array(path[1:start])
+            keys += map(code.constant, path[1:start])
+        for depth, step in enumerate(path[start:], start):
+            if not isinstance(step, str) and (depth > start or start == 1):
+                code.line(f"if type({node}) is not list: raise TypeError")
             keys.append(key := self._key(path, depth, node, found.positions))
             last, named = depth == len(path) - 1, isinstance(step, str)
             new = value if last else "{}" if isinstance(path[depth + 1], str) else "[]"
@@ -80,16 +89,29 @@ class Writer:
             elif named:
                 node = code.variable(f"{node}.setdefault({key}, {new})")
             else:
-                node = self._element(node, key, new, replace=last)
+                is_revisit = path[:depth] in self._visited
+                self._visited.add(path[:depth])
+                node = self._element(node, key, new, replace=last, is_revisit=is_revisit)
         if self._traced:
             written = f"{found.origin}, {tuple_of(keys)}, {code.constant(target)}, {value}"
             code.line(f"writes.append(({written}))")
+
+    def _outermost_array(self, names: Path) -> str:
+        """An operation that loops finds it once, as nothing that it writes can replace it."""
+        code, array, node = self._code, self._code.unset(), "data"
+        with code.scope(f"if {array} is None"):
+            for depth, name in enumerate(names, 1):
+                node = code.variable(
+                    f"{node}.setdefault({code.constant(name)}, {'[]' if depth == len(names) else '{}'})"
+                )
+            code.line(f"if type({node}) is not list: raise TypeError")
+            code.line(f"{array} = {node}")
+        return array
 
     def _key(self, path: Path, depth: int, node: str, positions: list[str]) -> str:
         code, step = self._code, path[depth]
         if isinstance(step, str):
             return code.constant(step)
-        code.line(f"if type({node}) is not list: raise TypeError")
         if isinstance(step, int):
             code.line(f"if {step:d} > len({node}): raise IndexError")
             return f"{step:d}"
@@ -99,13 +121,17 @@ class Writer:
             return code.variable(f"len({node})")
         return code.variable(f"appended.setdefault({self._array(path[:depth], positions)}, len({node}))")
 
-    def _element(self, array: str, index: str, new: str, *, replace: bool) -> str:
+    def _element(self, array: str, index: str, new: str, *, replace: bool, is_revisit: bool) -> str:
+        """The likelier case is tested first: the element is there if the entry has written to this array before."""
         code = self._code
         element = code.variable()
-        code.line(f"if {index} == len({array}): {array}.append({element} := {new})")
-        missing = f"{index} > len({array}) or ({element} := {array}[{index}]) is {code.constant(_HOLE)}"
         fill = f"{code.constant(_fill)}({array}, {index}, {element} := {new}, gapped)"
-        code.line(f"else: {fill}" if replace else f"elif {missing}: {fill}")
+        missing = f"{index} >= len({array}) or ({element} := {array}[{index}]) is {code.constant(_HOLE)}"
+        if is_revisit and not replace:
+            code.line(f"if {missing}: {fill}")
+        else:
+            code.line(f"if {index} == len({array}): {array}.append({element} := {new})")
+            code.line(f"else: {fill}" if replace else f"elif {missing}: {fill}")
         return element
 
     def _array(self, path: Path, positions: list[str]) -> str:
@@ -135,7 +161,9 @@ def close_gaps(gapped: list[list[Any]]) -> None:
 
 
 def _fill(array: list[Any], index: int, value: Any, gapped: list[list[Any]]) -> None:
-    if index >= len(array):
+    if index == len(array):
+        array.append(value)
+    elif index > len(array):
         array.extend([_HOLE] * (index + 1 - len(array)))
         if not gapped or gapped[-1] is not array:
             gapped.append(array)
