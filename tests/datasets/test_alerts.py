@@ -97,6 +97,16 @@ def test_after_an_outage_the_last_seven_days_are_made_up(watched):
     }
 
 
+def test_a_worker_whose_clock_is_behind_does_not_lose_the_next_day(watched):
+    watched.tick()
+    tick(watched.at("2025-01-16 00:00").backend)
+    watched.at(f"{DAY} 23:59:59.9").settle()
+
+    watched.at("2025-01-16 00:01").tick()
+
+    assert watched.ids("/delivery") == [f"{DSID}:2025-01-16"]
+
+
 def test_alerts_false_keeps_the_notices_and_drops_the_records(watched):
     watched.dataset(alerts=False)
     watched.at(f"{DAY} 12:01").tick()

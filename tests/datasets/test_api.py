@@ -1,7 +1,10 @@
+from itertools import count
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 
+from onewell.datasets import filters
 from onewell.datasets.listing import Listing
 from onewell.errors import Invalid
 from tests.datasets.service import DAY, DSID, check
@@ -103,6 +106,9 @@ REFUSED = [
     (dataset(checks=[check("intradayCheck('H', 'EU9', 1)")]), "checks[0].expression"),
     (dataset(checks=[check("rollingOffDayTenors('MONDAY', 1, 'MOON')")]), "checks[0].expression"),
     (dataset(checks=[check("hasTenor(" + "[" * 400 + "]" * 400 + ")", "deep")]), "checks[0].expression"),
+    (dataset(checks=[check(r"hasTenor('\ud800')")]), "checks[0].expression"),
+    (dataset(checks=[check(r"zeroCheck('\ud800')")]), "checks[0].expression"),
+    (dataset(checks=[check(r"rollingOffDayTenors('MONDAY', 1, '\ud800')")]), "checks[0].expression"),
     (dataset(checks=[check("gapCheck('M')", "log")]), "checks"),
     (dataset(checks=[check("gapCheck('M')")], criticalChecks=[check("gapCheck('M')")]), "checks"),
     (("POST", "/info", "{"), "the body"),
@@ -241,6 +247,13 @@ def test_a_pattern_that_would_backtrack_for_years_is_answered():
     assert Listing({"name": ["regex(^(a+)+$)"]}).select([{"_id": "a", "name": "a" * 200 + "!"}]) == ([], 0)
 
 
+def test_a_pattern_is_stopped_when_its_time_is_up(monkeypatch):
+    monkeypatch.setattr(filters, "time", SimpleNamespace(monotonic=count().__next__))
+
+    with pytest.raises(Invalid, match="takes too long"):
+        Listing({"name": ["regex(x)"]}).select(RECORDS * 5)
+
+
 def test_lists_have_a_hundred_records_and_the_whole_count(service):
     service.apply(*({"_id": f"A.B.P{number:03}"} for number in range(120)))
     service.report("M01", dsid="A.B.P110", id="run")
@@ -251,11 +264,7 @@ def test_lists_have_a_hundred_records_and_the_whole_count(service):
     assert answer.body[0] == {"_id": f"A.B.P000:{DAY}", "score": 4, "timings": {"late_delta": 0}}
     assert len(service.get("/info?_limit=-1")) == 120
     found = service.get(f"/delivery/{DAY}?deliveries.run.id=run")
-    assert (
-        found
-        == service.get("/delivery?dsid=A.B.P110")
-        == [service.get(f"/delivery/A.B.P110{joint}{DAY}") for joint in ["."]]
-    )
+    assert found == service.get("/delivery?dsid=A.B.P110") == [service.get(f"/delivery/A.B.P110.{DAY}")]
     assert service.get(f"/delivery/A.B.P110%3A{DAY}") == found[0]
 
 

@@ -46,7 +46,10 @@ def no_tenor(day: Day, tenor: Code) -> Failures:
 
 
 def rolling_off_day_tenors(
-    day: Day, weekday: Annotated[Weekday, _Capitals], count: Annotated[int, Field(ge=0)], calendar: str
+    day: Day,
+    weekday: Annotated[Weekday, _Capitals],
+    count: Annotated[int, Field(ge=0)],
+    calendar: Annotated[str, Field(min_length=1)],
 ) -> Failures:
     start = day.ondate - (day.ondate.weekday() - WEEKDAYS.index(weekday)) % 7 * DAY
     needed = count - sum(not day.calendar(calendar).holiday(each) for each in days(start + DAY, day.ondate))

@@ -2,23 +2,23 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from onewell.datasets.expressions import Expression, Test, all_of, any_of
 from onewell.datasets.ids import shown
 from onewell.errors import Invalid
 from onewell.validation import suggest
 from onewell.values import Json, parse_json
-
-Test = Callable[[Any], bool]
 
 _ORDERINGS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _FUNCTIONS = ("ne", *_ORDERINGS, "in", "range", "regex")
 _TYPES = {"score": float, "timings.late_delta": float, "complete": bool}
 _CALL = re.compile(r"([a-z]+)\((.*)\)", re.DOTALL)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
-_MAX_DEPTH = 20
+_REGEX_SECONDS, _REGEX_STEPS = 3, 2000
 
 
 class _Text(str):
@@ -30,6 +30,7 @@ class Filters:
 
     def __init__(self) -> None:
         self.fields: set[str] = set()
+        self._regex_seconds = 0.0
 
     def condition(self, field: str, text: str) -> Test:
         if not (call := _CALL.fullmatch(text)):
@@ -44,7 +45,7 @@ class Filters:
             raise Invalid(field, f"{function} needs {'two values' if function == 'range' else 'a value'}")
         arguments = [_literal(field, each.strip()) for each in texts]
         if function == "range":
-            return _all([self._test(field, "gte", arguments[:1]), self._test(field, "lte", arguments[1:])])
+            return all_of([self._test(field, "gte", arguments[:1]), self._test(field, "lte", arguments[1:])])
         return self._test(field, function, arguments)
 
     def filter(self, text: str) -> Test:
@@ -55,11 +56,11 @@ class Filters:
             length = word.end() if (word := re.match(r"[()]|(and|or)(?=[\s(])", rest, re.IGNORECASE)) else _span(rest)
             tokens.append(rest[:length].lower() if word else rest[:length].strip())
             rest = rest[length:].lstrip()
-        return _Expression(tokens, "or", "and", self._written).parse()
+        return Expression(tokens, "or", "and", self._written).parse()
 
     def search(self, text: str) -> Test:
         tokens = re.findall(r'[()|]|-(?=\()|(?:"[^"]*"|[^\s()|])+', text)
-        return _Expression(tokens, "|", None, self._word).parse()
+        return Expression(tokens, "|", None, self._word).parse()
 
     def _written(self, text: str) -> Test:
         field, equals, value = text.partition("=")
@@ -87,7 +88,7 @@ class Filters:
         tests = []
         for field, wanted in given.items():
             if field in ("$and", "$or") and isinstance(wanted, list) and wanted:
-                tests.append((_all if field == "$and" else any_of)([self._object(each) for each in wanted]))
+                tests.append((all_of if field == "$and" else any_of)([self._object(each) for each in wanted]))
             elif field.startswith("$"):
                 raise Invalid("", f"{shown(field)} cannot stand here", "$and and $or take an array of objects")
             else:
@@ -97,7 +98,7 @@ class Filters:
                     ):
                         raise Invalid(field, f"{shown(name)} cannot be used so", "use $ne, $gt, $gte, $lt, $lte or $in")
                     tests.append(self._test(field, name[1:], value if name == "$in" else [value]))
-        return _all(tests)
+        return all_of(tests)
 
     def _test(self, field: str, function: str, arguments: Sequence[Any]) -> Test:
         path, compare = self._path(field), _ORDERINGS.get(function, operator.eq)
@@ -113,60 +114,31 @@ class Filters:
         return (lambda record: not holds(record)) if function == "ne" else holds
 
     def _regex(self, field: str, pattern: str) -> Test:
-        import re2  # Its time is linear in the text, whatever the pattern.
+        import re2
 
         options = re2.Options()
-        options.log_errors, options.max_mem, options.never_capture = False, 256 * 1024, True
+        options.log_errors, options.never_capture = False, True
         try:
-            search, path = re2.compile(pattern, options).search, self._path(field)
+            compiled, path = re2.compile(pattern, options), self._path(field)
         except re2.error as error:
-            raise Invalid(field, f"{shown(pattern)} is not a regular expression of RE2, or is too large") from error
-        return lambda record: any(isinstance(value, str) and search(value) for value in values_at(record, path))
+            raise Invalid(field, f"{shown(pattern)} is not a regular expression of RE2") from error
+        if compiled.programsize > _REGEX_STEPS:
+            raise Invalid(field, f"the regular expression {shown(pattern)} is too large")
+
+        def matches(text: str) -> bool:
+            """RE2's time is linear in the text, but a list can hold much text."""
+            if self._regex_seconds > _REGEX_SECONDS:
+                raise Invalid(field, f"{shown(pattern)} takes too long", "simplify it, or filter by more")
+            start = time.monotonic()
+            found = compiled.search(text)
+            self._regex_seconds += time.monotonic() - start
+            return bool(found)
+
+        return lambda record: any(isinstance(value, str) and matches(value) for value in values_at(record, path))
 
     def _path(self, field: str) -> list[str]:
         self.fields.add((path := field.split("."))[0])
         return path
-
-
-class _Expression:
-    """Tokens joined by `either` and `both`, with brackets. With no `both`, standing side by side means that."""
-
-    def __init__(self, tokens: list[str], either: str, both: str | None, leaf: Callable[[str], Test]) -> None:
-        self._tokens, self._either, self._both, self._leaf = tokens[::-1], either, both, leaf
-
-    def parse(self) -> Test:
-        test = self._alternatives(0)
-        if self._tokens:
-            raise Invalid("", f"{shown(self._tokens[-1])} is out of place")
-        return test
-
-    def _take(self, token: str) -> bool:
-        return self._tokens[-1:] == [token] and bool(self._tokens.pop())
-
-    def _alternatives(self, depth: int) -> Test:
-        groups = [[self._term(depth)]]
-        while self._tokens and self._tokens[-1] != ")":
-            if self._take(self._either):
-                groups.append([])
-            elif self._both and not self._take(self._both):
-                break
-            groups[-1].append(self._term(depth))
-        return any_of([_all(group) for group in groups])
-
-    def _term(self, depth: int) -> Test:
-        if depth > _MAX_DEPTH:
-            raise Invalid("", f"brackets nest at most {_MAX_DEPTH} deep")
-        if not self._both and self._take("-"):
-            unwanted = self._term(depth + 1)
-            return lambda record: not unwanted(record)
-        if self._take("("):
-            test = self._alternatives(depth + 1)
-            if not self._take(")"):
-                raise Invalid("", "a bracket is not closed")
-            return test
-        if not self._tokens or self._tokens[-1] in (")", self._either, self._both):
-            raise Invalid("", "a condition is missing")
-        return self._leaf(self._tokens.pop())
 
 
 def values_at(record: Any, path: Sequence[str]) -> list[Any]:
@@ -176,14 +148,6 @@ def values_at(record: Any, path: Sequence[str]) -> list[Any]:
         found = [value.get(step) if isinstance(value, dict) else None for value in values]
         values = [each for value in found for each in (value if isinstance(value, list) else [value])]
     return values
-
-
-def any_of(tests: Sequence[Test]) -> Test:
-    return tests[0] if len(tests) == 1 else lambda record: any(test(record) for test in tests)
-
-
-def _all(tests: Sequence[Test]) -> Test:
-    return tests[0] if len(tests) == 1 else lambda record: all(test(record) for test in tests)
 
 
 def is_plain(text: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from onewell.datasets.filters import Filters, Test, any_of, is_plain, values_at
+from onewell.datasets.expressions import Test, any_of
+from onewell.datasets.filters import Filters, is_plain, values_at
 from onewell.datasets.ids import shown
 from onewell.errors import Invalid
 from onewell.validation import located, suggest

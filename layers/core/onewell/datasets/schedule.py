@@ -39,8 +39,11 @@ def handle(context: Context, message: Json) -> None:
         outbox.publish(context, message["outgoing"])
         return
 
+    # A clock a little behind the tick's would take midnight's timer for tomorrow's, and clear it for good.
+    due = list(filter(timers.is_due(context.backend.clock()), message["timers"]))
+
     def keys(kind: timers.Kind) -> list[str]:
-        return [key for key in message["timers"] if timers.kind_of_timer(key) == kind]
+        return [key for key in due if timers.kind_of_timer(key) == kind]
 
     def advance(subjects: list[str]) -> None:
         for feed, _, ondate in (subject.partition(":") for subject in subjects):

@@ -4,7 +4,7 @@ So a check reads only what is due, and whatever a crash interrupts is still due 
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import takewhile
 from typing import Literal
@@ -38,10 +38,14 @@ def moved(old: str | None, new: str | None) -> list[Put]:
     return [Put(f"timers|{zlib.crc32(key.encode()) % _SHARDS}", key, value) for key, value in changes if key]
 
 
+def is_due(now: datetime) -> Callable[[str], bool]:
+    return f"{stamp(now)}|~".__gt__
+
+
 def due(context: Context) -> Iterator[str]:
-    last = f"{stamp(context.backend.clock())}|~"
+    reached = is_due(context.backend.clock())
     for shard in range(_SHARDS):
-        yield from takewhile(last.__gt__, (key for key, _ in context.documents.parts(f"timers|{shard}")))
+        yield from takewhile(reached, (key for key, _ in context.documents.parts(f"timers|{shard}")))
 
 
 def enrol(context: Context) -> None:
