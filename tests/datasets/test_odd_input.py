@@ -22,9 +22,11 @@ TEXTS = [
     "closed",
     "x" * 999,
 ]
-FIELDS = """_id _type dsid ondate source name expected checks qualityGroup calendar time late timezone smartFeed loaders id
-type process start expression group days rules events tenors relative absolute history timestamp message status reason
-dom month * PRICE"""
+FIELDS = """
+_id _type dsid ondate source name expected checks qualityGroup calendar time late timezone smartFeed loaders id type
+process start expression group days rules events tenors relative absolute history timestamp message status reason
+dom month * PRICE
+"""
 VALUES = st.recursive(
     st.sampled_from([None, True, 0, -1, 2**63, 1.5, *TEXTS]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(FIELDS.split()), inner, max_size=3),
