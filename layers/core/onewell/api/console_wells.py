@@ -1,0 +1,89 @@
+"""Golden records in brief, for the console's map and its search."""
+
+import heapq
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from onewell.api import paging
+from onewell.api.routing import Call
+from onewell.context import MESSAGE_IDS
+from onewell.errors import Invalid
+from onewell.records.kinds import parse_kind
+from onewell.stewardship.finding import Finder
+from onewell.values import Json, batched
+from onewell.wells.export import flatten
+
+_ENTITIES = ("Well", "Wellbore")
+_FOUND = 50
+_ON_A_PAGE = 5 * MESSAGE_IDS
+_LONGEST_QUERY = 600
+_START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
+_FIELDS = ("id", "name", "api", "records", "longitude", "latitude")
+_DESCRIBED_BY = ("CURRENT_OPERATOR", "STATUS", "COUNTY", "PROJECT_NAME")
+
+
+def positions(call: Call) -> Json:
+    """A page ends after so many records have been looked at, however few of them the caller may read."""
+    entity, records = _entity(call), call.workspace.records
+    after = paging.after(call.query("cursor", ""))
+    kinds = {kind._replace(version=()) for kind in map(parse_kind, records.catalogue.kinds()) if kind.is_golden}
+    scans = [records.scan(kind, after) for kind in kinds if kind.entity == entity]
+    masters = heapq.merge(*((head.record for head in scan) for scan in scans), key=lambda record: record["id"])
+    rows, last, seen = [], "", 0
+    for some in batched(islice(masters, _ON_A_PAGE), MESSAGE_IDS):
+        rows += [_row(record, flatten(record)) for record in call.storage.readable(some)]
+        last, seen = some[-1]["id"], seen + len(some)
+    cursor = urlsafe_b64encode(last.encode()).decode() if seen == _ON_A_PAGE else None
+    return _table(call, _FIELDS, rows) | {"cursor": cursor}
+
+
+def search(call: Call) -> Json:
+    found = list(islice(_WellFinder(call.workspace, call.caller).every(_what(call), _entity(call)), _FOUND + 1))
+    rows = []
+    for record in found[:_FOUND]:
+        columns = flatten(record)
+        rows.append([*_row(record, columns), [str(columns[name]) for name in _DESCRIBED_BY if name in columns]])
+    return _table(call, (*_FIELDS, "about"), rows) | {"more": len(found) > _FOUND}
+
+
+class _WellFinder(Finder):
+    def every(self, what: str, entity: str) -> Iterator[Json]:
+        """Those of one entity: the exact ones, and then those whose name or number only starts so."""
+        start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
+        ids = chain(
+            (master for master, _ in self._by_id(what, None)),
+            self._by_name(what, whole=True),
+            *(self._by_name(text, whole=False) for text in dict.fromkeys([start, what])),
+        )
+        return self._readable(id for id in ids if id.split(":")[1] == entity)
+
+
+def _entity(call: Call) -> str:
+    if (entity := call.query("entity", "Well")) not in _ENTITIES:
+        raise Invalid("entity", f"must be {' or '.join(_ENTITIES)}")
+    return f"master-data--{entity}"
+
+
+def _what(call: Call) -> str:
+    if len(what := call.query("what").strip()) > _LONGEST_QUERY:
+        raise Invalid("what", f"holds at most {_LONGEST_QUERY} characters")
+    return what
+
+
+def _row(record: Json, columns: Json) -> list[Any]:
+    longitude, latitude = columns.get("SURFACE_LONGITUDE", ""), columns.get("SURFACE_LATITUDE", "")
+    on_earth = {type(longitude), type(latitude)} <= {int, float} and abs(longitude) <= 180 and abs(latitude) <= 90
+    return [
+        record["id"].split(":", 2)[2],
+        str(record["data"].get("FacilityName") or ""),
+        str(columns.get("API10") or columns.get("UWI") or ""),
+        len(record["ancestry"]["parents"]),
+        *((longitude, latitude) if on_earth else (None, None)),
+    ]
+
+
+def _table(call: Call, fields: tuple[str, ...], rows: list[list[Any]]) -> Json:
+    return {"idPrefix": f"{call.workspace.context.partition}:{_entity(call)}:", "fields": fields, "rows": rows}

@@ -1,0 +1,49 @@
+"""A partition's configuration documents, as text to edit. A browser would round their numbers if it parsed them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from json import dumps
+from typing import Any
+
+from onewell.access.principal import Principal, Role
+from onewell.errors import NotFound
+from onewell.records.kinds import parse_pattern
+from onewell.values import Json, is_container
+from onewell.workspace import Workspace
+
+_WIDTH = 100
+_ADDED_ON_SAVING = ("id", "resolvedTargetKind")
+
+
+def editable_documents(workspace: Workspace, caller: Principal) -> Iterator[Json]:
+    for slot, rules in workspace.rules.current().documents.items():
+        yield _entry(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
+    for id, mapping in workspace.mappings.all().items():
+        written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}
+        yield _entry("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
+    for name in workspace.sources.loaded() if caller.role is Role.admin else ():
+        document = {"source": name}
+        with suppress(NotFound):
+            document = workspace.sources.get(name)
+        yield _entry("source", f"source|{name}", name, "", document)
+
+
+def _entry(type: str, id: str, subject: str, source: str, document: Json) -> Json:
+    return {"id": id, "type": type, "subject": subject, "source": source, "text": laid_out(document)}
+
+
+def _entity(kind: str) -> str:
+    return parse_pattern(kind).entity.rpartition("--")[2]
+
+
+def laid_out(value: Any, indent: str = "", label: str = "") -> str:
+    """JSON in which whatever fits on a line has only one."""
+    line = indent + label + dumps(value, ensure_ascii=False)
+    if not is_container(value) or not value or (indent and len(line) <= _WIDTH):
+        return line
+    if type(value) is dict:
+        ends, parts = "{}", [(f"{dumps(name, ensure_ascii=False)}: ", child) for name, child in value.items()]
+    else:
+        ends, parts = "[]", [("", child) for child in value]
+    lines = ",\n".join(laid_out(child, f"{indent}  ", name) for name, child in parts)
+    return f"{indent}{label}{ends[0]}\n{lines}\n{indent}{ends[1]}"
