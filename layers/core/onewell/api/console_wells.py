@@ -12,15 +12,16 @@ from onewell.api.routing import Call
 from onewell.context import MESSAGE_IDS
 from onewell.errors import Invalid
 from onewell.records.kinds import parse_kind
+from onewell.records.paths import parse_path, value_at
 from onewell.stewardship.finding import Finder
 from onewell.values import Json, batched
-from onewell.wells.export import flatten
 
 _ENTITIES = ("Well", "Wellbore")
 _FOUND = 50
-_ON_A_PAGE = 5 * MESSAGE_IDS
+_ON_A_PAGE = 3 * MESSAGE_IDS
 _LONGEST_QUERY = 600
 _START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
+_POINT = parse_path("SpatialLocation.Wgs84Coordinates.features[0].geometry.coordinates")
 _FIELDS = ("id", "name", "api", "records", "longitude", "latitude")
 _DESCRIBED_BY = ("CURRENT_OPERATOR", "STATUS", "COUNTY", "PROJECT_NAME")
 
@@ -34,7 +35,7 @@ def positions(call: Call) -> Json:
     masters = heapq.merge(*((head.record for head in scan) for scan in scans), key=lambda record: record["id"])
     rows, last, seen = [], "", 0
     for some in batched(islice(masters, _ON_A_PAGE), MESSAGE_IDS):
-        rows += [_row(record, flatten(record)) for record in call.storage.readable(some)]
+        rows += [_row(record) for record in call.storage.readable(some)]
         last, seen = some[-1]["id"], seen + len(some)
     cursor = urlsafe_b64encode(last.encode()).decode() if seen == _ON_A_PAGE else None
     return _table(call, _FIELDS, rows) | {"cursor": cursor}
@@ -42,10 +43,10 @@ def positions(call: Call) -> Json:
 
 def search(call: Call) -> Json:
     found = list(islice(_WellFinder(call.workspace, call.caller).every(_what(call), _entity(call)), _FOUND + 1))
-    rows = []
-    for record in found[:_FOUND]:
-        columns = flatten(record)
-        rows.append([*_row(record, columns), [str(columns[name]) for name in _DESCRIBED_BY if name in columns]])
+    rows = [
+        [*_row(record), [str(value) for name in _DESCRIBED_BY if (value := _column(record["data"], name))]]
+        for record in found[:_FOUND]
+    ]
     return _table(call, (*_FIELDS, "about"), rows) | {"more": len(found) > _FOUND}
 
 
@@ -73,16 +74,27 @@ def _what(call: Call) -> str:
     return what
 
 
-def _row(record: Json, columns: Json) -> list[Any]:
-    longitude, latitude = columns.get("SURFACE_LONGITUDE", ""), columns.get("SURFACE_LATITUDE", "")
-    on_earth = {type(longitude), type(latitude)} <= {int, float} and abs(longitude) <= 180 and abs(latitude) <= 90
+def _row(record: Json) -> list[Any]:
+    data = record["data"]
     return [
         record["id"].split(":", 2)[2],
-        str(record["data"].get("FacilityName") or ""),
-        str(columns.get("API10") or columns.get("UWI") or ""),
+        str(data.get("FacilityName") or ""),
+        str(_column(data, "API10") or _column(data, "UWI") or ""),
         len(record["ancestry"]["parents"]),
-        *((longitude, latitude) if on_earth else (None, None)),
+        *_position(data),
     ]
+
+
+def _column(data: Json, name: str) -> Any:
+    return value_at(data, ("ExtensionProperties", name))
+
+
+def _position(data: Json) -> list[float] | list[None]:
+    match value_at(data, _POINT):
+        case [int() | float() as longitude, int() | float() as latitude, *_]:
+            if abs(longitude) <= 180 and abs(latitude) <= 90:
+                return [longitude, latitude]
+    return [None, None]
 
 
 def _table(call: Call, fields: tuple[str, ...], rows: list[list[Any]]) -> Json:

@@ -1,7 +1,7 @@
 // Search, beside a map of every well.
 
 import { shortcuts } from "../controls.js";
-import { empty, failure, fill, h, link, load, loading, muted, select } from "../dom.js";
+import { empty, failure, fill, h, link, load, loading, muted } from "../dom.js";
 import { byName, counted, number } from "../format.js";
 import { Dots } from "../parts/dots.js";
 import { MAX_ZOOM, mapFrame } from "../parts/map.js";
@@ -23,7 +23,8 @@ export async function wells({ query, signal }) {
   const box = h("input", {
     type: "search", value: query.q, autofocus: true, oninput, "aria-label": "Search", placeholder: "Name, alias or API number",
   });
-  const entities = { "aria-label": "Entity", onchange: (event) => (location.hash = href("wells", "", { q: box.value, entity: event.target.value })) };
+  const other = entity === "Well" ? "Wellbore" : "Well";
+  const switcher = link(href("wells", "", { entity: other }), `Show ${other.toLowerCase()}s`);
   let map, dots, typing;
   let [all, complete] = [[], false];
 
@@ -81,10 +82,10 @@ export async function wells({ query, signal }) {
     if (!all.length) {
       return complete && empty(`No ${noun}s yet`, link(href("loads"), "Load a file"), ", or run ", h("code", "onewell load"), ".");
     }
-    if (!all.some(isPlaced)) return listing(`None has a position`, all.slice(0, LISTED));
+    if (!all.some(isPlaced)) return listing("None has a position", all.slice(0, LISTED));
     const visible = dots.inView();
     const title = `${number(visible.length)} on the map${visible.length > LISTED ? `, of which ${LISTED} are listed` : ""}`;
-    return listing(title, visible.slice(0, LISTED).sort((one, other) => byName(one.name, other.name)));
+    return listing(title, visible.slice(0, LISTED));
   }
 
   function mark(placed) {
@@ -105,7 +106,7 @@ export async function wells({ query, signal }) {
   shortcuts(signal, { "/": () => box.select() });
   return h("div.split",
     h("aside", { onkeydown },
-      h("div.top", h("h1", `${entity}s`), total, h("div.row", box, select(entities, [["Well", "Wells"], ["Wellbore", "Wellbores"]], entity))),
+      h("div.top", h("div.row", h("h1", `${entity}s`), switcher), total, box),
       results),
     h("div.stage",
       mapFrame(`Map of the ${noun}s`, signal, start),
@@ -114,7 +115,7 @@ export async function wells({ query, signal }) {
 
 const listing = (title, wells) => [
   h("h2", title),
-  h("ul.list", wells.map((well) => h("li", link(href("record", well.id),
+  h("ul.list", wells.toSorted((one, other) => byName(one.name, other.name)).map((well) => h("li", link(href("record", well.id),
     h("span.row", h("strong", well.name), muted(counted(well.records, "record"))),
     h("small", [well.api, ...(well.about ?? [])].filter(Boolean).join(" · ")))))),
 ];

@@ -41,11 +41,12 @@ export async function caseView(open, signal) {
         keyed("Override", "o", async () => override(subject.id, await get(`${STORAGE}/records/${segment(open.masterId)}`))),
       ],
       undoButton()),
-    card(["Candidates ", open.candidates.length > others.length && muted(`the first ${others.length} of ${open.candidates.length}`)],
-      comparison(subject, candidates, radios), signsLegend("same", "alike", "differs")),
-    h("div.columns",
-      card("What the rules found", h("ul.reasons", verdicts.map(verdict))),
-      pins.length > 0 && card("Positions", pinMap(pins, signal))));
+    h("div.columns.narrow",
+      card(["Candidates ", open.candidates.length > others.length && muted(`the first ${others.length} of ${open.candidates.length}`)],
+        comparison(subject, candidates, radios), signsLegend("same", "alike", "differs")),
+      h("div",
+        pins.length > 0 && card("Positions", pinMap(pins, signal)),
+        card("What the rules found", h("ul.reasons", verdicts.map(verdict))))));
 }
 
 function comparison(subject, candidates, radios) {

@@ -13,7 +13,7 @@ export function lineage({ contributors, attributes }, golden) {
   const disputed = (attribute) => attribute.lost.some((each) => likeness(each.value, attribute.value) === "differs");
   const usual = [...new Set([...worthShowing([...byPath.keys()]).map((path) => byPath.get(path)), ...attributes.filter(isPinned)])];
   const [onlyDisputed, everything] = [0, 1].map(() => h("input", { type: "checkbox", onchange: draw }));
-  const body = h("div");
+  const body = h("div.stack");
 
   function draw() {
     const listed = (everything.checked ? [...new Set([...usual, ...attributes])] : usual).filter((each) => !onlyDisputed.checked || disputed(each));

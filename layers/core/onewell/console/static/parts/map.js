@@ -3,7 +3,7 @@
 import { settings } from "../api.js";
 import { h } from "../dom.js";
 
-export const MAX_ZOOM = 18;
+export const MAX_ZOOM = 19;
 export const TILE = 256;
 
 const GRID_STEPS = [30, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001];
@@ -71,7 +71,7 @@ function drawGrid(pen, { x, y, z }) {
 export function pinMap(pins, signal) {
   const together = Map.groupBy(pins, (pin) => String(pin.position));
   return mapFrame("Positions", signal, (map) => {
-    map.fitBounds(pins.map((pin) => pin.position), { padding: [45, 45], animate: false });
+    map.fitBounds(pins.map((pin) => pin.position), { padding: [45, 45], maxZoom: pins.length > 1 ? MAX_ZOOM : 14, animate: false });
     for (const [first, ...others] of together.values()) {
       const letters = [first, ...others].map((pin) => pin.letter).join(" ");
       const icon = L.divIcon({ html: h("span.pin", letters), className: "", iconSize: [0, 0] });
