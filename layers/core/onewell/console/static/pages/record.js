@@ -7,6 +7,7 @@ import { capital, counted, plainly, shown } from "../format.js";
 import { decisionTable } from "../parts/decision-table.js";
 import { declareDifferent, override } from "../parts/deciding.js";
 import { history } from "../parts/history.js";
+import { joinWithAnother } from "../parts/joining.js";
 import { lineage } from "../parts/lineage.js";
 import { pinMap } from "../parts/map.js";
 import { between, letter, nameOf, positionOf, tag, withoutVersion } from "../parts/records.js";
@@ -24,7 +25,10 @@ export async function record({ id, signal }) {
   return h("div.page",
     heading(nameOf(golden),
       [badge("gold", `Golden ${entity.toLowerCase()}`), " ", [...about, scope && `project ${scope}`].filter(Boolean).join(" · ")],
-      may("steward") && action("Override a value", () => override(contributors[0].id, golden))),
+      may("steward") && [
+        ["Well", "Wellbore"].includes(entity) && action("Join with another", () => joinWithAnother(explained)),
+        action("Override a value", () => override(contributors[0].id, golden)),
+      ]),
     h("div.columns",
       h("div", lineage(explained, golden), later(() => decided(contributors)), card("History", later(() => history(masterId)))),
       h("div",

@@ -68,7 +68,7 @@ export async function rules({ id, signal }) {
 const index = (documents, chosenId) =>
   Object.entries(TYPES).filter(([type]) => type !== "source" || may("admin")).map(([type, { title }]) => [
     h("div.row", h("h2", title), may("admin") && h("a", { href: href("rules", `new-${type}`), "aria-label": `New: ${title}` }, "New")),
-    h("ul.list.tight", documents.filter((each) => each.type === type).map(({ id, subject, source }) =>
+    h("ul.list.tight", { "aria-label": title }, documents.filter((each) => each.type === type).map(({ id, subject, source }) =>
       h("li", h("a", { href: href("rules", id), "aria-current": id === chosenId }, h("strong", subject), h("small", source))))),
   ]);
 

@@ -5,7 +5,7 @@ import { empty, failure, fill, h, link, load, loading, muted } from "../dom.js";
 import { byName, counted, number } from "../format.js";
 import { Dots } from "../parts/dots.js";
 import { MAX_ZOOM, mapFrame } from "../parts/map.js";
-import { allWells, isPlaced, search } from "../parts/well-list.js";
+import { allWells, describe, isPlaced, search } from "../parts/well-list.js";
 import { href, note, refresh } from "../routes.js";
 
 const LISTED = 50;
@@ -117,7 +117,7 @@ const listing = (title, wells) => [
   h("h2", title),
   h("ul.list", wells.toSorted((one, other) => byName(one.name, other.name)).map((well) => h("li", link(href("record", well.id),
     h("span.row", h("strong", well.name), muted(counted(well.records, "record"))),
-    h("small", [well.api, ...(well.about ?? [])].filter(Boolean).join(" · ")))))),
+    describe(well))))),
 ];
 
 /** Bounds that a few wrong positions cannot stretch across the world. */

@@ -14,7 +14,7 @@ const PATIENCE_MS = 20_000;
 const undoable = [];
 let lastReason = "";
 
-const reasonField = (autofocus) =>
+export const reasonField = (autofocus) =>
   field("Reason", h("input", { name: "reason", required: true, maxlength: 2000, autocomplete: "off", autofocus, value: lastReason }),
     "Kept with the decision, under your name.");
 
@@ -61,7 +61,8 @@ async function pin({ attribute, text }) {
   }
 }
 
-async function decide(title, content, verb, done, proposals) {
+/** Asks, and records the decisions that `proposals` makes of the form: all of them, or none. */
+export async function decide(title, content, verb, done, proposals) {
   const ids = [];
   const message = await ask(title, content, verb, async (form) => {
     const replies = [];

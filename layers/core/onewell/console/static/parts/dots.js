@@ -25,7 +25,7 @@ export class Dots {
       this.#tiles.set(pen.canvas, place);
       this.#paint(pen, place, this.#wells);
     };
-    canvasTiles(draw, { zIndex: 2 }).on("tileunload", ({ tile }) => this.#tiles.delete(tile)).addTo(map);
+    canvasTiles(draw, { zIndex: 2, className: "dots" }).on("tileunload", ({ tile }) => this.#tiles.delete(tile)).addTo(map);
   }
 
   add(wells) {

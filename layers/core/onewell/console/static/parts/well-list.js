@@ -1,12 +1,15 @@
 // The wells of the partition in brief: all of them, kept between visits to the map, or those that a search finds.
 
 import { CONSOLE, get, pages } from "../api.js";
+import { h } from "../dom.js";
 import { project } from "./dots.js";
 
 const KEEP_MS = 5 * 60_000;
 const kept = new Map();
 
 export const isPlaced = (well) => well.latitude !== null;
+
+export const describe = (well) => h("small", [well.api, ...(well.about ?? [])].filter(Boolean).join(" · "));
 
 /** After the user has changed something. */
 export const forgetWells = () => kept.clear();
