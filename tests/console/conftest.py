@@ -1,9 +1,9 @@
 import pytest
 
-from tests.console.issuer import running_issuer
+from tests.console.sign_on import running_sign_on
 
 
 @pytest.fixture
-def issuer():
-    with running_issuer() as made:
+def sign_on():
+    with running_sign_on() as made:
         yield made

@@ -23,7 +23,9 @@ _SURVEY = f"""id,Well Name,Latitude,Longitude
 S1,{SCRIPT} 1,47.1005,-103.5
 S2,TWIN BUTTE 7,47.2005,-103.5
 """
-_QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+_QUIET = """
+--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
+"""
 _PATIENCE_MS = 30_000
 
 expect.set_options(timeout=_PATIENCE_MS)

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.browser.steps import go, open_well, press, sign_in
-from tests.console.issuer import CLIENT
+from tests.console.sign_on import CLIENT
 
 
 def test_the_printed_link_signs_every_tab_in_and_works_only_once(page, serve):
@@ -59,20 +59,20 @@ def test_a_key_for_two_partitions_chooses_between_them(page, serve, onewell):
 
 
 @pytest.mark.parametrize("audience", [CLIENT, "https://api.example.com"])
-def test_single_sign_on_returns_to_the_page_that_was_asked_for(page, serve, issuer, audience):
-    root = serve(**issuer.environment(audience)).partition("#")[0]
+def test_single_sign_on_returns_to_the_page_that_was_asked_for(page, serve, sign_on, audience):
+    root = serve(**sign_on.environment(audience)).partition("#")[0]
     page.goto(f"{root}#/review")
 
     press(page, "Sign in with single sign-on")
 
     expect(page.get_by_text("2 open cases")).to_be_visible()
-    expect(page.get_by_role("banner")).to_contain_text("steward@example.com steward")
+    expect(page.get_by_role("banner")).to_contain_text("user@example.com viewer")
     assert page.url.startswith(f"{root}#/review")
 
 
-def test_an_issuers_refusal_and_a_reply_that_nobody_asked_for_sign_nobody_in(page, serve, issuer):
-    issuer.refuses = True
-    root = serve(empty=True, **issuer.environment()).partition("#")[0]
+def test_an_issuers_refusal_and_a_reply_that_nobody_asked_for_sign_nobody_in(page, serve, sign_on):
+    sign_on.refuses = True
+    root = serve(empty=True, **sign_on.environment()).partition("#")[0]
     page.goto(root)
     press(page, "Sign in with single sign-on")
     expect(page.get_by_role("alert")).to_have_text("The issuer refused: access_denied")

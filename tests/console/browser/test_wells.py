@@ -8,7 +8,7 @@ def test_a_golden_record_shows_who_won_why_and_how_far_apart_the_sources_are(con
     open_well(console, "33-053-99999")
 
     status = row(console, "STATUS").get_by_role("cell")
-    expect(status).to_contain_text(["SHUT IN", "Producing", "SHUT IN", "–"])
+    expect(status).to_contain_text(["SHUT IN", "Producing", "SHUT IN", "\N{EN DASH}"])
     expect(status.nth(1).get_by_role("img", name="differs")).to_be_visible()
     expect(status.nth(2).get_by_role("img", name="chosen")).to_be_visible()
     expect(status.first.get_by_title("data.FacilityStates[*]: regulator > company")).to_be_visible()
@@ -26,11 +26,11 @@ def test_a_golden_record_shows_who_won_why_and_how_far_apart_the_sources_are(con
 def test_an_override_shows_in_the_values_and_the_history_until_it_is_undone(console):
     open_well(console, "W-0001")
     press(console, "Override SPUD_DATE")
-    console.get_by_label("Value").fill("never")
+    console.get_by_role("textbox", name="Value").fill("never")
     give_reason(console, "from the log")
     expect(console.get_by_role("dialog").get_by_role("alert")).to_contain_text("SPUD_DATE")
 
-    console.get_by_label("Value").fill("2016-01-05")
+    console.get_by_role("textbox", name="Value").fill("2016-01-05")
     console.keyboard.press("Enter")
 
     expect(row(console, "SPUD_DATE")).to_contain_text("2016-01-05 overridden by")
@@ -74,7 +74,7 @@ def test_the_map_paints_a_well_where_it_is_and_its_name_stays_text(console):
     expect(console.locator(".leaflet-control-scale")).to_contain_text("100 m")
     console.mouse.move(middle[0] + 1, middle[1])
     expect(console.get_by_role("tooltip")).to_have_text(f"{SCRIPT} 1")
-    assert console.evaluate(_IS_PAINTED, middle)
+    console.wait_for_function(_IS_PAINTED, arg=middle)
     assert not console.evaluate(_IS_PAINTED, [middle[0] + 40, middle[1]])
     console.mouse.click(*middle)
 
@@ -114,10 +114,12 @@ def test_every_page_of_a_new_folder_says_what_to_do_next(page, serve):
         expect(page.get_by_role("heading", name=title)).to_be_visible()
 
 
-def test_a_base_map_is_asked_for_only_where_the_operator_names_one(page, serve, issuer):
-    link = serve(ONEWELL_BASE_MAP=issuer.url + "/{z}/{x}/{y}.png", ONEWELL_BASE_MAP_CREDIT="© <b>Example</b>")
+def test_the_operators_base_map_is_shown_with_its_credit(page, serve, sign_on):
+    tiles = f"{sign_on.url}/tiles"  # any other origin on loopback
+    blank = '<svg xmlns="http://www.w3.org/2000/svg"/>'
+    page.route(f"{tiles}/*/*/*", lambda route: route.fulfill(content_type="image/svg+xml", body=blank))
 
-    with page.expect_response(f"{issuer.url}/*/*/*.png"):
-        page.goto(link)
+    page.goto(serve(ONEWELL_BASE_MAP=tiles + "/{z}/{x}/{y}", ONEWELL_BASE_MAP_CREDIT="© <b>Example</b>"))
 
+    expect(page.locator("img.leaflet-tile-loaded").first).to_be_attached()
     expect(page.get_by_text("© <b>Example</b>")).to_be_visible()

@@ -1,4 +1,4 @@
-// What answers the user: messages, buttons, dialogs, keys and downloads.
+// What answers the user: messages, buttons, dialogs and keys.
 
 import { failure, fill, h } from "./dom.js";
 
@@ -62,10 +62,4 @@ export function shortcuts(signal, actions) {
     event.preventDefault();
     actions[event.key]();
   }, { signal });
-}
-
-export function download(name, parts) {
-  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
