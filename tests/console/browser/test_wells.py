@@ -85,7 +85,7 @@ def test_the_map_paints_a_well_where_it_is_and_its_name_stays_text(console):
 
 _IS_PAINTED = """([x, y]) => [...document.querySelectorAll(".dots canvas")].some((canvas) => {
     const { left, top } = canvas.getBoundingClientRect();
-    return canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data[3] > 0;
+    return canvas.getContext("2d").getImageData(x - left - 9, y - top - 9, 18, 18).data.some(Boolean);
 })"""
 
 

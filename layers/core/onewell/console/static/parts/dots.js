@@ -1,73 +1,100 @@
-// Very many wells on a map. They are painted on canvas tiles, so that dragging and zooming only move pictures.
+// Very many wells on a map. They are stamped into the pixels of canvas tiles, so dragging only moves pictures, and
+// a zoom costs far less than drawing each as a shape.
 
 import { TILE, canvasTiles } from "./map.js";
 
-const STYLES = [
-  { has: (well) => well.records === 1, fill: "#ffffff", edge: "#6f9a9a" },
-  { has: (well) => well.records > 1, fill: "#0f6b6b", edge: "#0f6b6b" },
-];
+const ONE_RECORD = { fill: "#ffffff", edge: "#6f9a9a" };
+const SEVERAL = { fill: "#0f6b6b", edge: "#0f6b6b" };
 const REACH = 9;
-
-/** Gives a well its `x` and `y`, each from 0 to 1 across the world. */
-export function project(well) {
-  const { x, y } = L.CRS.EPSG3857.latLngToPoint(L.latLng(well.latitude, well.longitude), 0);
-  return Object.assign(well, { x: x / TILE, y: y / TILE });
-}
+const FEW = 2000;
 
 export class Dots {
   #map;
-  #wells = [];
+  #batches = [];
   #tiles = new Map();
 
   constructor(map) {
     this.#map = map;
     const draw = (pen, place) => {
       this.#tiles.set(pen.canvas, place);
-      this.#paint(pen, place, this.#wells);
+      this.#paint(pen, place, this.#batches);
     };
     canvasTiles(draw, { zIndex: 2, className: "dots" }).on("tileunload", ({ tile }) => this.#tiles.delete(tile)).addTo(map);
   }
 
+  /** Positions are kept from 0 to 1 across the world, in plain arrays that are quick to run through. */
   add(wells) {
-    this.#wells = this.#wells.concat(wells);
-    for (const [canvas, place] of this.#tiles) this.#paint(canvas.getContext("2d"), place, wells);
+    const batch = { wells, xs: new Float64Array(wells.length), ys: new Float64Array(wells.length) };
+    wells.forEach(({ latitude, longitude }, at) => {
+      const { x, y } = this.#map.project([latitude, longitude], 0);
+      [batch.xs[at], batch.ys[at]] = [x / TILE, y / TILE];
+    });
+    this.#batches.push(batch);
+    for (const [canvas, place] of this.#tiles) this.#paint(canvas.getContext("2d"), place, [batch]);
   }
 
   inView() {
-    const { min, max } = this.#map.getPixelBounds();
-    return within(this.#wells, this.#map.getZoom(), min.x, min.y, max.x, max.y);
+    return this.#within(this.#map.getPixelBounds());
   }
 
   /** The wells under the pointer. */
   at(latlng) {
-    const { x, y } = this.#map.project(latlng);
-    return within(this.#wells, this.#map.getZoom(), x - REACH, y - REACH, x + REACH, y + REACH);
+    return this.#within(around(this.#map.project(latlng), 0));
   }
 
-  #paint(pen, { x, y, z }, wells) {
-    const [left, top, scale] = [x * TILE, y * TILE, TILE * 2 ** z];
-    const near = within(wells, z, left - REACH, top - REACH, left + TILE + REACH, top + TILE + REACH);
-    const radius = Math.max(this.#wells.length > 2000 ? 1 : 3.5, Math.min(6, z - 7.5));
-    for (const { has, fill, edge } of STYLES) {
-      pen.fillStyle = radius > 1.5 ? fill : edge;
-      pen.strokeStyle = edge;
-      pen.lineWidth = 1.5;
-      for (const well of near.filter(has)) {
-        const [across, down] = [well.x * scale - left, well.y * scale - top];
-        if (radius <= 1.5) {
-          pen.fillRect(across - radius, down - radius, 2 * radius, 2 * radius);
-          continue;
-        }
-        pen.beginPath();
-        pen.arc(across, down, radius - 0.5, 0, 2 * Math.PI);
-        pen.fill();
-        pen.stroke();
-      }
+  #within(pixels) {
+    const found = [];
+    visit(this.#batches, this.#map.getZoom(), pixels, (well) => found.push(well));
+    return found;
+  }
+
+  #paint(pen, { x, y, z }, batches) {
+    const { width } = pen.canvas;
+    const [corner, density] = [L.point(x * TILE, y * TILE), width / TILE];
+    const isCrowded = this.#batches.reduce((count, { wells }) => count + wells.length, 0) > FEW;
+    const radius = Math.max(isCrowded ? 1 : 4, Math.min(6, z - 7.5));
+    const [one, several] = [ONE_RECORD, SEVERAL].map((style) => stamp(style, radius, density));
+    let image;
+    visit(batches, z, around(corner, TILE), (well, across, down) => {
+      image ??= pen.getImageData(0, 0, width, width);
+      press(image, well.records > 1 ? several : one, Math.floor((across - corner.x) * density), Math.floor((down - corner.y) * density));
+    });
+    if (image) pen.putImageData(image, 0, 0);
+  }
+}
+
+const around = (corner, size) => ({ min: corner.subtract([REACH, REACH]), max: corner.add([size + REACH, size + REACH]) });
+
+function visit(batches, zoom, { min, max }, found) {
+  const scale = TILE * 2 ** zoom;
+  const [left, top, right, bottom] = [min.x, min.y, max.x, max.y].map((each) => each / scale);
+  for (const { wells, xs, ys } of batches) {
+    for (let at = 0; at < xs.length; at++) {
+      if (xs[at] >= left && xs[at] <= right && ys[at] >= top && ys[at] <= bottom) found(wells[at], xs[at] * scale, ys[at] * scale);
     }
   }
 }
 
-function within(wells, zoom, ...pixels) {
-  const [left, top, right, bottom] = pixels.map((each) => each / (TILE * 2 ** zoom));
-  return wells.filter(({ x, y }) => x >= left && x <= right && y >= top && y <= bottom);
+/** The pixels of one dot. The smallest are too small to be hollow. */
+function stamp({ fill, edge }, radius, density) {
+  const middle = Math.ceil(radius * density);
+  const pen = new OffscreenCanvas(2 * middle, 2 * middle).getContext("2d", { willReadFrequently: true });
+  for (const [colour, inset] of radius > 2 ? [[edge, 0], [fill, 1.4]] : [[edge, -0.2]]) {
+    pen.fillStyle = colour;
+    pen.beginPath();
+    pen.arc(middle, middle, (radius - inset) * density, 0, 2 * Math.PI);
+    pen.fill();
+  }
+  return pen.getImageData(0, 0, 2 * middle, 2 * middle);
+}
+
+function press({ data, width }, { data: ink, width: size }, middleX, middleY) {
+  const [left, top] = [middleX - size / 2, middleY - size / 2];
+  for (let y = Math.max(top, 0); y < Math.min(top + size, width); y++) {
+    for (let x = Math.max(left, 0); x < Math.min(left + size, width); x++) {
+      const from = 4 * ((y - top) * size + x - left);
+      const to = 4 * (y * width + x);
+      if (ink[from + 3] > 0 && ink[from + 3] >= data[to + 3]) for (let part = 0; part < 4; part++) data[to + part] = ink[from + part];
+    }
+  }
 }

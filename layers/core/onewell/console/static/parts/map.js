@@ -36,7 +36,7 @@ export function canvasTiles(draw, options) {
   layer.createTile = (place) => {
     const size = Math.round(TILE * devicePixelRatio);
     const canvas = h("canvas", { width: size, height: size });
-    const pen = canvas.getContext("2d");
+    const pen = canvas.getContext("2d", { willReadFrequently: true });
     pen.scale(size / TILE, size / TILE);
     draw(pen, place);
     return canvas;

@@ -2,7 +2,6 @@
 
 import { CONSOLE, get, pages } from "../api.js";
 import { h } from "../dom.js";
-import { project } from "./dots.js";
 
 const KEEP_MS = 5 * 60_000;
 const kept = new Map();
@@ -15,10 +14,8 @@ export const describe = (well) => h("small", [well.api, ...(well.about ?? [])].f
 export const forgetWells = () => kept.clear();
 
 function unpack({ idPrefix, rows }) {
-  return rows.map(([id, name, api, records, longitude, latitude, about]) => {
-    const well = { id: idPrefix + id, name: name || "Unnamed", api, records, longitude, latitude, about, x: NaN, y: NaN };
-    return isPlaced(well) ? project(well) : well;
-  });
+  return rows.map(([id, name, api, records, longitude, latitude, about]) =>
+    ({ id: idPrefix + id, name: name || "Unnamed", api, records, longitude, latitude, about }));
 }
 
 export async function search(what, entity) {
