@@ -108,7 +108,7 @@ def test_every_page_of_a_new_folder_says_what_to_do_next(page, serve):
         "Wells": "No wells yet",
         "Review": "Nothing to review",
         "Loads": "No loads yet",
-        "Deliveries": "No datasets yet",
+        "Deliveries": "No datasets are monitored yet",
     }.items():
         go(page, tab)
         expect(page.get_by_role("heading", name=title)).to_be_visible()

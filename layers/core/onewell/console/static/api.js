@@ -4,6 +4,7 @@ export const ROOT = new URL("../../", import.meta.url);
 export const settings = JSON.parse(document.body.dataset.settings);
 
 export const CONSOLE = "api/console/v1";
+export const DATASETS = "api/dataset/v1";
 export const MASTERING = "data-mastering/v1";
 export const STORAGE = "api/storage/v2";
 export const WELLS = "api/wells/v1";

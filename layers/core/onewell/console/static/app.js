@@ -2,8 +2,9 @@
 
 import { ROOT, session } from "./api.js";
 import { empty, fill, h, link, load, muted, select } from "./dom.js";
-import { deliveries } from "./pages/deliveries.js";
 import { decisions } from "./pages/decisions.js";
+import { deliveries } from "./pages/deliveries.js";
+import { delivery } from "./pages/delivery.js";
 import { loads } from "./pages/loads.js";
 import { record } from "./pages/record.js";
 import { review } from "./pages/review.js";
@@ -14,9 +15,9 @@ import { current, href } from "./routes.js";
 import { choosePartition, invitation, resume, signOut } from "./session.js";
 
 /** A page is an async function of `{id, query, signal}` that gives its content. The signal tells it to stop. */
-const PAGES = { wells, record, review, decisions, rules, loads, deliveries };
+const PAGES = { wells, record, review, decisions, rules, loads, deliveries, delivery };
 const TABS = { wells: "Wells", review: "Review", rules: "Rules and mappings", loads: "Loads", deliveries: "Deliveries" };
-const TAB_OF = { record: "wells", decisions: "review" };
+const TAB_OF = { record: "wells", decisions: "review", delivery: "deliveries" };
 
 const [header, main] = ["header", "main"].map((tag) => document.querySelector(tag));
 const brand = () => h("span.brand", h("img", { src: new URL("logo.svg", import.meta.url), alt: "" }), "onewell");
