@@ -23,9 +23,10 @@ _SURVEY = f"""id,Well Name,Latitude,Longitude
 S1,{SCRIPT} 1,47.1005,-103.5
 S2,TWIN BUTTE 7,47.2005,-103.5
 """
-_QUIET = """
---disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
-"""
+CHROMIUM_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+]
 _PATIENCE_MS = 30_000
 
 expect.set_options(timeout=_PATIENCE_MS)
@@ -35,7 +36,7 @@ expect.set_options(timeout=_PATIENCE_MS)
 def browser():
     found = shutil.which("chromium") or pytest.fail("these tests need chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=_QUIET.split())
+        yield playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture(scope="session")

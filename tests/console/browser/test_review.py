@@ -29,6 +29,7 @@ def test_cases_are_compared_settled_and_reopened_from_the_keyboard(console, onew
     expect(row(console, "Distance").get_by_role("cell")).to_have_text(["", "56 m", "56 m"])
     expect(card(console, "What the rules found")).to_contain_text("another record fits as well")
 
+    console.get_by_role("radio", name="Candidate 1").click()
     console.keyboard.press("2")
     chosen = row(console, "API10").get_by_role("cell").last.inner_text()
     decide(console, "s", "the permit says so")

@@ -80,6 +80,8 @@ export async function until(signal, check) {
 }
 
 /** For errors that only mean "none": `get(…).catch(unless(404))`. */
-export const unless = (...statuses) => (error) => {
-  if (!statuses.includes(error.status)) throw error;
-};
+export const unless =
+  (...statuses) =>
+  (error) => {
+    if (!statuses.includes(error.status)) throw error;
+  };

@@ -11,12 +11,19 @@ import { review } from "./pages/review.js";
 import { rules } from "./pages/rules.js";
 import { signInPage } from "./pages/sign-in.js";
 import { wells } from "./pages/wells.js";
+import { forgetWells } from "./parts/well-list.js";
 import { current, href } from "./routes.js";
 import { choosePartition, invitation, resume, signOut } from "./session.js";
 
 /** A page is an async function of `{id, query, signal}` that gives its content. The signal tells it to stop. */
 const PAGES = { wells, record, review, decisions, rules, loads, deliveries, delivery };
-const TABS = { wells: "Wells", review: "Review", rules: "Rules and mappings", loads: "Loads", deliveries: "Deliveries" };
+const TABS = {
+  wells: "Wells",
+  review: "Review",
+  rules: "Rules and mappings",
+  loads: "Loads",
+  deliveries: "Deliveries",
+};
 const TAB_OF = { record: "wells", decisions: "review", delivery: "deliveries" };
 
 const [header, main] = ["header", "main"].map((tag) => document.querySelector(tag));
@@ -41,24 +48,39 @@ async function show(problem) {
 }
 
 const navigation = (tab) =>
-  h("nav", { "aria-label": "Pages" }, Object.entries(TABS).map(([page, title]) =>
-    h("a", { href: href(page), "aria-current": page === tab && "page" }, title)));
+  h(
+    "nav",
+    { "aria-label": "Pages" },
+    Object.entries(TABS).map(([page, title]) =>
+      h("a", { href: href(page), "aria-current": page === tab && "page" }, title),
+    ),
+  );
 
 function account() {
   const { email, role, partition, partitions } = session;
   const choice = { "aria-label": "Partition", onchange: (event) => choosePartition(event.target.value) };
-  return h("div.account",
+  return h(
+    "div.account",
     partitions.length > 1 && select(choice, partitions, partition),
     h("span", email, " ", muted(role)),
-    h("button.plain", { onclick: leave }, "Sign out"));
+    h("button.plain", { onclick: leave }, "Sign out"),
+  );
 }
 
 /** Loading the page again forgets all that the user was shown. */
 function leave() {
   signOut();
+  sessionStorage.clear();
   location.replace(ROOT);
 }
 
+function expire() {
+  if (!session.credential) return;
+  signOut();
+  forgetWells();
+  show(new Error("Your sign-in has ended."));
+}
+
 addEventListener("hashchange", () => (invitation() ? location.reload() : show()));
-addEventListener("signedout", () => location.reload());
+addEventListener("signedout", expire);
 resume().then(() => show(), show);

@@ -25,6 +25,10 @@ export function action(label, work, attributes = {}) {
   return button;
 }
 
+/** An action that shows its key. */
+export const keyed = (label, key, work, attributes) =>
+  action([label, h("kbd", { "aria-hidden": true }, key)], work, { "aria-keyshortcuts": key, ...attributes });
+
 /** A modal form. It stays open, with the error, until `submit` succeeds; then its result is the answer. */
 export function ask(title, content, verb, submit) {
   const problem = h("div");
@@ -56,10 +60,15 @@ export function ask(title, content, verb, submit) {
 
 /** Single keys, which do nothing while the user types or a dialog is open. */
 export function shortcuts(signal, actions) {
-  document.addEventListener("keydown", (event) => {
-    const busy = event.target.closest("input, textarea, select") || document.querySelector("dialog");
-    if (busy || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
-    event.preventDefault();
-    actions[event.key]();
-  }, { signal });
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const busy =
+        event.target.closest("input:not([type=radio]), textarea, select") || document.querySelector("dialog");
+      if (busy || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
+      event.preventDefault();
+      actions[event.key]();
+    },
+    { signal },
+  );
 }

@@ -16,7 +16,9 @@ export function h(selector, ...rest) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return element;
 }
 
@@ -32,26 +34,58 @@ export const heading = (title, about, ...actions) =>
   h("div.heading", h("div", h("h1", title), about && h("p.muted", about)), h("div.actions", actions));
 
 export const figures = (named) =>
-  h("dl.figures", Object.entries(named).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  h(
+    "dl.figures",
+    Object.entries(named).map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 
 export const progress = (label, done, total) =>
   h("label.progress", label, h("progress", total ? { value: done, max: total } : {}));
 
 export const select = (attributes, choices, chosen) =>
-  h("select", attributes, choices.map((choice) => {
-    const [value, label] = Array.isArray(choice) ? choice : [choice, choice];
-    return h("option", { value, selected: value === chosen }, label);
-  }));
+  h(
+    "select",
+    attributes,
+    choices.map((choice) => {
+      const [value, label] = Array.isArray(choice) ? choice : [choice, choice];
+      return h("option", { value, selected: value === chosen }, label);
+    }),
+  );
+
+export const suggestions = (id, values) =>
+  h(
+    "datalist",
+    { id },
+    values.map((value) => h("option", { value })),
+  );
 
 /** Each row is a `tr`, or an array with the content of its cells. */
 export function table(headings, rows, attributes = {}) {
-  const head = h("thead", h("tr", headings.map((each) => h("th", { scope: "col" }, each))));
-  const body = rows.map((row) => (Array.isArray(row) ? h("tr", row.map((cell) => h("td", cell))) : row));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((each) => h("th", { scope: "col" }, each)),
+    ),
+  );
+  const body = rows.map((row) =>
+    Array.isArray(row)
+      ? h(
+          "tr",
+          row.map((cell) => h("td", cell)),
+        )
+      : row,
+  );
   return h("div.scrolls", h("table", attributes, head, h("tbody", body)));
 }
 
 export function failure(error, retry) {
-  return h("div.failure", { role: "alert" }, h("span", error.message), retry && h("button", { onclick: retry }, "Try again"));
+  return h(
+    "div.failure",
+    { role: "alert" },
+    h("span", error.message),
+    retry && h("button", { onclick: retry }, "Try again"),
+  );
 }
 
 const latest = new WeakMap();

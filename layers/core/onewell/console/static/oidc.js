@@ -4,7 +4,11 @@ import { ROOT, reach, settings } from "./api.js";
 
 const ATTEMPT = "onewell.attempt";
 
-const encoded = (bytes) => btoa(String.fromCharCode(...bytes)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+const encoded = (bytes) =>
+  btoa(String.fromCharCode(...bytes))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
 const secret = () => encoded(crypto.getRandomValues(new Uint8Array(32)));
 
 /** An ID token's audience is the client. Any other audience needs an access token. */
@@ -52,4 +56,5 @@ export async function tokenOnReturn() {
   return token;
 }
 
-const refusal = (answer) => new Error(`The issuer refused: ${answer.error_description ?? answer.error ?? "it gave no token"}`);
+const refusal = (answer) =>
+  new Error(`The issuer refused: ${answer.error_description ?? answer.error ?? "it gave no token"}`);

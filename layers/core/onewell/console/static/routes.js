@@ -6,7 +6,7 @@ export function href(page, id = "", query = {}) {
 }
 
 export function current() {
-  const [, page, id = "", query] = /^#\/(\w+)(?:\/([^?]*))?(?:\?(.*))?$/.exec(location.hash) ?? [, "wells"];
+  const [, page = "wells", id = "", query] = /^#\/(\w+)(?:\/([^?]*))?(?:\?(.*))?$/.exec(location.hash) ?? [];
   return { page, id: decodeURIComponent(id), query: Object.fromEntries(new URLSearchParams(query)) };
 }
 

@@ -9,8 +9,11 @@ const PARTITION = "onewell.partition";
 
 export async function signIn(credential, storage = sessionStorage) {
   if (!/^[!-~]+$/.test(credential)) throw Object.assign(new Error("That is not a key."), { status: 401 });
-  const caller = await (await request("GET", "console/caller", { headers: { authorization: `Bearer ${credential}` } })).json();
-  const partition = caller.partitions.find((each) => each === sessionStorage.getItem(PARTITION)) ?? caller.partitions[0];
+  const caller = await (
+    await request("GET", "console/caller", { headers: { authorization: `Bearer ${credential}` } })
+  ).json();
+  const partition =
+    caller.partitions.find((each) => each === sessionStorage.getItem(PARTITION)) ?? caller.partitions[0];
   Object.assign(session, caller, { credential, partition });
   storage?.setItem(CREDENTIAL, credential);
 }

@@ -7,9 +7,15 @@ import { href } from "../routes.js";
 
 export async function decisions({ query }) {
   const { results, cursor } = await get(`${MASTERING}/decisions`, { cursor: query.cursor });
-  return h("div.page",
+  return h(
+    "div.page",
     heading("Decisions", "Oldest first. They outlive reloads and rule changes.", link(href("review"), "Open cases")),
-    h("section.card",
-      results.length ? await decisionTable(results) : empty("No decisions stand", "Joins, splits and overrides will be listed here."),
-      cursor && h("p", link(href("decisions", "", { cursor }), "Later decisions"))));
+    h(
+      "section.card",
+      results.length
+        ? await decisionTable(results)
+        : empty("No decisions stand", "Joins, splits and overrides will be listed here."),
+      cursor && h("p", link(href("decisions", "", { cursor }), "Later decisions")),
+    ),
+  );
 }

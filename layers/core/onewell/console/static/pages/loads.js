@@ -2,7 +2,22 @@
 
 import { WELLS, get, may, post, until } from "../api.js";
 import { action } from "../controls.js";
-import { badge, card, empty, failure, field, fill, h, heading, later, link, load, muted, progress, table } from "../dom.js";
+import {
+  badge,
+  card,
+  empty,
+  failure,
+  field,
+  fill,
+  h,
+  heading,
+  later,
+  link,
+  load,
+  muted,
+  progress,
+  table,
+} from "../dom.js";
 import { counted, megabytes, number, time } from "../format.js";
 import { columnsForm } from "../parts/load-columns.js";
 import { loadReport } from "../parts/load-report.js";
@@ -20,13 +35,26 @@ const namesOf = ({ files }) => files.map((each) => each.file).join(", ") || "Sno
 
 export async function loads({ id, query, signal }) {
   if (id) return oneLoad(await get(loadPath(id)), signal);
-  return h("div.page",
+  return h(
+    "div.page",
     heading("Loads", "Bring a source's wells in, and take the golden list out."),
-    h("div.columns",
-      h("div", may("editor")
-        ? [sending(signal), card("The last 30 days", later(() => recent(query.cursor)))]
-        : h("section.card", empty("Loading needs the role editor", "You can still download what you may read."))),
-      downloads()));
+    h(
+      "div.columns",
+      h(
+        "div",
+        may("editor")
+          ? [
+              sending(signal),
+              card(
+                "The last 30 days",
+                later(() => recent(query.cursor)),
+              ),
+            ]
+          : h("section.card", empty("Loading needs the role editor", "You can still download what you may read.")),
+      ),
+      downloads(),
+    ),
+  );
 }
 
 function sending(signal) {
@@ -37,7 +65,8 @@ function sending(signal) {
   async function onsubmit(event) {
     event.preventDefault();
     const [chosen] = file.files;
-    const show = (sent) => fill(state, progress(`Sending… ${megabytes(sent)} of ${megabytes(chosen.size)}`, sent, chosen.size));
+    const show = (sent) =>
+      fill(state, progress(`Sending… ${megabytes(sent)} of ${megabytes(chosen.size)}`, sent, chosen.size));
     button.disabled = true;
     try {
       const id = await upload(chosen, source.value.trim() || undefined, show);
@@ -49,56 +78,83 @@ function sending(signal) {
     button.disabled = false;
   }
 
-  return card("Load a file", h("form.stack", { onsubmit },
-    h("div.fields.wide",
-      field("File", file, "CSV, Excel and more. You check its columns before anything is stored."),
-      field("Source", source, "The system that it comes from. The same name updates that source's wells.")),
-    state,
-    h("div.actions", button)));
+  return card(
+    "Load a file",
+    h(
+      "form.stack",
+      { onsubmit },
+      h(
+        "div.fields.wide",
+        field("File", file, "CSV, Excel and more. You check its columns before anything is stored."),
+        field("Source", source, "The system that it comes from. The same name updates that source's wells."),
+      ),
+      state,
+      h("div.actions", button),
+    ),
+  );
 }
 
 function stateOf({ state, files }) {
   const rejected = files.reduce((sum, each) => sum + (each.rejected ?? 0), 0);
-  if (state === "failed" || files.some((each) => each.refused)) return badge("bad", state === "failed" ? "failed" : "refused");
+  if (state === "failed" || files.some((each) => each.refused))
+    return badge("bad", state === "failed" ? "failed" : "refused");
   if (state === "done") return rejected ? badge("warn", `${number(rejected)} rejected`) : badge("good", "done");
   return badge("info", { waiting: "not started", checked: "checked, not loaded" }[state] ?? state);
 }
 
 async function recent(after) {
   const { results, cursor } = await get(`${WELLS}/loads`, { cursor: after });
-  const rows = results.map((each) => [link(href("loads", each.id), namesOf(each)), stateOf(each), each.rows > 0 && number(each.rows), each.startedBy, time(each.startedAt)]);
+  const rows = results.map((each) => [
+    link(href("loads", each.id), namesOf(each)),
+    stateOf(each),
+    each.rows > 0 && number(each.rows),
+    each.startedBy,
+    time(each.startedAt),
+  ]);
   return [
-    rows.length ? table(["File", "State", "Rows", "By", "Started"], rows) : !cursor && empty("No loads yet", "Those that you start, here or anywhere else, will be listed."),
+    rows.length
+      ? table(["File", "State", "Rows", "By", "Started"], rows)
+      : !cursor && empty("No loads yet", "Those that you start, here or anywhere else, will be listed."),
     cursor && h("p", link(href("loads", "", { cursor }), "Earlier loads")),
   ];
 }
 
 const downloads = () =>
-  card("Download",
+  card(
+    "Download",
     h("p.muted", "CSV files of all that you may read. The crosswalk leads from each source's id to its golden well."),
     EXPORTS.map(([title, name, query]) => {
       const size = h("span");
-      return action([title, size], () => saveExport(name, query, (bytes) => fill(size, ` (${megabytes(bytes)})`)).finally(() => fill(size)));
-    }));
+      return action([title, size], () =>
+        saveExport(name, query, (bytes) => fill(size, ` (${megabytes(bytes)})`)).finally(() => fill(size)),
+      );
+    }),
+  );
 
 function oneLoad(first, signal) {
   const path = loadPath(first.id);
   const [body, state] = [h("div.stack"), h("span")];
 
-  const follow = (options = {}) => load(body, async () => {
-    const ended = await until(signal, async () => {
-      const now = await get(path);
-      fill(state, stateOf(now));
-      if (now.state !== "running") return now;
-      const label = now.rows ? `Loading and mastering… ${number(now.rowsDone)} of ${counted(now.rows, "row")}` : "Reading the file…";
-      fill(body, h("section.card", progress(label, now.rowsDone, now.rows), muted("This goes on if you leave the page.")));
-      forgetWells();
+  const follow = (options = {}) =>
+    load(body, async () => {
+      const ended = await until(signal, async () => {
+        const now = await get(path);
+        fill(state, stateOf(now));
+        if (now.state !== "running") return now;
+        const label = now.rows
+          ? `Loading and mastering… ${number(now.rowsDone)} of ${counted(now.rows, "row")}`
+          : "Reading the file…";
+        fill(
+          body,
+          h("section.card", progress(label, now.rowsDone, now.rows), muted("This goes on if you leave the page.")),
+        );
+        forgetWells();
+      });
+      if (ended.state === "failed") return failure({ message: `The load failed: ${ended.error}` });
+      if (ended.state === "done") return loadReport(ended);
+      if (ended.state === "checked" && ended.files.length === 1) return columnsForm(ended.files[0], options, start);
+      return empty("This load has not been started", link(href("loads"), "Send a file"));
     });
-    if (ended.state === "failed") return failure({ message: `The load failed: ${ended.error}` });
-    if (ended.state === "done") return loadReport(ended);
-    if (ended.state === "checked" && ended.files.length === 1) return columnsForm(ended.files[0], options, start);
-    return empty("This load has not been started", link(href("loads"), "Send a file"));
-  });
 
   async function start(options) {
     await post(`${path}/start`, options);
@@ -107,5 +163,9 @@ function oneLoad(first, signal) {
   }
 
   follow();
-  return h("div.page", heading(namesOf(first), [state, ` ${first.startedBy}, ${time(first.startedAt)}`], link(href("loads"), "All loads")), body);
+  return h(
+    "div.page",
+    heading(namesOf(first), [state, ` ${first.startedBy}, ${time(first.startedAt)}`], link(href("loads"), "All loads")),
+    body,
+  );
 }

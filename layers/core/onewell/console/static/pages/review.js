@@ -1,10 +1,11 @@
 // The open cases, one after another.
 
-import { MASTERING, pages } from "../api.js";
-import { shortcuts } from "../controls.js";
+import { MASTERING, may, pages } from "../api.js";
+import { keyed, shortcuts } from "../controls.js";
 import { empty, h, link, load, muted } from "../dom.js";
 import { counted, plainly } from "../format.js";
-import { caseView, undoButton } from "../parts/case.js";
+import { caseView } from "../parts/case.js";
+import { undo } from "../parts/deciding.js";
 import { href, note } from "../routes.js";
 
 const MOST_LISTED = 300;
@@ -20,8 +21,11 @@ export async function review({ id, signal }) {
     more = Boolean(page.cursor);
     if (cases.length >= MOST_LISTED) break;
   }
+  const undoing = may("steward") ? keyed("Undo", "u", () => undo()) : undefined;
   const detail = h("div.stage");
-  const links = cases.map((each, place) => h("a", { href: href("review", each.id), onclick: (event) => open(place, event) }, summary(each)));
+  const links = cases.map((each, place) =>
+    h("a", { href: href("review", each.id), onclick: (event) => open(place, event) }, summary(each)),
+  );
   let showing = new AbortController();
 
   function open(place, event) {
@@ -39,23 +43,54 @@ export async function review({ id, signal }) {
   }
 
   const press = (key) => [key, () => detail.querySelector(`[aria-keyshortcuts="${key}"]`)?.click()];
-  shortcuts(signal, { j: () => open(lastPlace + 1), k: () => open(lastPlace - 1), ...Object.fromEntries([..."sdou123456789"].map(press)) });
+  shortcuts(signal, {
+    j: () => open(lastPlace + 1),
+    k: () => open(lastPlace - 1),
+    u: () => undoing?.click(),
+    ...Object.fromEntries([..."sdo123456789"].map(press)),
+  });
   const named = cases.findIndex((each) => each.id === id);
   if (cases.length) open(named >= 0 ? named : Math.min(lastPlace, cases.length - 1));
-  else detail.append(empty("Nothing to review", "The rules have placed every record. One that fits several golden records will wait here."), h("p.centred", undoButton()));
+  else
+    detail.append(
+      empty(
+        "Nothing to review",
+        "The rules have placed every record. One that fits several golden records will wait here.",
+      ),
+    );
 
-  return h("div.split",
-    h("aside",
-      h("div.top",
+  return h(
+    "div.split",
+    h(
+      "aside",
+      h(
+        "div.top",
         h("div.row", h("h1", "Review"), link(href("decisions"), "Decisions")),
-        h("p.muted", more ? `The first ${cases.length} open cases` : counted(cases.length, "open case"))),
-      h("div.results", h("ul.list", links.map((each) => h("li", each)))),
-      h("p.hints", h("kbd", "j"), h("kbd", "k"), " next and previous ", h("kbd", "1"), "–", h("kbd", "9"), " candidate")),
-    detail);
+        h("p.muted", more ? `The first ${cases.length} open cases` : counted(cases.length, "open case")),
+      ),
+      h(
+        "div.results",
+        h(
+          "ul.list",
+          links.map((each) => h("li", each)),
+        ),
+      ),
+      h(
+        "div.row.hints",
+        h("span", h("kbd", "j"), h("kbd", "k"), " case ", h("kbd", "1"), "–", h("kbd", "9"), " candidate"),
+        undoing,
+      ),
+    ),
+    detail,
+  );
 }
 
 function summary({ record, values, candidates, recordId }) {
-  if (values) return [h("strong", plainly(Object.values(values).flat().join(", "))), h("small", "Too many records share this")];
+  if (values)
+    return [h("strong", plainly(Object.values(values).flat().join(", "))), h("small", "Too many records share this")];
   const entity = recordId.split(":")[1].replace("master-data--", "");
-  return [h("span.row", h("strong", record.name || "Unnamed"), muted(counted(candidates.length, "candidate"))), h("small", `${entity} from ${record.source}`)];
+  return [
+    h("span.row", h("strong", record.name || "Unnamed"), muted(counted(candidates.length, "candidate"))),
+    h("small", `${entity} from ${record.source}`),
+  ];
 }

@@ -20,7 +20,10 @@ const TYPES = {
   merge: {
     title: "Merge rules",
     about: "Which source's value wins, attribute by attribute.",
-    blank: { kind: KIND, mergeRules: [{ attribute: "data.*", rules: [{ priorities: ["first source", "second source"] }] }] },
+    blank: {
+      kind: KIND,
+      mergeRules: [{ attribute: "data.*", rules: [{ priorities: ["first source", "second source"] }] }],
+    },
   },
   mapping: {
     title: "Mappings",
@@ -28,28 +31,42 @@ const TYPES = {
     blank: {
       sourceSchemaKind: "acme:corp:well:1.*.*",
       targetSchemaKind: KIND,
-      mappings: [{
-        identifier: "name",
-        operations: [
-          { type: "COPY", sourceProperty: "data.name", targetProperty: "data.FacilityName" },
-          { type: "CONSTANT", sourceProperty: "acme", targetProperty: "data.Source" },
-        ],
-      }],
+      mappings: [
+        {
+          identifier: "name",
+          operations: [
+            { type: "COPY", sourceProperty: "data.name", targetProperty: "data.FacilityName" },
+            { type: "CONSTANT", sourceProperty: "acme", targetProperty: "data.Source" },
+          ],
+        },
+      ],
     },
   },
-  source: { title: "Sources", about: "What a source's rows do not say: crs, depthUnit, dateOrder, columns, acl and more.", blank: { source: "" } },
+  source: {
+    title: "Sources",
+    about: "What a source's rows do not say: crs, depthUnit, dateOrder, columns, acl and more.",
+    blank: { source: "" },
+  },
 };
 
 /** Unsaved text outlives a visit to another page, a reload and an expired sign-in. */
 const draftKey = (id) => `onewell.draft|${session.email}|${session.partition}|${id}`;
 const readDocuments = async () => (await get(`${CONSOLE}/documents`)).results;
 const wellsFirst = (one, other) =>
-  other.subject.startsWith("Well") - one.subject.startsWith("Well") || byName(one.subject, other.subject) || (one.source === "system") - (other.source === "system");
+  other.subject.startsWith("Well") - one.subject.startsWith("Well") ||
+  byName(one.subject, other.subject) ||
+  (one.source === "system") - (other.source === "system");
 
 export async function rules({ id, signal }) {
   const documents = (await readDocuments()).sort(wellsFirst);
-  const blanks = Object.entries(TYPES).map(([type, { blank }]) => ({ id: `new-${type}`, type, subject: "New", text: JSON.stringify(blank, null, 2) }));
-  const chosen = [...documents, ...blanks].find((each) => each.id === id) ?? documents.find((each) => each.type === "match");
+  const blanks = Object.entries(TYPES).map(([type, { blank }]) => ({
+    id: `new-${type}`,
+    type,
+    subject: "New",
+    text: JSON.stringify(blank, null, 2),
+  }));
+  const chosen =
+    [...documents, ...blanks].find((each) => each.id === id) ?? documents.find((each) => each.type === "match");
   const list = h("div.results", index(documents, chosen.id));
 
   /** A document is known by its content, so saving may have made another one. */
@@ -66,17 +83,34 @@ export async function rules({ id, signal }) {
 }
 
 const index = (documents, chosenId) =>
-  Object.entries(TYPES).filter(([type]) => type !== "source" || may("admin")).map(([type, { title }]) => [
-    h("div.row", h("h2", title), may("admin") && h("a", { href: href("rules", `new-${type}`), "aria-label": `New: ${title}` }, "New")),
-    h("ul.list.tight", { "aria-label": title }, documents.filter((each) => each.type === type).map(({ id, subject, source }) =>
-      h("li", h("a", { href: href("rules", id), "aria-current": id === chosenId }, h("strong", subject), h("small", source))))),
-  ]);
+  Object.entries(TYPES)
+    .filter(([type]) => type !== "source" || may("admin"))
+    .map(([type, { title }]) => [
+      h(
+        "div.row",
+        h("h2", title),
+        may("admin") && h("a", { href: href("rules", `new-${type}`), "aria-label": `New: ${title}` }, "New"),
+      ),
+      h(
+        "ul.list.tight",
+        { "aria-label": title },
+        documents.filter((each) => each.type === type).map((each) => entry(each, chosenId)),
+      ),
+    ]);
+
+function entry({ id, subject, source }, chosenId) {
+  const attributes = { href: href("rules", id), "aria-current": id === chosenId };
+  return h("li", h("a", attributes, h("strong", subject), h("small", source)));
+}
 
 function workbench(opened, onSaved, signal) {
   const { type } = opened;
   const { title, about } = TYPES[type];
   const [outcome, state, name] = [h("div", { "aria-live": "polite" }), h("span"), h("span")];
-  const editor = new Editor(title, sessionStorage.getItem(draftKey(opened.id)) ?? opened.text, { readonly: !may("admin"), onedit });
+  const editor = new Editor(title, sessionStorage.getItem(draftKey(opened.id)) ?? opened.text, {
+    readonly: !may("admin"),
+    onedit,
+  });
 
   function onedit(text) {
     if (text === opened.text) sessionStorage.removeItem(draftKey(opened.id));
@@ -101,21 +135,23 @@ function workbench(opened, onSaved, signal) {
     }
   }
 
-  const follow = (id, label) => until(signal, async () => {
-    const job = await get(`${MASTERING}/jobs/${segment(id)}`);
-    if (job.state === "failed") throw new Error(job.error);
-    const count = job.records ? ` ${number(job.recordsDone)} of ${counted(job.records, "record")}` : "";
-    fill(outcome, h("section.card", progress(`${label}…${count}`, job.recordsDone, job.records)));
-    return job.state === "done" && job;
-  });
+  const follow = (id, label) =>
+    until(signal, async () => {
+      const job = await get(`${MASTERING}/jobs/${segment(id)}`);
+      if (job.state === "failed") throw new Error(job.error);
+      const count = job.records ? ` ${number(job.recordsDone)} of ${counted(job.records, "record")}` : "";
+      fill(outcome, h("section.card", progress(`${label}…${count}`, job.recordsDone, job.records)));
+      return job.state === "done" && job;
+    });
 
   async function preview() {
     const started = editor.ready() && (await send(`${MASTERING}/preview`, editor.text));
-    if (started) await load(outcome, async () => previewReport((await follow(started.correlationId, "Previewing")).result));
+    if (started)
+      await load(outcome, async () => previewReport((await follow(started.correlationId, "Previewing")).result));
   }
 
   async function apply() {
-    const question = "This replaces any document for the same kind or source, and every golden record that it affects is worked out again.";
+    const question = "It replaces any document for the same kind or source, and changes the golden records at once.";
     if (!editor.ready() || !(await ask("Apply this document?", h("p", question), "Apply", () => true))) return;
     const { text } = editor;
     const [saved] = (await send(`${WELLS}/apply`, `[${text}]`, "[0]"))?.results ?? [];
@@ -125,15 +161,28 @@ function workbench(opened, onSaved, signal) {
     onedit(editor.text);
     await load(outcome, async () => {
       const job = saved.changed && (await follow(saved.job, "Applying").finally(forgetWells));
-      return h("p.success", job
-        ? `Applied to ${counted(job.records, "record")}; ${counted(job.mastersChanged, "golden record")} changed.`
-        : "This is what was already saved.");
+      return h(
+        "p.success",
+        job
+          ? `Applied to ${counted(job.records, "record")}; ${counted(job.mastersChanged, "golden record")} changed.`
+          : "This is what was already saved.",
+      );
     });
   }
 
   onedit(editor.text);
-  const buttons = [["match", "merge"].includes(type) && action("Preview", preview), action("Apply", apply, { class: "primary" })];
-  return h("div.page",
-    heading(name, may("admin") ? about : `${about} Changing them needs the role admin.`, state, may("admin") && buttons),
-    h("div.bench", editor.element, h("div", outcome, type === "mapping" && may("admin") && trial(editor))));
+  const buttons = [
+    ["match", "merge"].includes(type) && action("Preview", preview),
+    action("Apply", apply, { class: "primary" }),
+  ];
+  return h(
+    "div.page",
+    heading(
+      name,
+      may("admin") ? about : `${about} Changing them needs the role admin.`,
+      state,
+      may("admin") && buttons,
+    ),
+    h("div.bench", editor.element, h("div", outcome, type === "mapping" && may("admin") && trial(editor))),
+  );
 }

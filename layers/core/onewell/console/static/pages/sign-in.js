@@ -7,7 +7,13 @@ import { signIn } from "../session.js";
 export function signInPage(problem, onSignedIn) {
   const { oidc } = settings;
   const notice = h("div", problem && failure(problem));
-  const key = h("input", { type: "password", required: true, autofocus: !oidc, autocomplete: "off", placeholder: "ow_…" });
+  const key = h("input", {
+    type: "password",
+    required: true,
+    autofocus: !oidc,
+    autocomplete: "off",
+    placeholder: "ow_…",
+  });
 
   async function onsubmit(event) {
     event.preventDefault();
@@ -19,12 +25,15 @@ export function signInPage(problem, onSignedIn) {
     }
   }
 
-  return h("form.card.sign-in", { onsubmit },
+  return h(
+    "form.card.sign-in",
+    { onsubmit },
     h("h1", "Sign in"),
     h("p.muted", "One golden record for every well."),
     notice,
     oidc?.problem && failure(new Error(`Single sign-on is not available: ${oidc.problem}`)),
     oidc?.client && action("Sign in with single sign-on", leaveForIssuer, { class: "primary" }),
     field("API key", key, ["To make one: ", h("code", "onewell key create --role steward")]),
-    h("button", { class: !oidc?.client && "primary" }, "Sign in with the key"));
+    h("button", { class: !oidc?.client && "primary" }, "Sign in with the key"),
+  );
 }

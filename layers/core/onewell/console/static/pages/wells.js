@@ -21,7 +21,12 @@ export async function wells({ query, signal }) {
   const results = h("div.results");
   const total = h("p.muted", { role: "status" });
   const box = h("input", {
-    type: "search", value: query.q, autofocus: true, oninput, "aria-label": "Search", placeholder: "Name, alias or API number",
+    type: "search",
+    value: query.q,
+    autofocus: true,
+    oninput,
+    "aria-label": "Search",
+    placeholder: "Name, alias or API number",
   });
   const other = entity === "Well" ? "Wellbore" : "Well";
   const switcher = link(href("wells", "", { entity: other }), `Show ${other.toLowerCase()}s`);
@@ -54,7 +59,8 @@ export async function wells({ query, signal }) {
     dots.add(placed);
     fill(total, loading(`${counted(all.length, noun)} so far…`));
     if (box.value.trim()) return;
-    if (!views[entity] && placed.length) map.fitBounds(bulkOf(placed), { padding: [30, 30], maxZoom: 14, animate: false });
+    if (!views[entity] && placed.length)
+      map.fitBounds(bulkOf(placed), { padding: [30, 30], maxZoom: 14, animate: false });
     else if (first) list();
   }
 
@@ -73,14 +79,21 @@ export async function wells({ query, signal }) {
     const { wells, more } = await search(what, entity);
     if (what !== box.value.trim() || signal.aborted) return;
     mark(wells.filter(isPlaced));
-    if (!wells.length) return empty(`No ${noun} fits`, "Try the start of any source's name for it, or of its API number: three characters or more.");
+    if (!wells.length)
+      return empty(
+        `No ${noun} fits`,
+        "Try the start of any source's name for it, or of its API number: three characters or more.",
+      );
     return listing(more ? `The first ${wells.length} matches` : counted(wells.length, "match", "matches"), wells);
   }
 
   function browsed() {
     mark([]);
     if (!all.length) {
-      return complete && empty(`No ${noun}s yet`, link(href("loads"), "Load a file"), ", or run ", h("code", "onewell load"), ".");
+      return (
+        complete &&
+        empty(`No ${noun}s yet`, link(href("loads"), "Load a file"), ", or run ", h("code", "onewell load"), ".")
+      );
     }
     if (!all.some(isPlaced)) return listing("None has a position", all.slice(0, LISTED));
     const visible = dots.inView();
@@ -89,7 +102,14 @@ export async function wells({ query, signal }) {
   }
 
   function mark(placed) {
-    const style = { radius: 8, color: "#7a5200", weight: 2, fillColor: "#f0b93b", fillOpacity: 0.9, interactive: false };
+    const style = {
+      radius: 8,
+      color: "#7a5200",
+      weight: 2,
+      fillColor: "#f0b93b",
+      fillOpacity: 0.9,
+      interactive: false,
+    };
     marks.clearLayers();
     for (const well of placed) L.circleMarker(position(well), style).addTo(marks);
     if (placed.length) map.fitBounds(placed.map(position), { padding: [50, 50], maxZoom: 13, animate: false });
@@ -104,26 +124,42 @@ export async function wells({ query, signal }) {
   }
 
   shortcuts(signal, { "/": () => box.select() });
-  return h("div.split",
-    h("aside", { onkeydown },
-      h("div.top", h("div.row", h("h1", `${entity}s`), switcher), total, box),
-      results),
-    h("div.stage",
+  return h(
+    "div.split",
+    h("aside", { onkeydown }, h("div.top", h("div.row", h("h1", `${entity}s`), switcher), total, box), results),
+    h(
+      "div.stage",
       mapFrame(`Map of the ${noun}s`, signal, start),
-      h("p.legend", h("span.dot.filled"), "Several records", h("span.dot"), "One record")));
+      h("p.legend", h("span.dot.filled"), "Several records", h("span.dot"), "One record"),
+    ),
+  );
 }
 
 const listing = (title, wells) => [
   h("h2", title),
-  h("ul.list", wells.toSorted((one, other) => byName(one.name, other.name)).map((well) => h("li", link(href("record", well.id),
-    h("span.row", h("strong", well.name), muted(counted(well.records, "record"))),
-    describe(well))))),
+  h(
+    "ul.list",
+    wells
+      .toSorted((one, other) => byName(one.name, other.name))
+      .map((well) =>
+        h(
+          "li",
+          link(
+            href("record", well.id),
+            h("span.row", h("strong", well.name), muted(counted(well.records, "record"))),
+            describe(well),
+          ),
+        ),
+      ),
+  ),
 ];
 
 /** Bounds that a few wrong positions cannot stretch across the world. */
 function bulkOf(wells) {
   const spare = Math.floor(wells.length / 500);
-  const [latitudes, longitudes] = ["latitude", "longitude"].map((axis) => Float64Array.from(wells, (well) => well[axis]).sort());
+  const [latitudes, longitudes] = ["latitude", "longitude"].map((axis) =>
+    Float64Array.from(wells, (well) => well[axis]).sort(),
+  );
   return [spare, wells.length - 1 - spare].map((place) => [latitudes[place], longitudes[place]]);
 }
 
@@ -134,7 +170,10 @@ function pointing(map, dots) {
     const near = originalEvent.buttons ? [] : dots.at(latlng);
     map.getContainer().classList.toggle("pointing", near.length > 0);
     if (!near.length) return tip.remove();
-    tip.setLatLng(latlng).setContent(h("span", near.length === 1 ? near[0].name : `${number(near.length)} here`)).addTo(map);
+    tip
+      .setLatLng(latlng)
+      .setContent(h("span", near.length === 1 ? near[0].name : `${number(near.length)} here`))
+      .addTo(map);
   });
   map.on("mouseout zoomstart", () => tip.remove());
   map.on("click", ({ latlng }) => {

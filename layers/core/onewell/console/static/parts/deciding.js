@@ -2,7 +2,7 @@
 
 import { CONSOLE, MASTERING, get, post, request, segment, settings, unless, until } from "../api.js";
 import { action, ask, toast } from "../controls.js";
-import { field, h, select } from "../dom.js";
+import { field, h, select, suggestions } from "../dom.js";
 import { shown } from "../format.js";
 import { refresh } from "../routes.js";
 import { attributesOf, columnOf, worthShowing } from "./records.js";
@@ -12,19 +12,23 @@ const PATIENCE_MS = 20_000;
 
 /** For each thing decided on this visit, the ids of its decisions. */
 const undoable = [];
-let lastReason = "";
+const reasons = new Set();
 
-export const reasonField = (autofocus) =>
-  field("Reason", h("input", { name: "reason", required: true, maxlength: 2000, autocomplete: "off", autofocus, value: lastReason }),
-    "Kept with the decision, under your name.");
+export function reasonField(autofocus) {
+  const input = h("input", { name: "reason", list: "reasons", required: true, maxlength: 2000, autofocus });
+  return [field("Reason", input, "Kept with the decision, under your name."), suggestions("reasons", [...reasons])];
+}
 
 export const declareSame = (recordIds, question) =>
-  decide("The same", [h("p", question), reasonField(true)], "Join them", "Joined.", () => [{ type: "same", recordIds }]);
+  decide("The same", [h("p", question), reasonField(true)], "Join them", "Joined.", () => [
+    { type: "same", recordIds },
+  ]);
 
 /** One decision for each of the others, since a single one would part those from each other too. */
 export const declareDifferent = (id, others, question) =>
-  decide("Different", [h("p", question), reasonField(true)], "Keep them apart", "Kept apart.",
-    () => others.map((other) => ({ type: "different", recordIds: [id, other] })));
+  decide("Different", [h("p", question), reasonField(true)], "Keep them apart", "Kept apart.", () =>
+    others.map((other) => ({ type: "different", recordIds: [id, other] })),
+  );
 
 /** Pins a value on the golden record that holds the contributor. Without a path, the steward picks one. */
 export function override(contributorId, golden, path) {
@@ -42,9 +46,14 @@ export function override(contributorId, golden, path) {
   }
 
   suggest();
-  const hint = "It stands whatever the sources say, until it is undone. A path takes JSON, and nothing clears the value.";
-  return decide("Override a value", [field("Attribute", attribute), field("Value", text, hint), reasonField()], "Override", "Overridden.",
-    async (form) => [{ type: "override", recordIds: [contributorId], ...(await pin(form)) }]);
+  const hint = "It stands until it is undone. Leave it empty to clear the value. A path under data takes JSON.";
+  return decide(
+    "Override a value",
+    [field("Attribute", attribute), field("Value", text, hint), reasonField()],
+    "Override",
+    "Overridden.",
+    async (form) => [{ type: "override", recordIds: [contributorId], ...(await pin(form)) }],
+  );
 }
 
 /** Half a position means nothing. A whole one is pinned as data.SpatialLocation. */
@@ -75,12 +84,15 @@ export async function decide(title, content, verb, done, proposals) {
       await Promise.all(ids.splice(0).map(takeBack));
       throw error;
     }
-    lastReason = form.reason;
+    reasons.add(form.reason);
     return settled(replies, done);
   });
   if (!message) return;
   undoable.push(ids);
-  toast(message, action("Undo", () => undo(ids)));
+  toast(
+    message,
+    action("Undo", () => undo(ids)),
+  );
   refresh();
 }
 

@@ -19,7 +19,9 @@ export class Dots {
       this.#tiles.set(pen.canvas, place);
       this.#paint(pen, place, this.#batches);
     };
-    canvasTiles(draw, { zIndex: 2, className: "dots" }).on("tileunload", ({ tile }) => this.#tiles.delete(tile)).addTo(map);
+    canvasTiles(draw, { zIndex: 2, className: "dots" })
+      .on("tileunload", ({ tile }) => this.#tiles.delete(tile))
+      .addTo(map);
   }
 
   /** Positions are kept from 0 to 1 across the world, in plain arrays that are quick to run through. */
@@ -57,20 +59,29 @@ export class Dots {
     let image;
     visit(batches, z, around(corner, TILE), (well, across, down) => {
       image ??= pen.getImageData(0, 0, width, width);
-      press(image, well.records > 1 ? several : one, Math.floor((across - corner.x) * density), Math.floor((down - corner.y) * density));
+      press(
+        image,
+        well.records > 1 ? several : one,
+        Math.floor((across - corner.x) * density),
+        Math.floor((down - corner.y) * density),
+      );
     });
     if (image) pen.putImageData(image, 0, 0);
   }
 }
 
-const around = (corner, size) => ({ min: corner.subtract([REACH, REACH]), max: corner.add([size + REACH, size + REACH]) });
+const around = (corner, size) => ({
+  min: corner.subtract([REACH, REACH]),
+  max: corner.add([size + REACH, size + REACH]),
+});
 
 function visit(batches, zoom, { min, max }, found) {
   const scale = TILE * 2 ** zoom;
   const [left, top, right, bottom] = [min.x, min.y, max.x, max.y].map((each) => each / scale);
   for (const { wells, xs, ys } of batches) {
     for (let at = 0; at < xs.length; at++) {
-      if (xs[at] >= left && xs[at] <= right && ys[at] >= top && ys[at] <= bottom) found(wells[at], xs[at] * scale, ys[at] * scale);
+      if (xs[at] >= left && xs[at] <= right && ys[at] >= top && ys[at] <= bottom)
+        found(wells[at], xs[at] * scale, ys[at] * scale);
     }
   }
 }
@@ -79,7 +90,12 @@ function visit(batches, zoom, { min, max }, found) {
 function stamp({ fill, edge }, radius, density) {
   const middle = Math.ceil(radius * density);
   const pen = new OffscreenCanvas(2 * middle, 2 * middle).getContext("2d", { willReadFrequently: true });
-  for (const [colour, inset] of radius > 2 ? [[edge, 0], [fill, 1.4]] : [[edge, -0.2]]) {
+  for (const [colour, inset] of radius > 2
+    ? [
+        [edge, 0],
+        [fill, 1.4],
+      ]
+    : [[edge, -0.2]]) {
     pen.fillStyle = colour;
     pen.beginPath();
     pen.arc(middle, middle, (radius - inset) * density, 0, 2 * Math.PI);
@@ -94,7 +110,8 @@ function press({ data, width }, { data: ink, width: size }, middleX, middleY) {
     for (let x = Math.max(left, 0); x < Math.min(left + size, width); x++) {
       const from = 4 * ((y - top) * size + x - left);
       const to = 4 * (y * width + x);
-      if (ink[from + 3] > 0 && ink[from + 3] >= data[to + 3]) for (let part = 0; part < 4; part++) data[to + part] = ink[from + part];
+      if (ink[from + 3] > 0 && ink[from + 3] >= data[to + 3])
+        for (let part = 0; part < 4; part++) data[to + part] = ink[from + part];
     }
   }
 }

@@ -32,7 +32,9 @@ export class Editor {
 
   /** Shows the API's refusal, whose path starts with `prefix`, at its line. */
   refuse(error, prefix = "") {
-    const message = error.message.startsWith(prefix) ? error.message.slice(prefix.length).replace(/^[.:] ?/, "") : error.message;
+    const message = error.message.startsWith(prefix)
+      ? error.message.slice(prefix.length).replace(/^[.:] ?/, "")
+      : error.message;
     this.#show(message, this.#check() ? lineOfPath(this.text, message) : undefined);
     this.#reveal();
   }
@@ -47,7 +49,10 @@ export class Editor {
       this.#show();
       return true;
     } catch (error) {
-      this.#show(`not JSON: ${error.message.split(/ in JSON at|, (\.\.\.)?"/)[0]}`, lineOfSyntaxError(this.text, error.message));
+      this.#show(
+        `not JSON: ${error.message.split(/ in JSON at|, (\.\.\.)?"/)[0]}`,
+        lineOfSyntaxError(this.text, error.message),
+      );
       return false;
     }
   }

@@ -12,10 +12,15 @@ export function joinWithAnother({ masterId, entity, contributors }) {
   const box = h("input", { type: "search", required: true, autofocus: true, oninput: () => load(choices, offers) });
 
   async function offers() {
-    const found = box.value.trim() ? (await search(box.value, entity)).wells.filter((each) => each.id !== masterId) : [];
+    const found = box.value.trim()
+      ? (await search(box.value, entity)).wells.filter((each) => each.id !== masterId)
+      : [];
     if (!found.length) return muted("Nothing fits so far.");
-    return found.slice(0, OFFERED).map((well) =>
-      h("label", h("input", { type: "radio", name: "other", value: well.id }), " ", well.name, describe(well)));
+    return found
+      .slice(0, OFFERED)
+      .map((well) =>
+        h("label", h("input", { type: "radio", name: "other", value: well.id }), " ", well.name, describe(well)),
+      );
   }
 
   async function proposals({ other }) {
@@ -24,5 +29,11 @@ export function joinWithAnother({ masterId, entity, contributors }) {
     return [{ type: "same", recordIds: [contributors[0].id, theirs.contributors[0].id] }];
   }
 
-  return decide("Join with another", [field("Name, alias or API number", box), choices, reasonField()], "Join them", "Joined.", proposals);
+  return decide(
+    "Join with another",
+    [field("Name, alias or API number", box), choices, reasonField()],
+    "Join them",
+    "Joined.",
+    proposals,
+  );
 }

@@ -25,7 +25,9 @@ const lineAt = (text, offset) => text.slice(0, offset).split("\n").length;
 
 /** The line of the deepest value that a message such as "rules[0].name: is required" names. The text must be JSON. */
 export function lineOfPath(text, message) {
-  const named = [...offsets(text)].filter(([path]) => path && message.startsWith(path) && /[.[:]/.test(message[path.length]));
+  const named = [...offsets(text)].filter(
+    ([path]) => path && message.startsWith(path) && /[.[:]/.test(message[path.length]),
+  );
   return named.length ? lineAt(text, named.at(-1)[1]) : undefined;
 }
 

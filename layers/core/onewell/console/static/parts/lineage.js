@@ -11,39 +11,76 @@ export function lineage({ contributors, attributes }, golden) {
   const byPath = new Map(attributes.map((each) => [each.path, each]));
   const isPinned = (attribute) => !contributors.some((each) => each.id === attribute.contributorId);
   const disputed = (attribute) => attribute.lost.some((each) => likeness(each.value, attribute.value) === "differs");
-  const usual = [...new Set([...worthShowing([...byPath.keys()]).map((path) => byPath.get(path)), ...attributes.filter(isPinned)])];
+  const usual = [
+    ...new Set([...worthShowing([...byPath.keys()]).map((path) => byPath.get(path)), ...attributes.filter(isPinned)]),
+  ];
   const [onlyDisputed, everything] = [0, 1].map(() => h("input", { type: "checkbox", onchange: draw }));
   const body = h("div.stack");
 
   function draw() {
-    const listed = (everything.checked ? [...new Set([...usual, ...attributes])] : usual).filter((each) => !onlyDisputed.checked || disputed(each));
+    const listed = (everything.checked ? [...new Set([...usual, ...attributes])] : usual).filter(
+      (each) => !onlyDisputed.checked || disputed(each),
+    );
     const rules = [...new Set(listed.map((each) => each.rule))];
-    const sources = contributors.map((each, place) => [tag(letter(place)), " ", each.source, h("small", each.sourceId?.toString())]);
-    fill(body,
+    const sources = contributors.map((each, place) => [
+      tag(letter(place)),
+      " ",
+      each.source,
+      h("small", each.sourceId?.toString()),
+    ]);
+    fill(
+      body,
       listed.length
-        ? table(["Attribute", "Golden value", ...sources], listed.map((each) => row(each, rules.indexOf(each.rule) + 1)), { class: "compared" })
+        ? table(
+            ["Attribute", "Golden value", ...sources],
+            listed.map((each) => row(each, rules.indexOf(each.rule) + 1)),
+            { class: "compared" },
+          )
         : h("p.muted", "The sources agree."),
-      signsLegend("won", "same", "alike", "differs"),
-      h("ol.rules", { "aria-label": "Deciding rules" }, rules.map((rule) => h("li", rule))));
+      h(
+        "ol.rules",
+        { "aria-label": "Deciding rules" },
+        rules.map((rule) => h("li", rule)),
+      ),
+    );
   }
 
   function row(attribute, ruleNumber) {
     const { path, value, rule } = attribute;
-    const edit = may("steward") && canPin(path) &&
-      action("Override", () => override(contributors[0].id, golden, path), { class: "plain on-hover", "aria-label": `Override ${labelOf(path)}` });
-    return h("tr",
+    const edit =
+      may("steward") &&
+      canPin(path) &&
+      action("Override", () => override(contributors[0].id, golden, path), {
+        class: "plain on-hover",
+        "aria-label": `Override ${labelOf(path)}`,
+      });
+    return h(
+      "tr",
       h("th", { scope: "row" }, labelOf(path)),
-      h("td.golden", h("div.row",
-        h("div", valueCell(value), " ", isPinned(attribute) && badge("info", `overridden by ${attribute.source}`)),
-        h("span.tools", edit, h("span.rule", { title: rule }, `rule ${ruleNumber}`)))),
-      contributors.map(({ id }) => cell(attribute, id)));
+      h(
+        "td.golden",
+        h(
+          "div.row",
+          h("div", valueCell(value), " ", isPinned(attribute) && badge("info", `overridden by ${attribute.source}`)),
+          h("span.tools", edit, h("span.rule", { title: rule }, `rule ${ruleNumber}`)),
+        ),
+      ),
+      contributors.map(({ id }) => cell(attribute, id)),
+    );
   }
 
   draw();
   const disputes = usual.filter(disputed).length;
-  return card(["Values ", muted(disputes ? counted(disputes, "disagreement") : "no disagreements")],
-    h("div.options", h("label", onlyDisputed, "Only disagreements"), h("label", everything, "All OSDU attributes")),
-    body);
+  return card(
+    ["Values ", muted(disputes ? counted(disputes, "disagreement") : "no disagreements")],
+    h(
+      "div.options",
+      h("label", onlyDisputed, "Only disagreements"),
+      h("label", everything, "All OSDU attributes"),
+      signsLegend("won", "same", "alike", "differs"),
+    ),
+    body,
+  );
 }
 
 function cell({ value, contributorId, agreed, lost }, id) {

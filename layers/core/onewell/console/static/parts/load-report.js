@@ -6,26 +6,57 @@ import { capital, counted, number, plainly, shown } from "../format.js";
 import { href } from "../routes.js";
 import { saveReport } from "./transfers.js";
 
-const OUTCOMES = { new: "New", updated: "Updated", unchanged: "Unchanged", deleted: "Deleted", stale: "Older than stored", repeats: "Repeats" };
+const OUTCOMES = {
+  new: "New",
+  updated: "Updated",
+  unchanged: "Unchanged",
+  deleted: "Deleted",
+  stale: "Older than stored",
+  repeats: "Repeats",
+};
 
 export const loadReport = ({ id, files, notes = [], rejectsUrl, vanishedUrl }) => [
   files.map(fileReport),
-  notes.length > 0 && card("Notes from mapping and mastering",
-    table(["Records", "Note"], notes.map((note) => [number(note.records), [note.status === "FAILED" && h("strong", "Failed: "), plainly(note.message)]]))),
-  h("div.actions",
+  notes.length > 0 &&
+    card(
+      "Notes from mapping and mastering",
+      table(
+        ["Records", "Note"],
+        notes.map((note) => [
+          number(note.records),
+          [note.status === "FAILED" && h("strong", "Failed: "), plainly(note.message)],
+        ]),
+      ),
+    ),
+  h(
+    "div.actions",
     rejectsUrl && action("Download the rejected rows", () => saveReport(id, "rejectsUrl", "rejects.csv")),
     vanishedUrl && action("Download the vanished keys", () => saveReport(id, "vanishedUrl", "vanished.csv")),
-    link(href("wells"), "See the wells")),
+    link(href("wells"), "See the wells"),
+  ),
 ];
 
 function fileReport(report) {
   const { file, refused, rows, rejected, rejects, warnings, sources } = report;
   if (refused) return card(file, failure({ message: `Refused, and nothing of it loaded: ${refused}` }));
-  const outcomes = Object.entries(OUTCOMES).filter(([name]) => report[name]).map(([name, title]) => [title, number(report[name])]);
-  return card([file, " ", sources.length > 0 && muted(`source ${sources.join(", ")}`)],
+  const outcomes = Object.entries(OUTCOMES)
+    .filter(([name]) => report[name])
+    .map(([name, title]) => [title, number(report[name])]);
+  return card(
+    [file, " ", sources.length > 0 && muted(`source ${sources.join(", ")}`)],
     figures({ Rows: number(rows), ...Object.fromEntries(outcomes), Rejected: number(rejected) }),
     warnings.map(({ column, reason, rows, line, value }) =>
-      h("p.warning", `${capital(column)}: ${reason}`, line > 0 && ` (${counted(rows, "row")}, first at line ${line}${value == null ? "" : `: ${shown(value)}`})`)),
-    rejects.length > 0 && table(["Rejected line", "Column", "Why"], rejects.map(({ line, column, reason }) => [line, column, reason])),
-    rejected > rejects.length && muted(`The download has all ${number(rejected)}.`));
+      h(
+        "p.warning",
+        `${capital(column)}: ${reason}`,
+        line > 0 && ` (${counted(rows, "row")}, first at line ${line}${value == null ? "" : `: ${shown(value)}`})`,
+      ),
+    ),
+    rejects.length > 0 &&
+      table(
+        ["Rejected line", "Column", "Why"],
+        rejects.map(({ line, column, reason }) => [line, column, reason]),
+      ),
+    rejected > rejects.length && muted(`The download has all ${number(rejected)}.`),
+  );
 }

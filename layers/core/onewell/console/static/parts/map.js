@@ -15,7 +15,13 @@ export function mapFrame(label, signal, ready, options = {}) {
   const observer = new ResizeObserver(() => {
     if (map || !element.clientWidth) return map?.invalidateSize();
     const { baseMap } = settings;
-    map = L.map(element, { minZoom: 2, maxZoom: MAX_ZOOM, attributionControl: false, fadeAnimation: false, ...options });
+    map = L.map(element, {
+      minZoom: 2,
+      maxZoom: MAX_ZOOM,
+      attributionControl: false,
+      fadeAnimation: false,
+      ...options,
+    });
     L.control.scale().addTo(map);
     (baseMap ? L.tileLayer(baseMap.tiles) : canvasTiles(drawGrid)).addTo(map);
     if (baseMap?.credit) element.append(h("small.credit", baseMap.credit));
@@ -70,13 +76,21 @@ function drawGrid(pen, { x, y, z }) {
 /** Lettered pins, each `{letter, title, position}`, joined to the first by a line. */
 export function pinMap(pins, signal) {
   const together = Map.groupBy(pins, (pin) => String(pin.position));
-  return mapFrame("Positions", signal, (map) => {
-    map.fitBounds(pins.map((pin) => pin.position), { padding: [45, 45], maxZoom: pins.length > 1 ? MAX_ZOOM : 14, animate: false });
-    for (const [first, ...others] of together.values()) {
-      const letters = [first, ...others].map((pin) => pin.letter).join(" ");
-      const icon = L.divIcon({ html: h("span.pin", letters), className: "", iconSize: [0, 0] });
-      L.polyline([pins[0].position, first.position], { color: "#5b6b6d", weight: 1.5, dashArray: "4 4" }).addTo(map);
-      L.marker(first.position, { icon, title: first.title, keyboard: false }).addTo(map);
-    }
-  }, { scrollWheelZoom: false });
+  return mapFrame(
+    "Positions",
+    signal,
+    (map) => {
+      map.fitBounds(
+        pins.map((pin) => pin.position),
+        { padding: [45, 45], maxZoom: pins.length > 1 ? MAX_ZOOM : 14, animate: false },
+      );
+      for (const [first, ...others] of together.values()) {
+        const letters = [first, ...others].map((pin) => pin.letter).join(" ");
+        const icon = L.divIcon({ html: h("span.pin", letters), className: "", iconSize: [0, 0] });
+        L.polyline([pins[0].position, first.position], { color: "#5b6b6d", weight: 1.5, dashArray: "4 4" }).addTo(map);
+        L.marker(first.position, { icon, title: first.title, keyboard: false }).addTo(map);
+      }
+    },
+    { scrollWheelZoom: false },
+  );
 }

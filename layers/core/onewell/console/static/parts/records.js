@@ -9,13 +9,17 @@ const NAMES = ["FacilityName", "OrganisationName", "FieldName", "BasinName", "Ge
 const LONGEST_VALUE = 120;
 
 /** The name stands for WELL_NAME, which only repeats it. */
-const COLUMNS = new Map(settings.columns.map((column, place) => [
-  column === "WELL_NAME" ? "data.FacilityName" : EXTENSIONS + column, { column, place },
-]));
+const COLUMNS = new Map(
+  settings.columns.map((column, place) => [
+    column === "WELL_NAME" ? "data.FacilityName" : EXTENSIONS + column,
+    { column, place },
+  ]),
+);
 
 export const columnOf = (path) => COLUMNS.get(path)?.column;
 export const labelOf = (path) => columnOf(path) ?? path.replace(/^data\./, "");
-export const inColumnOrder = (one, other) => (COLUMNS.get(one)?.place ?? COLUMNS.size) - (COLUMNS.get(other)?.place ?? COLUMNS.size);
+export const inColumnOrder = (one, other) =>
+  (COLUMNS.get(one)?.place ?? COLUMNS.size) - (COLUMNS.get(other)?.place ?? COLUMNS.size);
 
 export const nameOf = (record) => shown(NAMES.map((name) => record?.data[name]).find(Boolean) ?? "Unnamed");
 export const handleOf = (record) => [record.data.Source, record.data.FacilityID].filter(Boolean).map(shown).join("/");
@@ -48,7 +52,11 @@ export function valueCell(value) {
   if (value == null) return h("span.muted", { role: "img", "aria-label": "no value" }, "–");
   const text = shown(value);
   if (text.length <= LONGEST_VALUE) return text;
-  return h("details", h("summary", `${text.slice(0, LONGEST_VALUE / 2)}…`), h("pre", typeof value === "string" ? value : JSON.stringify(value, null, 1)));
+  return h(
+    "details",
+    h("summary", `${text.slice(0, LONGEST_VALUE / 2)}…`),
+    h("pre", typeof value === "string" ? value : JSON.stringify(value, null, 1)),
+  );
 }
 
 /** "same", "alike" if they differ only in case, spacing or punctuation, or "differs". */
@@ -58,9 +66,19 @@ export function likeness(one, other) {
   return typeof one === "string" && typeof other === "string" && words(one) === words(other) ? "alike" : "differs";
 }
 
-const SIGNS = { won: ["✓", "chosen"], same: ["=", "agrees"], alike: ["≈", "written differently"], differs: ["≠", "differs"] };
+const SIGNS = {
+  won: ["✓", "chosen"],
+  same: ["=", "agrees"],
+  alike: ["≈", "written differently"],
+  differs: ["≠", "differs"],
+};
 
 export const sign = (state, label = SIGNS[state][1]) =>
   h("span.sign", { role: "img", "aria-label": label, class: state }, SIGNS[state][0]);
-export const comparedCell = (state, value) => h("td", { class: state }, h("div.signed", state && sign(state), valueCell(value)));
-export const signsLegend = (...states) => h("p.legend", states.map((state) => [sign(state), SIGNS[state][1]]));
+export const comparedCell = (state, value) =>
+  h("td", { class: state }, h("div.signed", state && sign(state), valueCell(value)));
+export const signsLegend = (...states) =>
+  h(
+    "p.legend",
+    states.map((state) => [sign(state), SIGNS[state][1]]),
+  );

@@ -9,7 +9,10 @@ export const loadPath = (id) => `${WELLS}/loads/${segment(id)}`;
 
 /** Gives the id of a load that has its file. `fetch` cannot report an upload's progress, which is why it is not used. */
 export async function upload(file, source, onProgress) {
-  const { id, uploads: [{ url, method, headers }] } = await post(`${WELLS}/loads`, { files: [{ name: file.name, size: file.size, source }] });
+  const {
+    id,
+    uploads: [{ url, method, headers }],
+  } = await post(`${WELLS}/loads`, { files: [{ name: file.name, size: file.size, source }] });
   const sending = new XMLHttpRequest();
   sending.open(method, resolved(url));
   for (const [name, value] of Object.entries(headers)) sending.setRequestHeader(name, value);
@@ -18,7 +21,8 @@ export async function upload(file, source, onProgress) {
     sending.onloadend = resolve;
     sending.send(file);
   });
-  if (sending.status !== 200) throw new Error(`The file could not be sent (${sending.status ? `status ${sending.status}` : "no connection"}).`);
+  if (sending.status !== 200)
+    throw new Error(`The file could not be sent (${sending.status ? `status ${sending.status}` : "no connection"}).`);
   return id;
 }
 

@@ -30,7 +30,9 @@ export function trial(definition) {
     if (!definition.ready() || !sample.ready()) return;
     await load(result, async () => {
       try {
-        return outcome(await post("api/mapping/v1/try", `{"definition": ${definition.text}, "record": ${sample.text}}`));
+        return outcome(
+          await post("api/mapping/v1/try", `{"definition": ${definition.text}, "record": ${sample.text}}`),
+        );
       } catch (error) {
         if (error.status !== 400) throw error;
         if (error.message.startsWith("record")) sample.refuse(error, "record");
@@ -40,9 +42,12 @@ export function trial(definition) {
   }
 
   use(BLANK);
-  return card("Try it on a record", holder,
+  return card(
+    "Try it on a record",
+    holder,
     h("div.actions", action("Use a stored record", useStored), action("Try the mapping", run)),
-    result);
+    result,
+  );
 }
 
 function fits(pattern, kind) {
@@ -54,5 +59,11 @@ const outcome = ({ record, warnings, clipped }) => [
   warnings.map((warning) => h("p.warning", `Warning: ${warning}`)),
   h("h3", "The WKS record's data"),
   h("pre.output", { tabindex: 0 }, JSON.stringify(record.data, null, 2)),
-  clipped.length > 0 && [h("h3", "Read by no operation"), h("p", clipped.map((path) => [h("code", path), " "]))],
+  clipped.length > 0 && [
+    h("h3", "Read by no operation"),
+    h(
+      "p",
+      clipped.map((path) => [h("code", path), " "]),
+    ),
+  ],
 ];

@@ -14,8 +14,15 @@ export const describe = (well) => h("small", [well.api, ...(well.about ?? [])].f
 export const forgetWells = () => kept.clear();
 
 function unpack({ idPrefix, rows }) {
-  return rows.map(([id, name, api, records, longitude, latitude, about]) =>
-    ({ id: idPrefix + id, name: name || "Unnamed", api, records, longitude, latitude, about }));
+  return rows.map(([id, name, api, records, longitude, latitude, about]) => ({
+    id: idPrefix + id,
+    name: name || "Unnamed",
+    api,
+    records,
+    longitude,
+    latitude,
+    about,
+  }));
 }
 
 export async function search(what, entity) {
