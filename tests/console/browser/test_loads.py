@@ -62,3 +62,20 @@ def test_a_file_with_no_known_header_is_loaded_once_its_columns_are_named(consol
 
     console.get_by_role("link", name="See the wells").click()
     expect(console.get_by_text("207 golden wells, 1 without a position")).to_be_visible()
+
+
+def test_a_well_headers_file_is_read_as_on_the_command_line(console, demo_folder):
+    upload(console, (demo_folder / "examples" / "company.csv").read_text())
+
+    press(console, "Load 200 rows")
+
+    expect(card(console, "<b>.csv")).to_contain_text("Rows200Unchanged200Rejected0")
+
+
+def test_a_whole_list_replaces_its_sources_wells(console):
+    upload(console, "API,Well Name\n3305390003,TWIN BUTTE 7\n", source="permits")
+    console.get_by_label("This is the whole list").check()
+
+    press(console, "Load 1 row")
+
+    expect(card(console, "<b>.csv")).to_contain_text("Deleted3")

@@ -2,7 +2,7 @@
 
 export const number = (value) => value.toLocaleString("en-US");
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capital = (text) => text.replace(/^[a-z](?!\S*@)/, (first) => first.toUpperCase());
 export const distance = (metres) =>
   metres < 1000 ? `${Math.round(metres)} m` : `${number(Math.round(metres / 100) / 10)} km`;
 export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;

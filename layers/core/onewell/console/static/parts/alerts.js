@@ -16,9 +16,9 @@ export const alertTable = (alerts) =>
       .toSorted((one, other) => rank(one) - rank(other) || byName(other.timestamp, one.timestamp))
       .map((alert) => [
         badge(TONES[alert.impact], alert.impact),
-        link(href("delivery", `${alert.dsid}:${alert.ondate}`), `${alert.dsid} on ${alert.ondate}`),
+        [link(href("delivery", `${alert.dsid}:${alert.ondate}`), alert.dsid), h("small", alert.ondate)],
         alert.message,
-        time(alert.timestamp),
+        h("time", time(alert.timestamp)),
         alert.status === "open" ? may("editor") && action("Close", () => close(alert)) : muted("closed"),
       ]),
   );

@@ -50,8 +50,9 @@ export function lineage({ contributors, attributes }, golden) {
     const edit =
       may("steward") &&
       canPin(path) &&
-      action("Override", () => override(contributors[0].id, golden, path), {
+      action("✎", () => override(contributors[0].id, golden, path), {
         class: "plain on-hover",
+        title: "Override",
         "aria-label": `Override ${labelOf(path)}`,
       });
     return h(

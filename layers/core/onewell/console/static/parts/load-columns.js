@@ -15,15 +15,16 @@ const DATE_ORDERS = [
 /** `earlier` holds the options of the run that gave this report, and `start` begins the next. */
 export function columnsForm({ headers = [], recognised, refused, format, rows }, earlier, start) {
   const targets = Object.entries(recognised ?? earlier.columns ?? {});
+  const idHeader = Object.fromEntries(targets)[ID];
   const inputs = headers.map((header) =>
     h("input", {
       list: "columns",
-      placeholder: "Not used",
+      placeholder: header === idHeader ? "The row's id" : "Not used",
       autocomplete: "off",
       value: targets.find(([column, chosen]) => chosen === header && column !== ID)?.[0],
     }),
   );
-  const id = select({}, [["", "Automatic"], ...headers], Object.fromEntries(targets)[ID]);
+  const id = select({}, [["", "Automatic"], ...headers], idHeader);
   const order = select({}, DATE_ORDERS, earlier.dateOrder);
   const asOf = h("input", { type: "date", value: earlier.asOf });
   const replace = h("input", { type: "checkbox", checked: earlier.replace });

@@ -6,6 +6,7 @@ import { h } from "../dom.js";
 export const MAX_ZOOM = 19;
 export const TILE = 256;
 
+const LABELLED_FROM = 2 * TILE;
 const GRID_STEPS = [30, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001];
 
 /** Leaflet needs to know its size, so `ready` gets the map once the element is on the page. */
@@ -23,7 +24,10 @@ export function mapFrame(label, signal, ready, options = {}) {
       ...options,
     });
     L.control.scale().addTo(map);
-    (baseMap ? L.tileLayer(baseMap.tiles) : canvasTiles(drawGrid)).addTo(map);
+    (baseMap
+      ? L.tileLayer(baseMap.tiles)
+      : canvasTiles((pen, place) => drawGrid(pen, place, element.clientWidth > LABELLED_FROM))
+    ).addTo(map);
     if (baseMap?.credit) element.append(h("small.credit", baseMap.credit));
     ready(map);
   });
@@ -50,7 +54,7 @@ export function canvasTiles(draw, options) {
   return layer;
 }
 
-function drawGrid(pen, { x, y, z }) {
+function drawGrid(pen, { x, y, z }, hasRoom) {
   const crs = L.CRS.EPSG3857;
   const corner = L.point(x * TILE, y * TILE);
   const [northWest, southEast] = [corner, corner.add([TILE, TILE])].map((point) => crs.pointToLatLng(point, z));
@@ -68,7 +72,7 @@ function drawGrid(pen, { x, y, z }) {
       pen.fillRect(0, at.y, TILE, 1);
       pen.fillStyle = "#7d8c8d";
       const labelled = (Math.round(latitude / step) + Math.round(longitude / step)) % 2 === 0;
-      if (labelled) pen.fillText(`${latitude}°, ${longitude}°`, at.x + 4, at.y - 4);
+      if (hasRoom && labelled) pen.fillText(`${latitude}°, ${longitude}°`, at.x + 4, at.y - 4);
     }
   }
 }
