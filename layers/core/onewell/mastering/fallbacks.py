@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product, starmap
 from typing import NamedTuple
 
 from onewell.mastering.likeness import cells, metres, similarity
-from onewell.mastering.profile import Comparison, Fallback, Profile, Values, buckets_of, in_conflict
+from onewell.mastering.profile import Comparison, Fallback, Profile, Values, hashed, in_conflict
 
 _CLEARLY_MORE_ALIKE = 0.05
 _MUCH_MORE_ALIKE = 0.15
@@ -58,23 +59,25 @@ class FallbackIndex(NamedTuple):
         return (*self.exact, self.place) if self.place else self.exact
 
     def buckets(self, realm: str, values: Values, *, around: bool = False) -> list[str]:
-        if not all(key in values for key in self.keys):
+        if not all(map(values.__contains__, self.keys)):
             return []
+        parts = [values[key] for key in self.exact]
         if self.place:
-            near = {cell for each in values[self.place] for cell in cells(each, self.radius, around=around)}
-            values = {**values, self.place: sorted(near)}
-        return buckets_of(f"{realm}|{self.radius}", self.keys, values, self.id)
+            near = [cell for each in values[self.place] for cell in cells(each, self.radius, around=around)]
+            parts.append(near if len(values[self.place]) == 1 else sorted(set(near)))
+        return hashed(f"{realm}|{self.radius}", self.keys, parts, self.id)
 
 
 def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
     """Whether two records' values pass, and their distance or similarity."""
+    is_one_pair = len(ours) == 1 == len(theirs)
     if comparison.within_metres is not None:
-        nearest = min([metres(one, other) for one in ours for other in theirs])
+        nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
         return nearest <= comparison.within_metres, nearest
     if comparison.similarity is None and comparison.max_similarity is None:
         shared = any(map(ours.__contains__, theirs))
         return shared, float(shared)
-    best = max([similarity(one, other) for one in ours for other in theirs])
+    best = similarity(ours[0], theirs[0]) if is_one_pair else max(starmap(similarity, product(ours, theirs)))
     highest = 1 if comparison.max_similarity is None else comparison.max_similarity
     return (comparison.similarity or 0) <= best <= highest, best
 
@@ -128,15 +131,14 @@ class Candidates:
                 )
 
 
-def find_links(profiles: Sequence[Profile], common: Collection[str]) -> list[Link]:
-    """A record in a too-common bucket neither links nor is linked to by that bucket's fallbacks."""
+def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[tuple[Profile, Profile, str]]:
+    """The arguments for `links_between`. A record in a too-common bucket is in no pair under its fallbacks."""
     members = defaultdict(list)
     for profile in profiles:
         for bucket in profile.buckets:
             members[bucket].append(profile)
     filed = {bucket: Candidates(each) for bucket, each in members.items() if index_of(bucket) and bucket not in common}
-    links = []
-    for record in profiles:
+    for record in profiles if filed else ():
         own_source = any(fallback.within_source for fallback in record.rules.fallbacks)
         open_to = {index_of(bucket) for bucket in record.buckets if bucket not in common}
         pairs = {
@@ -145,5 +147,4 @@ def find_links(profiles: Sequence[Profile], common: Collection[str]) -> list[Lin
             if bucket in filed and (index := index_of(bucket)) in open_to
             for other in filed[bucket].for_record(record, own_source=own_source)
         }
-        links += [link for (_, index), other in pairs.items() for link in links_between(record, other, index)]
-    return links
+        yield from ((record, other, index) for (_, index), other in pairs.items())
