@@ -2,6 +2,7 @@
 
 import csv
 import gc
+import re
 import sys
 from itertools import product
 from pathlib import Path
@@ -17,6 +18,7 @@ from onewell.wells.normalising import full_name
 from onewell.wells.rules import RULES
 
 FAMILY = parse_kind(WKS_KIND).family
+_COUNTY = "main:reference-data--GeoPoliticalEntityType:County:"
 
 
 def master(file: str, out: str) -> None:
@@ -34,7 +36,7 @@ def master(file: str, out: str) -> None:
 
 
 def names(first: str, second: str, out: str) -> None:
-    """Writes the pairs that the shipped fallbacks join, given each row's name and position."""
+    """Writes the pairs that the shipped fallbacks join, given each row's name, position, operator and county."""
     rules, profiles = FamilyRules(FAMILY, RULES.match_rules[:1], None, RULES, "main"), []
     for source, file in (("a", first), ("b", second)):
         with Path(file).open(newline="") as text:
@@ -43,12 +45,18 @@ def names(first: str, second: str, out: str) -> None:
     Path(out).write_text("".join(f"{a},{b}\n" for ours, theirs in sides for a, b in product(ours, theirs)))
 
 
+def _reference(name: str) -> str:
+    return name and f"main:named:{re.sub('[^A-Z0-9]+', '-', name.upper())}-0:"
+
+
 def _well(source: str, row: dict[str, str]) -> dict:
-    point = [float(row[name] or 0) for name in ("longitude", "latitude")]
+    point = [float(row[name] if re.fullmatch(r"-?\d+\.?\d*", row[name]) else 0) for name in ("longitude", "latitude")]
     data = {
         "Source": source,
         "FacilityName": full_name(row["name"], row["number"]),
         "SpatialLocation": {"Wgs84Coordinates": {"features": [{"geometry": {"coordinates": point}}]}},
+        "CurrentOperatorID": _reference(row["operator"]),
+        "GeoContexts": [{"GeoPoliticalEntityID": _reference(row["county"]), "GeoTypeID": _COUNTY}],
     }
     return {"id": row["id"], "kind": WKS_KIND, "data": data, "ancestry": {"parents": ["main:well-header:row:1"]}}
 

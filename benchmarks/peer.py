@@ -51,7 +51,7 @@ def look_up(file: str) -> None:
 
 
 def names(first: str, second: str, out: str) -> None:
-    """Trains on two lists with no identifier, and writes the pairs that it predicts."""
+    """Trains on two lists with no identifier, and writes the predicted pairs that are best for both records."""
     database = duckdb.connect()
     for side, file in (("a", first), ("b", second)):
         database.execute(
@@ -79,8 +79,11 @@ def names(first: str, second: str, out: str) -> None:
     linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=1)
     for rule in (near, block_on("lease", "digits")):
         linker.training.estimate_parameters_using_expectation_maximisation(rule)
-    pairs = linker.inference.predict(threshold_match_probability=0.9)
-    database.execute(f"COPY (SELECT unique_id_l, unique_id_r FROM {pairs.physical_name}) TO '{out}' (HEADER false)")
+    pairs = linker.inference.predict(threshold_match_probability=0.5)
+    database.execute(f"""COPY (SELECT unique_id_l, unique_id_r FROM {pairs.physical_name}
+        QUALIFY match_weight = greatest(
+            max(match_weight) OVER (PARTITION BY unique_id_l), max(match_weight) OVER (PARTITION BY unique_id_r))
+        ) TO '{out}' (HEADER false)""")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import jwt
 
+from onewell.access.discovery import TIMEOUT_SECONDS, discover
 from onewell.access.principal import Principal, Role, parse_partition
 from onewell.errors import Invalid, Unauthenticated, Unavailable
 from onewell.values import Json
@@ -19,7 +20,6 @@ _LONGEST_TOKEN = 16 * 1024
 _CLOCK_SKEW_SECONDS = 30
 _KEYS_LAST_SECONDS = 300
 _BETWEEN_FETCHES_SECONDS = 10
-_TIMEOUT_SECONDS = 5
 
 # The library's own messages may quote the token.
 _FAULTS = {
@@ -80,7 +80,7 @@ class _SigningKeys(jwt.PyJWKClient):
         super().__init__(
             _secure(issuer),
             lifespan=_KEYS_LAST_SECONDS,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=TIMEOUT_SECONDS,
             cooldown_duration=_BETWEEN_FETCHES_SECONDS,
         )
         self._issuer = issuer
@@ -98,9 +98,7 @@ class _SigningKeys(jwt.PyJWKClient):
         raise Unavailable(problem)
 
     def _discover(self) -> str:
-        url = f"{self._issuer.rstrip('/')}/.well-known/openid-configuration"
-        # This client fetches any JSON object, and follows no redirect, which could lead away from https.
-        configuration = jwt.PyJWKClient(url, cache_jwk_set=False, timeout=self.timeout).fetch_data()
+        configuration = discover(self._issuer)
         if configuration.get("issuer") != self._issuer:
             raise Unavailable(f"it calls itself {configuration.get('issuer')!r}, as ONEWELL_OIDC_ISSUER must")
         return _secure(str(configuration.get("jwks_uri")))

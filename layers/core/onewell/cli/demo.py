@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from onewell.cli.apply import apply_documents, read_documents
+from onewell.cli.demo_deliveries import show_deliveries
 from onewell.cli.explain import print_explanation
 from onewell.cli.load import load_files
 from onewell.cli.places import DEMO_FOLDER, WELLS, Local
@@ -37,10 +38,14 @@ def run_demo() -> None:
         say(f"{rows} rows became {wells} golden wells with {wellbores} wellbores. Here is one:", "bold")
         say()
         print_explanation(local.call("GET", f"{WELLS}/explain", what=_SHOWN))
+        say()
+        show_deliveries(local)
     say()
     say("Try next:", "bold")
     say(f"  export ONEWELL_DATA={shlex.quote(str(folder))}")
     command = "onewell" if shutil.which("onewell") else shlex.quote(sys.argv[0])
-    for arguments in ("export > golden.csv", "export --crosswalk", "explain curlew federal", "serve"):
+    for arguments in ("export > golden.csv", "export --crosswalk", "explain curlew federal", "deliveries"):
         say(f"  {command} {arguments}")
     say(f"For your own wells, unset ONEWELL_DATA and run: {command} load wells.csv other.csv")
+    serve = f"ONEWELL_DATA={shlex.quote(str(folder))} {command} serve"
+    say(f"To see the demo in the console, open the link that this prints: {serve}", "bold")

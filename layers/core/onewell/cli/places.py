@@ -35,6 +35,7 @@ class Place(ABC):
 
     def call(self, method: str, path: str, body: Any = None, **query: str | None) -> Any:
         status, answer = self._request(method, path, body, {name: value for name, value in query.items() if value})
+        answer = answer.get("error", answer) if status >= 400 else answer  # as the dataset API has it
         if status == Invalid.status:
             at, _, problem = answer["message"].partition(": ")
             raise Invalid(at, problem) if problem else Invalid("", at)

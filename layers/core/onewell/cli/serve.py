@@ -4,7 +4,7 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -15,9 +15,11 @@ from onewell.api.console import invitation
 from onewell.api.wsgi import Gateway
 from onewell.backends.folder import LINKS
 from onewell.cli.places import Local, data_folder
+from onewell.cli.terminal import console, plain
 from onewell.datasets.schedule import tick
 from onewell.errors import Invalid
 from onewell.loading.syncing import start_scheduled
+from onewell.ports import TopicName
 from onewell.tables.table import MAX_BYTES
 
 _TICK_SECONDS = 60
@@ -37,8 +39,15 @@ def run_server(port: int) -> None:
         print(f"onewell is serving {local.folder} at {url}", file=sys.stderr)
         print(f"Open the console, once, at {url}{invitation(local.embedded.backend)}", file=sys.stderr)
         print("The API needs a key: onewell key create --role admin", file=sys.stderr, flush=True)
+        local.embedded.topics.subscribers.append(_show_alert)
         with _worker(local):
             server.run()
+
+
+def _show_alert(topic: TopicName, body: bytes, attributes: Mapping[str, str]) -> None:
+    """A laptop has no email."""
+    if topic == "alerts":
+        console(stderr=True).print(*map(plain, body.decode().splitlines()), sep="\n", soft_wrap=True)
 
 
 def _application(local: Local) -> WSGIApplication:

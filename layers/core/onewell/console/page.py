@@ -15,7 +15,6 @@ from onewell.values import Json
 from onewell.wells.columns import OPTIONAL
 
 _ORIGIN = re.compile(r"(https://(?:\{s\}\.)?[\w.-]+|http://(?:127\.0\.0\.1|localhost))(:\d+)?(?=/|$)", re.ASCII)
-_DISCOVERY_SECONDS = 3
 
 
 class Page(NamedTuple):
@@ -61,10 +60,11 @@ def _endpoints(issuer: str) -> dict[str, str]:
     """Found here and not in the browser, because the policy must name the host that gives out tokens."""
     import jwt  # Without an issuer, the page does without the cryptography library.
 
+    from onewell.access.discovery import discover
+
     _origin(issuer, "ONEWELL_OIDC_ISSUER")
-    url = f"{issuer.rstrip('/')}/.well-known/openid-configuration"
     try:
-        configuration = jwt.PyJWKClient(url, cache_jwk_set=False, timeout=_DISCOVERY_SECONDS).fetch_data()
+        configuration = discover(issuer)
     except (jwt.PyJWTError, OSError, ValueError) as error:
         raise Unavailable(f"the issuer {issuer} cannot be reached") from error
     endpoints = {name: str(configuration.get(f"{name}_endpoint")) for name in ("authorization", "token")}
