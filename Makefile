@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 VERSION_sam := aws-sam-cli==1.170.0
-VERSION_ministack := ministack==1.5.33
+VERSION_ministack := ministack==1.5.33 aws-sam-translator==1.115.0
+VERSION_awslambdaric := awslambdaric==4.2.3
+VERSION_checkov := checkov==3.4.20
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 LOCK_LAYER := $(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.13 --python-platform linux \
 	--constraint constraints.txt
 
 export SAM_CLI_TELEMETRY := 0
 export AWS_EC2_METADATA_DISABLED := true
+# The order of sets is part of what a seed must fix.
+test faults: export PYTHONHASHSEED := 0
 
-.PHONY: install demo test format sam ministack check-install bench lock
+.PHONY: install demo test format sam scan ministack faults browser check-install bench lock
 
 install: .venv/installed
 
@@ -36,9 +40,20 @@ sam: .tools/sam/installed
 	.tools/sam/bin/sam validate --lint --region us-east-1
 	.tools/sam/bin/sam build
 
-# Real threads against an emulator whose DynamoDB is atomic, which moto's is not.
-ministack: .venv/installed-dev .tools/ministack/installed
+# A policy scanner's view of the template. It downloads nothing.
+scan: .tools/checkov/installed
+	CKV_SKIP_PACKAGE_UPDATE_CHECK=true .tools/checkov/bin/checkov --config-file .checkov.yaml
+
+# Deploys the build to an emulator on loopback, and runs each function under Lambda's runtime client. Needs python3.13.
+ministack: sam .venv/installed-dev .tools/ministack/installed .tools/awslambdaric/installed
 	$(BIN)/pytest tests/ministack
+
+faults: .venv/installed-dev
+	SCHEDULES=1000 $(BIN)/pytest --numprocesses auto tests/faults
+
+# Needs chromium on the path.
+browser: .venv/installed-dev
+	$(BIN)/pytest tests/console/browser
 
 # Installs a built wheel, and then the last commit by its git URL, outside the checkout, and runs the demo on each.
 check-install:
@@ -68,7 +83,8 @@ lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-# These tools need other versions of boto3, so each has an environment of its own.
+# These tools need other versions of boto3, so each has an environment of its own. Two of them run the built functions.
+.tools/ministack/installed .tools/awslambdaric/installed: override PYTHON := python3.13
 .tools/%/installed:
 	$(PYTHON) -m venv .tools/$*
 	.tools/$*/bin/python $(PIP_INSTALL) $(VERSION_$*)

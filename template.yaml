@@ -176,7 +176,18 @@ Resources:
             Resource: [!GetAtt LandingBucket.Arn, !Sub "${LandingBucket.Arn}/*"]
             Condition: {Bool: {aws:SecureTransport: "false"}}
 
-  # A document is an item or, if too big for one, a file under bodies/. API keys are for the authorizer alone.
+  # A document is an item or, if too big for one, a file under bodies/. No function may write an API key.
+
+  ReadKeys:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:BatchGetItem
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {dynamodb:LeadingKeys: "|keys*"}}
 
   ReadData:
     Type: AWS::IAM::ManagedPolicy
@@ -357,12 +368,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/authorizer
-      Policies:
-        - Statement:
-            - Effect: Allow
-              Action: dynamodb:BatchGetItem
-              Resource: !GetAtt Table.Arn
-              Condition: {"ForAllValues:StringLike": {dynamodb:LeadingKeys: "|keys*"}}
+      Policies: [!Ref ReadKeys]
 
   StorageApiFunction:
     Type: AWS::Serverless::Function
@@ -514,7 +520,8 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/console
-      Policies: [!Ref ReadData]
+      # The page learns a key's partitions before it can call a route, so this function checks keys too.
+      Policies: [!Ref ReadData, !Ref ReadKeys]
       Events:
         Page:
           Type: Api
@@ -533,7 +540,12 @@ Resources:
     Properties:
       CodeUri: functions/ingest
       DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt IngestDeadLetters.Arn}
-      Policies: [!Ref WriteData]
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchWriteItem, dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {"ForAllValues:StringLike": {dynamodb:LeadingKeys: "*|load*"}}
       Events:
         Files:
           Type: S3
@@ -818,8 +830,11 @@ Resources:
       CodeUri: functions/schedule
       Timeout: 60
       Policies:
-        - !Ref ReadData
         - Statement:
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !GetAtt Table.Arn
+              Condition: {"ForAllValues:StringNotLike": {dynamodb:LeadingKeys: "|keys*"}}
             - Effect: Allow
               Action: sqs:SendMessage
               Resource: !GetAtt MonitoringQueue.Arn

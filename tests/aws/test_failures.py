@@ -43,7 +43,10 @@ def test_a_poison_row_fails_alone_and_one_command_redrives_it(stack, monkeypatch
     status, listing = dead_letters("--json")
     assert [row["WELL_NAME"] for row in stack.rows()] == ["W 12"]
     assert [each["errorCode"] for each in failures(heard)] == [500] * records
-    assert (status, [(each["queue"], each["count"]) for each in json.loads(listing)["queues"]]) == (1, [(f"{queue}DeadLetters", 1)])
+    assert (status, [(each["queue"], each["count"]) for each in json.loads(listing)["queues"]]) == (
+        1,
+        [(f"{queue}DeadLetters", 1)],
+    )
 
     assert dead_letters("--redrive")[0] == 0
     stack.settle()
@@ -93,9 +96,12 @@ def test_every_consumer_reports_the_metrics_that_the_dashboard_shows(stack, caps
         stack.invoke(function, {"Records": [record, {**record, "body": "{"}]})
         line = json.loads(capsys.readouterr().out.splitlines()[-1])
         [kind] = line["_aws"]["CloudWatchMetrics"]
-        reported[line["queue"]] = line["service"], {
-            (kind["Namespace"], ",".join(sorted(kind["Dimensions"][0], reverse=True)), each["Name"])
-            for each in kind["Metrics"]
-        }
+        reported[line["queue"]] = (
+            line["service"],
+            {
+                (kind["Namespace"], ",".join(sorted(kind["Dimensions"][0], reverse=True)), each["Name"])
+                for each in kind["Metrics"]
+            },
+        )
 
     assert list(reported.values()) == [("onewell", set(shown))] * len(triggers("SQS"))

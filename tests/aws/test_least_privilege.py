@@ -42,7 +42,8 @@ def test_each_function_is_granted_exactly_what_its_calls_need(stack, monkeypatch
 
 
 def _call(stack, *request):
-    assert (answer := stack.http(*request)).status < 300, answer
+    answer = stack.http(*request)
+    assert answer.status < 300, answer
     return answer.body
 
 
@@ -99,9 +100,10 @@ def _sync(stack, monkeypatch):
 
 def _monitor(stack, _):
     stack.now = datetime(2026, 6, 1, 8, tzinfo=UTC)
-    loaders = [{"id": "fetch", "type": "standard", "process": "FETCH"}]
-    _call(stack, "POST", f"{_DATASETS}/feed", {"_id": "ACME.GAS", "late": "12:00", "smartFeed": True, "loaders": loaders})
+    smart = {"smartFeed": True, "loaders": [{"id": "fetch", "type": "standard", "process": "FETCH"}]}
+    _call(stack, "POST", f"{_DATASETS}/feed", {"_id": "ACME.GAS", "late": "12:00", **smart})
     _call(stack, "POST", f"{_DATASETS}/info", {"_id": "ACME.GAS.NBP"})
+    _call(stack, "POST", "/api/wells/v1/apply", [{"_id": "ACME.GAS", "late": "11:00", **smart}])
     for _ in range(2):
         stack.tick()
         stack.settle()
@@ -128,9 +130,11 @@ def _fail(stack, monkeypatch):
     with monkeypatch.context() as patch:
         poison(patch, Transformation, "_transform")
         stack.drop("state/worse.csv", b"API,Name\n3305300014,W 13\n")
+        _call(stack, "PUT", "/api/storage/v2/records", [raw("bad", name="W 13")])
         stack.settle(failures=True)
-    stack.sqs.send_message(QueueUrl=stack.ref["TransformQueue"], MessageBody=_message(ids=["main:well:c"], alone=True))
-    _call(stack, "PUT", "/api/storage/v2/records", [raw("c", name="C")])
+    stack.sqs.send_message(
+        QueueUrl=stack.ref["TransformQueue"], MessageBody=_message(ids=["main:well:bad"], alone=True)
+    )
     for _, trigger in triggers("SQS"):
         stack.sqs.send_message(QueueUrl=stack.ref[named(trigger["Queue"])], MessageBody=_message())
 

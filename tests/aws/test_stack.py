@@ -6,11 +6,10 @@ from onewell.access.keys import Keys
 from onewell.access.principal import Role
 from onewell.api.openapi import ROUTES
 from onewell.backends.aws import connect_to_stack
-from onewell.ports import MAX_TRIES
 from onewell.wells.samples import MERGE_RULES, write_samples
 from tests.support.comparing import comparable
 from tests.support.platform import raw
-from tests.support.template import api_function, functions, module_of, sample_event, template, triggers
+from tests.support.template import api_function, functions, module_of, sample_event
 
 
 def test_files_dropped_in_s3_give_the_same_golden_records_as_on_a_laptop(stack, platform, tmp_path):

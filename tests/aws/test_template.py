@@ -8,7 +8,7 @@ import pytest
 
 from onewell.lambdas.queues import RETRY_SECONDS
 from onewell.ports import MAX_TRIES
-from tests.support.policies import listed, statements
+from tests.support.policies import Need, is_allowed, listed, statements
 from tests.support.template import ROOT, functions, named, resources, template, triggers
 
 QUEUES = resources("SQS::Queue")
@@ -82,6 +82,15 @@ def test_a_function_may_read_no_queue_or_stream_but_its_own():
     for function, source, action in [*readers, (RELAY, STREAM["Stream"], "dynamodb:GetRecords")]:
         [denial] = (each for each in statements(function["Name"]) if each["Effect"] == "Deny")
         assert (denial["NotResource"], action in listed(denial["Action"])) == (source, True)
+
+
+def test_no_function_may_write_an_api_key_and_only_two_may_read_one():
+    def allowed(*actions):
+        needs = [Need(f"dynamodb:{action}", "Table", "|keys") for action in actions]
+        return [name for name in functions() if any(is_allowed(name, need) for need in needs)]
+
+    assert allowed("PutItem", "DeleteItem", "BatchWriteItem", "Query") == []
+    assert allowed("BatchGetItem") == ["AuthorizerFunction", "ConsoleFunction"]
 
 
 def test_a_change_that_cannot_be_relayed_is_set_aside_alone():

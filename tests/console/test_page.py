@@ -13,7 +13,7 @@ from onewell.access.keys import WORKING_DAY, Keys
 from onewell.api import console
 from onewell.console.assets import STATIC, folder
 from onewell.errors import Unauthenticated
-from tests.support.stack import functions, module_of, sample_event
+from tests.support.template import functions, module_of, sample_event
 
 
 def fetch(platform, path="/", method="GET", headers=None, **environment):

@@ -65,18 +65,31 @@ def endpoint(tmp_path_factory):
 
 
 def _deployable():
-    """The built template, less the alarms that use metric math, which ministack refuses, and so the dashboard."""
+    """The built template, less what ministack cannot do: metric math in alarms, and a parameter that is a number."""
     built = cfn_yaml.load(str(BUILD / "template.yaml"))
     lacking = ["Dashboard", *(name for name, each in resources("CloudWatch::Alarm").items() if "Metrics" in each)]
     built["Resources"] = {name: each for name, each in built["Resources"].items() if name not in lacking}
-    (file := BUILD / "ministack.json").write_text(json.dumps(built))
+    text = json.dumps(built).replace('{"Ref": "Workers"}', str(built["Parameters"]["Workers"]["Default"]))
+    (file := BUILD / "ministack.json").write_text(text)
     return file
 
 
 class Deployment:
     def __init__(self, endpoint):
-        sam = [ROOT / ".tools/sam/bin/sam", "deploy", "--no-confirm-changeset", "--no-progressbar", "--region", "us-east-1"]
-        subprocess.run([*sam, "--template-file", _deployable(), "--config-file", ROOT / "samconfig.toml"], cwd=ROOT, check=True, timeout=600)
+        sam = [
+            ROOT / ".tools/sam/bin/sam",
+            "deploy",
+            "--no-confirm-changeset",
+            "--no-progressbar",
+            "--region",
+            "us-east-1",
+        ]
+        subprocess.run(
+            [*sam, "--template-file", _deployable(), "--config-file", ROOT / "samconfig.toml"],
+            cwd=ROOT,
+            check=True,
+            timeout=600,
+        )
         self._formation, self.sqs = boto3.client("cloudformation"), boto3.client("sqs")
         [stack] = self._formation.describe_stacks(StackName=STACK)["Stacks"]
         self.outputs = {each["OutputKey"]: each["OutputValue"] for each in stack["Outputs"]}

@@ -53,18 +53,18 @@ def test_only_the_health_check_and_the_console_answer_without_a_key(deployment):
 def test_rules_and_records_sent_over_http_give_a_golden_record_and_statuses(deployment, api):
     heard = deployment.subscribe("StatusTopicArn")
     mapping = definition(
-        copy("key", "FacilityID"), copy("name", "FacilityName"), constant("acme", "Source"), entity="Rig"
+        copy("key", "FacilityID"), copy("name", "FacilityName"), constant("acme", "Source"), entity="Wellbore"
     )
     api("PUT", "/api/mapping/v1/mappings", mapping)
     for source in ("acme", "gov"):
-        api("PUT", "/data-mastering/v1/match-rules", match_rules(source, ["FacilityID"], entity="Rig"))
-    api("PUT", "/data-mastering/v1/merge-rules", merge_rules(("data.*", ["acme", "gov"]), entity="Rig"))
+        api("PUT", "/data-mastering/v1/match-rules", match_rules(source, ["FacilityID"]))
+    api("PUT", "/data-mastering/v1/merge-rules", merge_rules(("data.*", ["acme", "gov"])))
 
-    records = [raw("r1", key="7", name="ACME'S"), record("g1", "gov", "Rig", FacilityID="7", FacilityName="GOV'S")]
+    records = [raw("r1", key="7", name="ACME'S"), record("g1", "gov", FacilityID="7", FacilityName="GOV'S")]
     api("PUT", "/api/storage/v2/records", records, headers={"correlation-id": "journey"})
 
     def merged():
-        golden = api("GET", "/api/wells/v1/export?entity=Rig")["results"]
+        golden = api("GET", "/api/wells/v1/export?entity=Wellbore")["results"]
         return [each["data"]["FacilityName"] for each in golden if len(each["ancestry"]["parents"]) == 2]
 
     def stages():
