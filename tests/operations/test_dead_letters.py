@@ -5,6 +5,7 @@ import pytest
 from botocore.stub import Stubber
 
 from onewell.backends import aws_site, sqlite_queues
+from onewell.documents import Put
 from onewell.operations.dead_letters import dead_letters
 from tests.support.platform import record
 from tests.support.template import sample_event, template
@@ -116,6 +117,14 @@ def test_the_relays_dead_letter_is_read_from_the_stream_again(with_functions):
     stack.settle()
 
     assert (stack.groups(), dead_letters(site)) == (["a"], [])
+
+
+def test_a_change_that_cannot_be_relayed_stays_listed_and_does_not_stop_a_redrive(with_functions):
+    stack, site, _ = with_functions
+    stack.workspace.context.documents.put(Put("odd", ".", {}, event={"partition": "main"}))
+    missed_by_the_relay(stack)
+
+    assert (site.dead_letters.redrive(), dead_letters(site)[0]["count"]) == (0, 1)
 
 
 def test_positions_that_the_stream_has_dropped_stay_listed_and_mending_makes_up_for_them(with_functions, cloud):

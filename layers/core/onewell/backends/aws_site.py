@@ -9,6 +9,7 @@ import orjson
 from onewell.backends import aws
 from onewell.backends.aws_clients import client, translated
 from onewell.backends.dynamodb_table import DynamoTable
+from onewell.errors import Invalid, LimitExceeded
 from onewell.operations.site import Letters, Site
 from onewell.pipeline import relay
 from onewell.ports import Backend
@@ -132,5 +133,7 @@ class StackDeadLetters:
                 relay(self._backend, [orjson.loads(image["event"]["S"]) for image in images if "event" in image])
                 iterator = None if max(changes, default=0) >= last else page.get("NextShardIterator")
         except (errors.TrimmedDataAccessException, errors.ResourceNotFoundException):
+            return False
+        except (LookupError, ValueError, Invalid, LimitExceeded):  # The change itself is what the relay failed on.
             return False
         return True
