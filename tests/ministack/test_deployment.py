@@ -109,11 +109,18 @@ def test_a_report_of_a_late_load_sent_to_sqs_raises_an_alert(deployment, api):
     assert api("GET", f"/api/dataset/v1/delivery/ACME.GAS.NBP:{weekday}")["actual"]["*"] == 1
 
 
-def test_the_schedule_starts_the_days_delivery(api):
-    api("POST", "/api/dataset/v1/feed", {"_id": "ACME.OIL", "late": "23:59"})
+def test_the_schedule_notices_that_nothing_has_come(api):
+    due = datetime.now(UTC) + timedelta(seconds=20)
+    zone = f"Etc/GMT{due.hour - 12:+}"  # where it is about noon, so that the day does not end meanwhile
+    feed = {"_id": "ACME.OIL", "late": f"12:{due:%M}", "timezone": zone, "calendar": "DAILY"}
+    api("POST", "/api/dataset/v1/feed", feed)
     api("POST", "/api/dataset/v1/info", {"_id": "ACME.OIL.BRENT"})
 
-    eventually(lambda: [each for each in api("GET", "/api/dataset/v1/delivery") if each["dsid"] == "ACME.OIL.BRENT"])
+    def alerts():
+        return [each["kind"] for each in api("GET", "/api/dataset/v1/alert") if each["dsid"] == "ACME.OIL.BRENT"]
+
+    assert alerts() == []
+    assert eventually(alerts, seconds=240) == ["late"]
 
 
 def test_the_operators_commands_find_the_stack_sound(command, deployment):
