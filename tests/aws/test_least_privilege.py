@@ -1,4 +1,4 @@
-"""Each function may do what it does, and no more. Every test that settles the stack checks the first half too."""
+"""Each function may do what it does, and no more. Settling a stack, in any test, checks the first half."""
 
 import json
 import os
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import boto3
+import pytest
 
 from onewell.api.openapi import ROUTES
 from onewell.backends import snowflake
@@ -14,6 +15,7 @@ from onewell.mastering.reconciling import Reconciler
 from tests.mapping.definitions import copy, definition
 from tests.support.platform import header_row, match_rules, raw, record
 from tests.support.policies import Grant, grants
+from tests.support.stack import deployed
 from tests.support.template import functions, named, sample_event, triggers
 from tests.test_poison import poison
 
@@ -27,16 +29,19 @@ _IMPLIED = {
 """Any document may be too big for an item, so the right to an item brings the same right to its file."""
 
 
-def test_each_function_is_granted_exactly_what_its_calls_need(stack, monkeypatch):
-    for act in (_configure, _store, _load, _sync, _monitor, _browse, _fail):
-        act(stack, monkeypatch)
-        stack.settle(failures=act is _fail)
+def test_each_function_is_granted_exactly_what_its_calls_need():
+    needs = set()
+    for act in (_configure, _store, _load, _sync, _monitor, _browse, _break_mastering, _break_mapping, _send_nonsense):
+        # A stack for each, as moto slows down with the size of its table.
+        with pytest.MonkeyPatch.context() as monkeypatch, deployed(monkeypatch) as stack:
+            act(stack, monkeypatch)
+            stack.settle(failures=act in (_break_mastering, _break_mapping, _send_nonsense))
+            needs |= stack.needs
 
     def is_needed(function, grant):
-        theirs = [need for name, need in stack.needs if name == function]
+        theirs = [need for name, need in needs if name == function]
         return any(grant.covers(need) or _IMPLIED.get(grant) == need.action for need in theirs)
 
-    assert stack.denied() == set()
     unused = [(name, *grant[:2]) for name in functions() for grant in grants(name) if not is_needed(name, grant)]
     assert not unused, str(unused)
 
@@ -49,16 +54,18 @@ def _call(stack, *request):
 
 def _configure(stack, _):
     _call(stack, "PUT", "/api/mapping/v1/mappings", definition(copy("name", "FacilityName"), entity="Wellbore"))
+    _call(stack, "PUT", "/api/storage/v2/records", [raw("a", name="A")])
+    stack.settle()
+    _call(stack, "DELETE", "/api/storage/v2/records/main:well:a")
     _call(stack, "POST", "/api/wells/v1/apply", [match_rules("gov", ["FacilityID"])])
 
 
 def _store(stack, _):
     big = record("big", "gov", FacilityID="1", Noise=os.urandom(450_000).hex())
-    _call(stack, "PUT", "/api/storage/v2/records", [raw("a", name="A"), big, record("b", "gov", FacilityID="2")])
+    _call(stack, "PUT", "/api/storage/v2/records", [big, record("b", "gov", FacilityID="2")])
     stack.settle()
     decision = stack.decide("same", "big", "b").body
     _call(stack, "DELETE", f"/data-mastering/v1/decisions/{decision['id']}")
-    _call(stack, "DELETE", "/api/storage/v2/records/main:well:a")
     _call(stack, "DELETE", f"/api/storage/v2/records/{big['id']}")
     _call(stack, "POST", "/api/storage/v2/replay", {"operation": "replay"})
 
@@ -117,27 +124,29 @@ def _monitor(stack, _):
 
 
 def _browse(stack, _):
+    stack.put(record("a", "gov", "Well", FacilityName="ONE"))
     for route in (route for group in ROUTES for route in group if route.method == "GET"):
         stack.http("GET", route.path.replace("<", "").replace(">", "") + "?what=ONE")
     stack.http("GET", "/console/caller")
 
 
-def _fail(stack, monkeypatch):
+def _break_mastering(stack, monkeypatch):
     poison(monkeypatch, Reconciler, "compare")
     _call(stack, "PUT", "/api/storage/v2/records", [record("bad", "gov", FacilityID="3", FacilityName="W 13")])
     stack.drop("state/bad.csv", b"API,Name\n3305300013,W 13\n")
-    stack.settle(failures=True)
+
+
+def _break_mapping(stack, monkeypatch):
     with monkeypatch.context() as patch:
         poison(patch, Transformation, "_transform")
-        stack.drop("state/worse.csv", b"API,Name\n3305300014,W 13\n")
+        stack.drop("state/bad.csv", b"API,Name\n3305300013,W 13\n")
         _call(stack, "PUT", "/api/storage/v2/records", [raw("bad", name="W 13")])
         stack.settle(failures=True)
-    stack.sqs.send_message(
-        QueueUrl=stack.ref["TransformQueue"], MessageBody=_message(ids=["main:well:bad"], alone=True)
-    )
+    for letter in stack.receive_all(stack.ref["TransformDeadLetters"]):
+        stack.sqs.send_message(QueueUrl=stack.ref["TransformQueue"], MessageBody=letter)
+
+
+def _send_nonsense(stack, _):
+    nonsense = json.dumps({"partition": "main", "correlationId": "c"})
     for _, trigger in triggers("SQS"):
-        stack.sqs.send_message(QueueUrl=stack.ref[named(trigger["Queue"])], MessageBody=_message())
-
-
-def _message(**fields):
-    return json.dumps({"partition": "main", "correlationId": "c", **fields})
+        stack.sqs.send_message(QueueUrl=stack.ref[named(trigger["Queue"])], MessageBody=nonsense)

@@ -41,6 +41,10 @@ def _acme(name, key):
     return raw(name, **{"key": key, "name": name.upper(), "from": "acme"})
 
 
+def _government(**keys):
+    return [record(name, "gov", FacilityID=key) for name, key in keys.items()]
+
+
 def _numbered(value):
     """With a number for each random id."""
     text = json.dumps(value)
@@ -70,7 +74,7 @@ class Story:
 
     def _morning(self):
         self._cloud.drop("state/wells.csv", _state((1, "ONE"), (2, "TWO"), (3, "THREE")).encode() + b"broken\n")
-        self._store("first", _acme("a", "K1"), _acme("b", "K2"), record("g", "gov", FacilityID="K1"))
+        self._store("first", _acme("a", "K1"), _acme("b", "K2"), *_government(g="K1", k="K8", m="K9"))
         self._call("first", "POST", "/api/wells/v1/apply", _RULES)
         self._upload("company", _company(f"{DAY} 07:00:00", p=1, q=2, r=4))
         self._upload("vendor", _state((1, "V ONE"), (6, "V SIX")), source="vendor")
@@ -84,10 +88,12 @@ class Story:
             "moves", _company(f"{DAY} 07:00:00", p=1) + _company(f"{DAY} 11:00:00", q=7, r=3).split("\n", 1)[1]
         )
         self._upload("replace", _state((1, "V ONE")), source="vendor", replace=True)
-        records = [record("g", "gov", FacilityID="K1"), record("h", "gov", FacilityID="K3")]
+        records = _government(g="K1", h="K3")
         self._upload("records", "\n".join(map(json.dumps, records)))
         self._store("second", _acme("a", "K3"))
         self._call("delete", "POST", "/api/storage/v2/records/main:well:b:delete", again=404)
+        same = {"type": "same", "recordIds": [each["id"] for each in _government(k="", m="")], "reason": "checked"}
+        self._call("decision", "POST", "/data-mastering/v1/decisions", same)
         self._report("M02")
 
     def _call(self, name, method, path, body=None, again=None):
