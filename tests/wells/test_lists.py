@@ -20,6 +20,9 @@ SAVED_OTHERWISE = {
     "day first": CLEAN.replace("2020-03-24", "24.03.2020").replace("2020-03-04", "04.03.2020"),
     "thousands separators": CLEAN.replace("7500.5", '"7,500.5"').replace("12000", '"12,000"'),
     "API numbers as floats": CLEAN.replace("0512337509", "512337509.0"),
+    "API numbers with thousands separators": CLEAN.replace("0512337509", '"512,337,509"'),
+    "a spreadsheet's day numbers": CLEAN.replace("2020-03-24", "43914").replace("2020-03-04", "43894.0"),
+    "an accountant's negatives": CLEAN.replace("-104.5", "(104.5)").replace("-103.25", "103.25-"),
     "the header again": CLEAN.replace("\n33", "\n" + CLEAN.splitlines()[0] + "\n33"),
 }
 

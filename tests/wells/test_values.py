@@ -8,7 +8,7 @@ from onewell.identifiers import api_number, canadian_uwi
 from onewell.wells.dates import parse_date, parse_instant
 from onewell.wells.normalising import full_name
 from onewell.wells.numbers import parse_number
-from onewell.wells.positions import check_position
+from onewell.wells.positions import check_degrees, check_given
 
 
 @pytest.mark.parametrize(
@@ -129,14 +129,14 @@ def test_a_doubtful_number_is_not_guessed(text):
 )
 def test_a_bad_position_is_named_and_mended_only_on_request(position, cause, mended):
     with pytest.raises(Invalid, match=cause):
-        check_position(*position, north_american=True, fix=mended is None)
+        check_degrees(*check_given(*position), north_american=True, fix=mended is None)
     if mended:
-        assert check_position(*position, north_american=True, fix=True) == mended
+        assert check_degrees(*position, north_american=True, fix=True) == mended
 
 
 def test_a_positive_longitude_is_fine_in_norway_and_the_western_aleutians():
-    assert check_position(58.4, 1.9, north_american=False, fix=False) == (58.4, 1.9)
-    assert check_position(52.9, 173.2, north_american=True, fix=False) == (52.9, 173.2)
+    assert check_degrees(58.4, 1.9, north_american=False, fix=False) == (58.4, 1.9)
+    assert check_degrees(52.9, 173.2, north_american=True, fix=False) == (52.9, 173.2)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ _STATE_CODES = {spelling.upper(): code for code, spellings in US_STATES.items() 
 
 _SEPARATORS = re.compile(r"[\s\-\u2010-\u2015]+")
 _THROUGH_FLOAT = re.compile(r"([0-9]+)[.,]0+")
-_GROUPED = re.compile(r"[0-9]{1,3}([,.][0-9]{3}){3,4}")
+_GROUPED = re.compile(r"[0-9]{1,3}([,.][0-9]{3}){3,4}|[0-9]{3}([,.][0-9]{3}){2}")
 _EXPONENT = re.compile(r"([0-9][.,][0-9]+|[0-9])[eE]\+?([0-9]{1,2})")
 _DLS = re.compile(
     r"(1[0-9A-Z]{2})[/.\- ]?([0-9]{2})[\- ]?([0-9]{2})[\- ]?([0-9]{3})[\- ]?([0-9]{2})[\- ]?([WE][0-9])M?"

@@ -26,6 +26,8 @@ _WORDED = re.compile(
     r"[-/.,\s]+(?P<year>\d{4}|\d\d)",
     re.ASCII | re.IGNORECASE,
 )
+_SERIAL = re.compile(r"[1-6]\d{4}(\.0+)?", re.ASCII)
+"""A spreadsheet's count of days. One of four digits could as well be a year."""
 _YEARS = range(1800, 2200)
 
 
@@ -60,6 +62,8 @@ def parse_instant(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
 
 
 def _day(text: str, order: DateOrder | None) -> date:
+    if _SERIAL.fullmatch(text):
+        return date(1899, 12, 30) + timedelta(int(text[:5]))
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = (part for part in match.groups() if part)
     elif match := _YEAR_LAST.fullmatch(text):

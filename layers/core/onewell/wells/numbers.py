@@ -13,6 +13,7 @@ _BOOLEANS = {
     **dict.fromkeys(["false", "f", "no", "n", "0"], False),
 }
 _SPACED = re.compile(r"(?<=\d)[ \u00a0\u202f'\u2019](?=\d{3}(?!\d))")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _READINGS: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII),
@@ -28,6 +29,8 @@ def proven_mark(text: str) -> Mark | None:
 
 def parse_number(text: str, mark: Mark | None, *, is_coordinate: bool = False) -> int | float:
     """`mark` is the file's decimal mark. It settles values such as 2,500, which read either way."""
+    if text[-1:] in ")-" and (negative := _NEGATIVE.fullmatch(text)):
+        text = f"-{negative[1] or negative[2]}"
     if not text.isascii() or " " in text or "'" in text:
         text = _SPACED.sub("", text).replace("\u2212", "-").removesuffix("°" * is_coordinate)
     if either := _EITHER.fullmatch(text):
