@@ -85,7 +85,7 @@ def test_dates_are_read_in_their_usual_spellings_and_never_shifted(text):
         ("3/24/20", "century"),
         ("12/31/9999", "placeholder"),
         ("2021-02-29", "no such day"),
-        ("43914", "not a date"),
+        ("2020", "not a date"),
     ],
 )
 def test_a_doubtful_date_is_not_guessed(text, cause):
