@@ -87,6 +87,8 @@ class Story:
         self._upload(
             "moves", _company(f"{DAY} 07:00:00", p=1) + _company(f"{DAY} 11:00:00", q=7, r=3).split("\n", 1)[1]
         )
+        legal = {"legaltags": ["main-company"], "otherRelevantDataCountries": ["US"]}
+        self._call("source", "PUT", "/api/wells/v1/sources/company", {"legal": legal})
         self._upload("replace", _state((1, "V ONE")), source="vendor", replace=True)
         records = _government(g="K1", h="K3")
         self._upload("records", "\n".join(map(json.dumps, records)))

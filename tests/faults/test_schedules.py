@@ -19,7 +19,7 @@ def play(seed):
         monkeypatch.setattr(cutting, "MESSAGE_IDS", 3)  # so that a load has several parts
         monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
         story = Story(cloud := Cloud(monkeypatch, seed)).play()
-        assert (story.untold(), cloud.denied()) == ([], set()), (story.untold(), cloud.denied())
+        assert (story.untold(), cloud.denied()) == ([], set())
         return story.outcome(), story.news(), cloud.met
 
 
@@ -40,7 +40,7 @@ def test_the_day_without_faults_has_wells_alerts_and_loaders(calm):
         "ACME.GAS.TTF missing open",
         "state.WELLS.HEADERS late closed",
     ]
-    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (14, 56, {1, 2, 3, 4})
+    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (15, 71, {1, 2, 3, 4})
 
 
 @pytest.mark.parametrize("seed", range(SCHEDULES))
