@@ -59,11 +59,12 @@ browser: .venv/installed-dev
 check-install:
 	PYTHON=$(PYTHON) sh tests/check_install.sh
 
-bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.accuracy
-	$(BIN)/python -m benchmarks.crowds
-	$(BIN)/python -m benchmarks.mapping
-	$(BIN)/python -m benchmarks.load
+# SIZES='10000 100000' leaves out the million, which takes most of the time. Needs python3.13 and chromium.
+bench: sam .venv/installed-dev .tools/awslambdaric/installed
+	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
+	set -e; for name in load rows grouping; do $(BIN)/python -m benchmarks.$$name $(SIZES); done
+	set -e; for name in mapping cost starting features accuracy crowds deliveries console; do \
+		$(BIN)/python -m benchmarks.$$name; done
 
 lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) uv
@@ -77,6 +78,7 @@ lock: .venv/installed-dev
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "onewell needs Python 3.11 or later")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q layers/core/onewell
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -5,6 +5,7 @@ The real handlers and adapters run on services in memory. Each request is counte
 
 import contextlib
 import io
+import logging
 import math
 import tempfile
 import time
@@ -100,6 +101,7 @@ def price(title: str, file: Path, *configuration: dict) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.INFO)
     with tempfile.TemporaryDirectory() as folder:
         price("10,000 records", write_records(Path(folder, "wells.jsonl"), 10_000), MAPPING, *MATCH_RULES, MERGE_RULES)
         price("10,000 well rows", write_rows(Path(folder, "wells.csv"), 10_000))

@@ -27,9 +27,10 @@ def folders(name):
 
 
 @contextmanager
-def running(name, environment):
-    """Starts a cold process, and gives a function that takes an event to its `Outcome`."""
-    code, *layers = folders(name)
+def running(name, environment, code=None):
+    """Starts a cold process, and gives a function that takes an event to its `Outcome`. `code` replaces the app."""
+    own, *layers = folders(name)
+    code = code or own
     with HTTPServer(("127.0.0.1", 0), _RuntimeApi) as server:
         server.timeout = _PATIENCE_SECONDS
         settings = {

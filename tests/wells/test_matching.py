@@ -2,7 +2,10 @@
 
 import pytest
 
+from onewell.mastering.match_rules import SYSTEM_RULES
 from onewell.mastering.well_names import parse_well_name
+from onewell.values import digest
+from onewell.wells.rules import RULES
 from tests.support.platform import table
 
 DEGREES_IN_A_METRE = 1 / 111_195
@@ -145,3 +148,8 @@ def test_namesakes_in_counties_of_one_name_in_two_states_stay_apart(platform, po
     platform.load(f"state,name,county,operator,lat,lon\nPA,JONES 1,WASHINGTON,Acme{position}\n", source="b")
 
     assert len(platform.golden()) == 2
+
+
+def test_the_shipped_rules_are_those_that_stored_entries_were_made_under():
+    """Entries of other rules match nothing until they are remastered, so a change here needs a migration."""
+    assert digest([*SYSTEM_RULES, *RULES.match_rules])[:12] == "ed3898500619"
