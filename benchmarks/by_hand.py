@@ -20,7 +20,7 @@ from isal import isal_zlib
 from benchmarks.inputs import SOURCES, WKS_KIND
 
 _SCHEMA = """
-PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;
+PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 20000;
 CREATE TABLE items (pk TEXT, sk TEXT, revision INTEGER, expires INTEGER, body BLOB, PRIMARY KEY (pk, sk));
 CREATE TABLE index_keys (pk TEXT, sk TEXT, expires INTEGER, PRIMARY KEY (pk, sk)) WITHOUT ROWID;
 """

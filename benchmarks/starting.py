@@ -1,4 +1,4 @@
-"""Cold starts of the built API functions, and `onewell --help`, each beside the least that could do. Needs `make sam`."""
+"""Cold starts of the built API functions, and `onewell --help`, beside the least that could do. Needs `make sam`."""
 
 import os
 import subprocess

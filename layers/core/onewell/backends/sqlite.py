@@ -35,7 +35,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _SETTINGS = """
-PRAGMA cache_size = -65536;
+PRAGMA cache_size = -32768;
 PRAGMA wal_autocheckpoint = 20000;
 PRAGMA journal_size_limit = 100000000;
 """
