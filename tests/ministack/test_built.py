@@ -1,9 +1,11 @@
 """Each built function answers its samples under awslambdaric, with the deployed stack for its AWS."""
 
+import subprocess
+
 import boto3
 import pytest
 
-from tests.support.lambda_runtime import folders, running
+from tests.support.lambda_runtime import folders, python, running
 from tests.support.template import ROOT, functions, sample_event
 
 _UNZIPPED_BYTES = 250 * 1024 * 1024
@@ -36,6 +38,21 @@ def test_a_built_function_answers_its_samples(deployment, name):
         for sample, expected in _SAMPLES[name.removesuffix("Function")].items():
             _, answer = invoke(sample_event(sample))
             assert answer is None if expected is None else expected.items() <= answer.items(), answer
+
+
+@pytest.mark.parametrize(
+    ("name", "modules"),
+    [
+        ("SyncFunction", "snowflake.connector, onewell.backends.snowflake"),
+        ("AuthorizerFunction", "onewell.access.tokens"),
+        ("MonitoringFunction", "holidays"),
+        ("JobsFunction", "pyproj, rapidfuzz, re2"),
+    ],
+)
+def test_what_a_function_imports_only_when_needed_is_in_its_layers(name, modules):
+    interpreter, path = python(name)
+
+    subprocess.run([*interpreter, "-c", f"import {modules}"], env=path, check=True)
 
 
 def test_every_sample_is_some_functions():

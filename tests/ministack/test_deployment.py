@@ -1,6 +1,7 @@
 """`sam deploy`, and then the stack as its users meet it."""
 
 import csv
+import gzip
 import io
 import json
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,7 @@ import boto3
 import httpx
 import pytest
 
+from tests.loading.test_formats import parquet, workbook
 from tests.mapping.definitions import constant, copy, definition
 from tests.ministack.conftest import STACK, eventually
 from tests.support.command import Command
@@ -92,6 +94,16 @@ def test_the_load_command_sends_its_file_through_a_signed_link(command, remote):
 
     assert wells(command, remote, "SENT") == ["SENT 1", "SENT 2"]
     assert "broken" in (command.folder / "rejects.csv").read_text()
+
+
+def test_the_planners_layer_reads_workbooks_and_packed_parquet(command, remote):
+    book, packed = command.folder / "book.xlsx", command.folder / "packed.parquet.gz"
+    book.write_bytes(workbook(wells=[["API", "Name"], ["3305300021", "READ 1"]]))
+    packed.write_bytes(gzip.compress(parquet(command.folder, "SELECT '3305300022' AS API, 'READ 2' AS Name")))
+
+    command("load", book, packed, **remote)
+
+    assert wells(command, remote, "READ") == ["READ 1", "READ 2"]
 
 
 def test_a_report_of_a_late_load_sent_to_sqs_raises_an_alert(deployment, api):

@@ -26,10 +26,16 @@ def folders(name):
     return [BUILD / name, *(BUILD / named(layer) / "python" for layer in layers)]
 
 
+def python(name):
+    """The command for the function's interpreter, and the variable that gives it its layers."""
+    path = [*folders(name)[1:], *_CLIENT.glob("lib/*/site-packages")]
+    return [_CLIENT / "bin" / "python", "-S", "-B"], {"PYTHONPATH": os.pathsep.join(map(str, path))}
+
+
 @contextmanager
 def running(name, environment):
     """Starts a cold process, and gives a function that takes an event to its `Outcome`."""
-    code, *layers = folders(name)
+    code, (interpreter, path) = folders(name)[0], python(name)
     with HTTPServer(("127.0.0.1", 0), _RuntimeApi) as server:
         server.timeout = _PATIENCE_SECONDS
         settings = {
@@ -37,10 +43,10 @@ def running(name, environment):
             **environment,
             "AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{server.server_port}",
             "LAMBDA_TASK_ROOT": str(code),
-            "PYTHONPATH": os.pathsep.join(map(str, [*layers, *_CLIENT.glob("lib/*/site-packages")])),
+            **path,
         }
         handler = template()["Globals"]["Function"]["Handler"]
-        command = [_CLIENT / "bin" / "python", "-S", "-B", "-m", "awslambdaric", handler]
+        command = [*interpreter, "-m", "awslambdaric", handler]
 
         def invoke(event):
             server.event, server.outcome = event, None
