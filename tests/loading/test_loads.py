@@ -180,3 +180,11 @@ def test_a_well_in_several_files_of_a_load_is_mastered_once(platform, tmp_path, 
     platform.settle()
 
     assert [(len(each["ancestry"]["parents"]), "modifyTime" in each) for each in platform.golden()] == [(3, False)] * 2
+
+
+def test_the_same_file_twice_is_one_load_of_its_dataset(platform):
+    for content in (WELLS, WELLS, "API\n3305300009\n"):
+        platform.load(content, source="s")
+
+    today = platform.backend.clock().date()
+    assert platform.http("GET", f"/api/dataset/v1/delivery/s.WELLS.HEADERS:{today}").body["actual"] == {"*": 5}

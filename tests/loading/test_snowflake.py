@@ -137,6 +137,14 @@ def test_a_large_view_is_read_in_slices_and_the_watermark_waits_for_the_last(pla
     assert sync(full=True)["files"][0]["unchanged"] == 10
 
 
+def test_rows_read_again_through_the_look_back_are_not_delivered_again(platform, view, sync):
+    view.put("1", "A", "2024-01-01 00:00:00+00:00")
+
+    assert [sync()["files"][0]["accepted"] for _ in range(2)] == [1, 1]
+    today = platform.backend.clock().date()
+    assert platform.http("GET", f"/api/dataset/v1/delivery/internal.WELLS.HEADERS:{today}").body["actual"] == {"*": 1}
+
+
 def test_runs_that_overlap_end_as_one_would(platform, view, sync):
     view.put("1", "A", "2024-01-01 00:00:00+00:00")
     sync(settle=False)

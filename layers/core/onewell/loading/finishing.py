@@ -15,7 +15,7 @@ from onewell.loading.missing import SHARE, looks_for_missing, missing_ids
 from onewell.loading.watermark import Watermark
 from onewell.report import REJECT_COLUMNS, Tally, write_report_csv
 from onewell.spool import Spool
-from onewell.values import Json, batched
+from onewell.values import Json, batched, digest
 from onewell.wells.named import UNMASTERED
 from onewell.workspace import Workspace
 
@@ -109,7 +109,7 @@ class _Finisher:
         return result
 
     def tell_monitoring(self) -> None:
-        total, sources = Tally(), set[str]()
+        total, contents = Tally(), dict[str, list[str]]()
         for file, reading in enumerate(self._readings):
             if "layout" in reading and not self._is_refused(file):
                 tally = self._tallies[file]
@@ -123,13 +123,18 @@ class _Finisher:
                 total.rejected.update({source: tally.rejected[source] + nobodys for source in theirs})
                 total.accepted.update(tally.accepted)
                 total.changed.update(tally.changed)
-                sources |= theirs
+                for source in theirs:
+                    contents.setdefault(source, []).append(reading.get("content", ""))
+        sources = set(contents)
         if (share := self._load.share) and not self._is_refused(0):
             sources = Watermark(self._context, share["share"]).advance(self._latest, sources)
         for source in sorted(sources):
-            accepted, rejected = total.accepted[source], total.rejected[source]
-            no_news = bool(share and not share["full"] and not total.changed[source] and not rejected)
-            load = (self._context, source, self._load.id, self._load.started)
+            # Rows that come again, in the same files or through the look-back, must not make a short day look full.
+            is_partial = share and not share["full"]
+            accepted, rejected = (total.changed if is_partial else total.accepted)[source], total.rejected[source]
+            no_news = bool(is_partial and not accepted and not rejected)
+            id = self._load.id if share else f"files-{digest([sorted(contents[source]), accepted])[:16]}"
+            load = (self._context, source, id, self._load.started)
             report_well_load(*load, accepted=accepted, rejected=rejected, no_news=no_news)
 
     def _is_refused(self, file: int) -> bool:

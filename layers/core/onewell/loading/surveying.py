@@ -1,5 +1,6 @@
 """The first reading of a load's input: what its columns are, how it writes values, and where each row sorts."""
 
+import hashlib
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -49,6 +50,9 @@ class Surveyor:
                 return read_file(plain, file["name"], shape)
 
             self.read(file["name"], opened, file.get("source"), source_name_for(unpacked_name(file["name"])))
+            if "layout" in (reading := self._cutter.readings[-1]):
+                with plain.open("rb") as content:
+                    reading["content"] = hashlib.file_digest(content, "sha256").hexdigest()
 
     def read(self, name: str, opened: Opener, named: str | None, made: str) -> None:
         """A source is `named` by the user, or else has the name `made` for it."""
