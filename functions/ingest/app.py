@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import unquote_plus
 
+from onewell.access.logs import discreetly
 from onewell.lambdas.runtime import backend, logger
 from onewell.loading.loads import start_dropped
 
 
+@discreetly()
 def handler(event: dict[str, Any], context: object) -> None:
     # S3's test event has no records, and a key that ends in / is a folder made in the console.
     for record in event.get("Records", ()):

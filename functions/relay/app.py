@@ -4,10 +4,12 @@ from typing import Any
 
 import orjson
 
+from onewell.access.logs import discreetly
 from onewell.lambdas.runtime import backend
 from onewell.pipeline import relay
 
 
+@discreetly()
 def handler(event: dict[str, Any], context: object) -> None:
     images = (record["dynamodb"].get("NewImage", {}) for record in event["Records"])
     relay(backend(), [orjson.loads(image["event"]["S"]) for image in images if "event" in image])

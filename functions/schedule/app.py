@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from onewell.access.logs import discreetly
 from onewell.datasets.schedule import tick
 from onewell.lambdas.runtime import backend
 
 
+@discreetly()
 def handler(event: dict[str, Any], context: object) -> None:
     tick(backend())

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from onewell.access.logs import discreetly
 from onewell.lambdas.queues import handle_batch
 from onewell.lambdas.runtime import backend
 from onewell.loading.syncing import start_scheduled
 
 
+@discreetly()
 def handler(event: dict[str, Any], context: Any) -> Any:
     if "Records" in event:
         return handle_batch("sync", event, context)

@@ -102,3 +102,11 @@ def test_every_route_reaches_a_function_that_serves_it(stack):
         answer = stack.http(route.method, route.path.replace("<", "").replace(">", ":delete"))
         assert "Auth" not in event
         assert "no such route" not in str(answer.body), route
+
+
+def test_an_error_that_escapes_from_a_handler_does_not_quote_its_data(stack):
+    event = sample_event("s3")
+    event["Records"][0]["eventTime"] = "a secret"
+
+    with pytest.raises(Exception, match=r"^\(text withheld\)$"):
+        stack.deliver(event)

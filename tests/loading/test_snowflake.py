@@ -232,6 +232,7 @@ def test_on_aws_the_key_is_a_secret_and_a_repeated_tick_is_one_run(view, stack, 
 
     secret = boto3.client("secretsmanager").create_secret(Name="share", SecretString=json.dumps(view.settings))
     monkeypatch.setenv("ONEWELL_SNOWFLAKE_SECRET", secret["ARN"])
+    stack.ref["SnowflakeSecretArn"] = secret["ARN"]
     runtime.backend.cache_clear()
     for event in (tick, {"scheduledTime": "2026-06-01T09:00:00Z"}):
         handler(event, None)

@@ -228,7 +228,7 @@ def test_a_source_document_sets_the_zone_and_the_dialect(platform):
     "change",
     [
         {"crs": "NAD28"},
-        {"crs": "EPSG:32614"},
+        {"crs": "EPSG:5703"},
         {"timezone": "Mars/Olympus"},
         {"depthUnit": "yards"},
         {"columns": {"NAME": "x"}},

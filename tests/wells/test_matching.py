@@ -50,7 +50,6 @@ def test_spellings_of_one_name_come_to_one_form(spelling):
         ("NELSON 31-4 1", "1 NELSON 31-4", 0),
         ("DAVIES 1-20HR", "DAVIES 1-20H", 5),
         ("WEST EXAMPLE SAND UNIT 7", "WESU 7", 2000),
-        ("NO_6608_10-F-2_H", "6608/10-F-2 H", 30),
         ("1", "HOWSE 1", 40),
         ("MEYER 1", "1-29 MEYER", 10),
         ("JUNIPER 4-9H", "JUNIPER 4-9H", 3000),

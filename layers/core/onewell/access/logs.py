@@ -4,6 +4,8 @@ An unforeseen exception often quotes the value that caused it. So the log gets i
 """
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from onewell.errors import LimitExceeded, Unavailable, UnknownFormat
@@ -24,6 +26,15 @@ def withhold_error_texts() -> None:
         return record
 
     logging.setLogRecordFactory(made)
+
+
+@contextmanager
+def discreetly() -> Iterator[None]:
+    """For a handler, since Lambda itself logs what escapes from one."""
+    try:
+        yield
+    except Exception as error:
+        raise (error if isinstance(error, _ABOUT_THE_SYSTEM) else without_text(error)) from None
 
 
 def without_text(error: BaseException, causes: int = 5) -> BaseException:

@@ -153,8 +153,7 @@ class SqliteStore:
                 for each in transactions
             ]
             _apply(connection, [each for each, ok in zip(transactions, passed, strict=True) if ok])
-            if lasting:
-                _remove_expired(connection)
+            _remove_expired(connection)
         return passed
 
     def index(self, keys: Sequence[Key], expires: int | None = None) -> None:

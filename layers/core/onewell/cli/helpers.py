@@ -1,6 +1,5 @@
 """Extra worker processes, so that a long load uses more than one core. Run as a module, this is one of them."""
 
-import gc
 import os
 import signal
 import subprocess
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from onewell.backends.embedded import Embedded
+from onewell.memory import collect_garbage_rarely
 from onewell.pipeline import consume
 
 _WORTH_A_PROCESS = 3  # queue messages
@@ -31,12 +31,6 @@ class Helpers:
     def close(self) -> None:
         for process in self._processes:
             process.communicate()
-
-
-def collect_garbage_rarely() -> None:
-    """A batch makes many small containers and few cycles, so frequent collections would be wasted."""
-    gc.freeze()
-    gc.set_threshold(1_000_000)
 
 
 def _help(folder: Path) -> None:

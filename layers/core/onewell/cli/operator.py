@@ -10,10 +10,10 @@ from rich.live import Live
 from rich.text import Text
 
 from onewell.backends.sqlite_site import folder_site
-from onewell.cli.helpers import collect_garbage_rarely
 from onewell.cli.places import data_folder, is_remote
 from onewell.cli.terminal import counted, print_json, say
 from onewell.errors import Invalid, NotFound
+from onewell.memory import collect_garbage_rarely
 from onewell.operations.archive import Archive
 from onewell.operations.backup import back_up, require_whole, restore
 from onewell.operations.dead_letters import dead_letters

@@ -16,11 +16,12 @@ from onewell.access.keys import Keys
 from onewell.access.principal import DEFAULT_PARTITION, Principal, parse_partition
 from onewell.api.authorizer import stated
 from onewell.backends.embedded import Embedded
-from onewell.cli.helpers import Helpers, collect_garbage_rarely
+from onewell.cli.helpers import Helpers
 from onewell.context import Context
 from onewell.errors import Invalid, NotFound, OnewellError
 from onewell.exporting import golden_places
 from onewell.loading.loads import Loads
+from onewell.memory import collect_garbage_rarely
 from onewell.pipeline import consume
 from onewell.values import Json
 from onewell.workspace import Workspace

@@ -6,6 +6,7 @@ from functools import cache
 from aws_lambda_powertools import Logger
 
 from onewell.backends.aws import connect
+from onewell.memory import collect_garbage_rarely
 from onewell.ports import Backend
 
 logger = Logger(service="onewell")
@@ -14,4 +15,5 @@ logger = Logger(service="onewell")
 
 @cache
 def backend() -> Backend:
+    collect_garbage_rarely()
     return connect(os.environ)

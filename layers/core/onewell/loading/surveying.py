@@ -13,8 +13,7 @@ from onewell.access.principal import Role
 from onewell.errors import Invalid, NotFound
 from onewell.loading.cutting import Cutter
 from onewell.loading.ledger import Load
-from onewell.tables.json_rows import Records
-from onewell.tables.table import MAX_BYTES, MAX_ROWS, Row, Shape, Table, too_large, too_many_rows
+from onewell.tables.table import MAX_BYTES, MAX_ROWS, Records, Row, Shape, Table, too_large, too_many_rows
 from onewell.values import Json
 from onewell.wells.layout import Layout, check_target, familiarity, recognise
 from onewell.wells.lists import RowIds, source_name_for

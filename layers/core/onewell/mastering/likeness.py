@@ -5,8 +5,6 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from rapidfuzz.distance import Indel
-
 _EARTH_RADIUS_METRES = 6_371_009
 _MISSPELT = 0.7
 _ABBREVIATED = 0.85
@@ -52,6 +50,8 @@ def _weight(word: str) -> int:
 
 
 def _likeness(one: str, other: str) -> float:
+    from rapidfuzz.distance import Indel  # Most requests compare no names, and start sooner without it.
+
     if one.isdigit() or other.isdigit():
         return 0.0
     spelling = Indel.normalized_similarity(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0

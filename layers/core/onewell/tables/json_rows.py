@@ -4,22 +4,17 @@ import json
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from onewell.errors import Invalid
-from onewell.tables.table import LINES_ABOVE_HEADER, MAX_COLUMNS, Row, Table
+from onewell.tables.table import LINES_ABOVE_HEADER, MAX_COLUMNS, Records, Row, Table
 from onewell.tables.text import Text
 from onewell.values import Json, parse_json
 
 MAX_DOCUMENT_BYTES = 100 * 1024 * 1024
 """A file that is one JSON value is held in memory whole."""
-
-
-class Records(NamedTuple):
-    texts: Iterator[tuple[int, str]]
-    """Each after its line, or its number in the array."""
 
 
 def read_json(path: Path, text: Text) -> Table | Records:

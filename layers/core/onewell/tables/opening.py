@@ -11,9 +11,9 @@ from xopen import xopen
 
 from onewell.errors import Invalid
 from onewell.tables.delimited import read_delimited
-from onewell.tables.json_rows import Records, read_json
+from onewell.tables.json_rows import read_json
 from onewell.tables.parquet import read_parquet
-from onewell.tables.table import MAX_BYTES, Shape, Table, too_large
+from onewell.tables.table import MAX_BYTES, Records, Shape, Table, too_large
 from onewell.tables.text import Text
 
 MAX_RATIO = 250

@@ -47,6 +47,13 @@ class Table:
             raise Invalid("the header", f"there are more than {MAX_COLUMNS:,} columns")
 
 
+class Records(NamedTuple):
+    """A file of OSDU records."""
+
+    texts: Iterator[tuple[int, str]]
+    """Each after its line, or its number in the array."""
+
+
 def too_many_rows() -> Invalid:
     return Invalid("", f"the file has more than {MAX_ROWS:,} rows", "split it")
 

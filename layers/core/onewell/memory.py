@@ -1,0 +1,11 @@
+"""A setting for the processes that work through batches."""
+
+import gc
+from functools import cache
+
+
+@cache
+def collect_garbage_rarely() -> None:
+    """A batch makes many small containers and few cycles, so frequent collections would be wasted."""
+    gc.freeze()
+    gc.set_threshold(1_000_000)
