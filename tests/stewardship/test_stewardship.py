@@ -303,3 +303,15 @@ def test_purging_a_row_removes_its_values_from_every_stored_version(platform, wi
     assert platform.http("GET", f"/api/storage/v2/records/versions/{raw_id}").status == 404
     assert platform.load(table(secret))["new"] == 1
     assert platform.rows()[0]["WELL_NAME"] == "SECRET"
+
+
+def test_separations_posted_together_leave_the_id_with_the_records_that_stay(platform):
+    platform.put(*(record(name, name, FacilityID="1") for name in "abc"))
+    master, id = platform.masters()["a b c"]["id"], "main:master-data--Wellbore:{}".format
+    apart = [{"type": "different", "recordIds": [id("a"), id(other)], "reason": "checked"} for other in "bc"]
+
+    assert platform.http("POST", f"{BASE}/decisions", [*apart, {**apart[0], "type": "same"}]).status == 400
+    assert len(platform.http("POST", f"{BASE}/decisions", apart).body["results"]) == 2
+    platform.settle()
+
+    assert (platform.groups(), platform.masters()["b c"]["id"]) == (["a", "b c"], master)

@@ -87,10 +87,11 @@ def list_cases(call: Call) -> Json:
     return paging.page(Review(call.workspace, call.caller).cases(call.query("kind", "") or None, after), _PAGE)
 
 
-@routes.add("POST", "/decisions", Role.steward, body=Proposal, answers=(201,))
+@routes.add("POST", "/decisions", Role.steward, body=Proposal | list[Proposal], answers=(201,))
 def decide(call: Call) -> Reply:
     """Declare records the same or different, or pin a value."""
-    return Reply(201, Review(call.workspace, call.caller).decide(call.body()))
+    review, body = Review(call.workspace, call.caller), call.body()
+    return Reply(201, {"results": review.decide_together(body)} if isinstance(body, list) else review.decide(body))
 
 
 @routes.add("GET", "/decisions", Role.viewer, query="recordId cursor")

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from onewell.validation import Model, located
 from onewell.values import Json, canonical
 
 MAX_RECORDS = 50
+MAX_TOGETHER = 49
 
 _OF_RECORD = "decided|"
 _STANDING = "decisions"
@@ -70,21 +71,25 @@ class Decisions:
             raise NotFound(f"there is no decision {id[:100]}")
         return dict(stored.value)
 
-    def add(self, fields: Json) -> Json:
-        id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
-        decision = {"id": id, **fields, **self._signature("create")}
+    def add(self, proposals: Sequence[Json]) -> list[Json]:
+        """In one write, so that no master is rebuilt, and no id moves, for only some of them."""
+        decisions = [
+            {"id": f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}", **fields, **self._signature("create")}
+            for fields in proposals
+        ]
         for _ in attempts("recording a decision"):
             turn = self._turn()
-            self._refuse_contradiction(decision)
-            if self._commit(turn, decision, [decision], Put(_STANDING, id, decision)):
+            for decision in decisions:
+                self._refuse_contradiction(decision)
+            if self._commit(turn, decisions, decisions, *(Put(_STANDING, each["id"], each) for each in decisions)):
                 break
-        return decision
+        return decisions
 
     def undo(self, id: str) -> None:
         for _ in attempts("undoing a decision"):
             turn, decision = self._turn(), self.get(id)
             kept = Put(_UNDONE, id, {**decision, **self._signature("undo")})
-            if self._commit(turn, decision, [], Put(_STANDING, id, None), kept):
+            if self._commit(turn, [decision], [], Put(_STANDING, id, None), kept):
                 break
 
     def is_in_step(self, decision: Json) -> bool:
@@ -101,7 +106,7 @@ class Decisions:
         for _ in attempts("mending a decision"):
             turn, listed = self._turn(), self._documents.get(_STANDING, id)
             standing = None if self._documents.get(_UNDONE, id) else listed.value if listed else decision
-            if self._commit(turn, decision, [standing] if standing else [], Put(_STANDING, id, standing)):
+            if self._commit(turn, [decision], [standing] if standing else [], Put(_STANDING, id, standing)):
                 break
 
     def _turn(self) -> int:
@@ -109,19 +114,15 @@ class Decisions:
         stored = self._documents.get(_TURN)
         return stored.revision if stored else 0
 
-    def _commit(self, turn: int, decision: Json, added: list[Json], *along: Put) -> bool:
-        ids = decision["recordIds"]
-        stored = self.about(ids)
+    def _commit(self, turn: int, removed: list[Json], added: list[Json], *along: Put) -> bool:
+        ids = sorted({id for each in removed for id in each["recordIds"]})
+        stored, gone = self.about(ids), {each["id"] for each in removed}
         puts = [Put(_TURN, MAIN, {}, turn, self._context.stamped({"master": ids})), *along]
         for id in ids:
             revision, standing = stored.get(id) or (0, [])
+            kept = [each for each in standing if each["id"] not in gone]
             puts.append(
-                Put(
-                    _OF_RECORD + id,
-                    MAIN,
-                    [*(each for each in standing if each["id"] != decision["id"]), *added],
-                    revision,
-                )
+                Put(_OF_RECORD + id, MAIN, kept + [each for each in added if id in each["recordIds"]], revision)
             )
         return self._documents.put(*puts)
 

@@ -7,7 +7,7 @@ from typing import Any
 from onewell.access.principal import Principal
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.area import CROWDS
-from onewell.mastering.decisions import Decisions, Proposal
+from onewell.mastering.decisions import MAX_RECORDS, MAX_TOGETHER, Decisions, Proposal
 from onewell.mastering.match_rules import rule_family
 from onewell.mastering.reconciling import CASES
 from onewell.records.kinds import parse_kind
@@ -15,6 +15,7 @@ from onewell.records.model import is_id
 from onewell.stewardship.explaining import describe
 from onewell.stewardship.finding import Finder
 from onewell.stewardship.reasons import CASE_REASONS
+from onewell.validation import located
 from onewell.values import Json, batched, digest
 from onewell.workspace import Workspace
 
@@ -33,6 +34,23 @@ class Review:
         return heapq.merge(self._record_cases(family, after), self._crowds(family, after), key=lambda each: each[0])
 
     def decide(self, document: Any) -> Json:
+        return self._decisions.add([self._checked(document)])[0]
+
+    def decide_together(self, documents: list[Any]) -> list[Json]:
+        """Only `different` decisions, which cannot contradict each other."""
+        if not 0 < len(documents) <= MAX_TOGETHER:
+            raise Invalid("the body", f"an array holds 1 to {MAX_TOGETHER} decisions")
+        proposals = []
+        for index, document in enumerate(documents):
+            with located(f"[{index}]"):
+                proposals.append(fields := self._checked(document))
+                if fields["type"] != "different":
+                    raise Invalid("type", "must be different, in an array")
+        if len({id for each in proposals for id in each["recordIds"]}) > MAX_RECORDS:
+            raise Invalid("the body", f"may name at most {MAX_RECORDS} records")
+        return self._decisions.add(proposals)
+
+    def _checked(self, document: Any) -> Json:
         fields = Proposal.parse(document).checked()
         ids = fields["recordIds"]
         records = self._workspace.records.live(id for id in ids if is_id(id))
@@ -47,7 +65,7 @@ class Review:
         realms = {(parse_kind(each["kind"]).family, each.get("tags", {}).get("scope", "")) for each in records.values()}
         if len(realms) > 1:
             raise Invalid("recordIds", "the records are of different entities, major versions or projects")
-        return self._decisions.add(fields)
+        return fields
 
     def decisions(self, record_id: str | None, after: str) -> Iterator[Json]:
         if record_id:

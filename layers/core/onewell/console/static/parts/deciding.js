@@ -9,6 +9,7 @@ import { attributesOf, columnOf, worthShowing } from "./records.js";
 import { forgetWells } from "./well-list.js";
 
 const PATIENCE_MS = 20_000;
+const TOGETHER = 49;
 
 /** For each thing decided on this visit, the ids of its decisions. */
 const undoable = [];
@@ -76,9 +77,10 @@ export async function decide(title, content, verb, done, proposals) {
   const message = await ask(title, content, verb, async (form) => {
     const replies = [];
     try {
-      for (const proposal of await proposals(form)) {
-        replies.push(await request("POST", `${MASTERING}/decisions`, { body: { ...proposal, reason: form.reason } }));
-        ids.push((await replies.at(-1).json()).id);
+      for (const body of requestsFor(await proposals(form), form.reason)) {
+        replies.push(await request("POST", `${MASTERING}/decisions`, { body }));
+        const answer = await replies.at(-1).json();
+        ids.push(...(answer.results ?? [answer]).map((each) => each.id));
       }
     } catch (error) {
       await Promise.all(ids.splice(0).map(takeBack));
@@ -94,6 +96,15 @@ export async function decide(title, content, verb, done, proposals) {
     action("Undo", () => undo(ids)),
   );
   refresh();
+}
+
+/** Separations go together: between two of them, the golden id could go to the record that is being split off. */
+function requestsFor(proposals, reason) {
+  const all = proposals.map((each) => ({ ...each, reason }));
+  const apart = all.filter((each) => each.type === "different");
+  const bodies = all.filter((each) => each.type !== "different");
+  while (apart.length) bodies.push(apart.splice(0, TOGETHER));
+  return bodies;
 }
 
 const takeBack = (id) => request("DELETE", `${MASTERING}/decisions/${segment(id)}`).catch(unless(404));
