@@ -75,7 +75,7 @@ class Batch:
                 self.keys += [(f"main|word|{word[0]}", f"{word}|{pack}") for pack in packs]
         with database:
             database.executemany("INSERT INTO items VALUES (?, ?, 1, NULL, ?)", self.items)
-            database.executemany("INSERT OR IGNORE INTO index_keys VALUES (?, ?, NULL)", self.keys)
+            database.executemany("INSERT OR IGNORE INTO index_keys VALUES (?, ?, NULL)", sorted(self.keys))
 
 
 def _hash(text: str) -> str:
@@ -90,7 +90,7 @@ def load(file: Path, folder: Path) -> None:
     folder.mkdir()
     database = sqlite3.connect(folder / "onewell.db")
     database.executescript(_SCHEMA)
-    groups = list(wells.values())
+    groups = [wells[number] for number in sorted(wells)]
     for start in range(0, len(groups), _WELLS_IN_A_BATCH):
         batch = Batch()
         for lines in groups[start : start + _WELLS_IN_A_BATCH]:
