@@ -285,17 +285,11 @@ def test_one_broken_dataset_does_not_stop_the_rest(service):
     service.apply({"_id": "A.B", "late": "12:00"}, *({"_id": f"A.B.P{number}"} for number in range(5)))
     service.backend.store.commit([Transaction([Write(("main|definition|A.B.P2", "."), b"\x63j{}")])])
     tick(service.at("2025-01-16 12:30").backend)
-    errors = []
 
-    def noting(*message):
-        try:
-            consume(service.backend, *message)
-        except UnknownFormat as error:
-            errors.append(error)
-
-    service.embedded.queues.drain(noting)
+    errors = service.settle_despite_errors()
 
     assert errors
+    assert all(isinstance(error, UnknownFormat) for error in errors)
     assert sorted(notice["id"][-1] for notice in service.notices()) == list("00113344")
 
 

@@ -136,17 +136,21 @@ class Platform(Client):
         return self._gateway.handle(event)
 
     def settle(self):
+        if errors := self.settle_despite_errors():
+            raise errors[0]
+
+    def settle_despite_errors(self):
+        """Tries each message once, and returns what those that failed raised."""
         errors = []
 
-        def strictly(*message):
+        def noting(*message):
             try:
                 consume(self.backend, *message)
             except Exception as error:
                 errors.append(error)
 
-        self.embedded.queues.drain(strictly)
-        if errors:
-            raise errors[0]
+        self.embedded.queues.drain(noting)
+        return errors
 
     def statuses(self, **wanted):
         found = [message["properties"] for message in self.published["statuses"]]
