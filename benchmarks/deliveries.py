@@ -152,7 +152,7 @@ def loads(folder: Path) -> None:
 if __name__ == "__main__":
     most = int(sys.argv[1]) if sys.argv[1:] else 10_000
     with tempfile.TemporaryDirectory() as root:
-        for datasets, days in ((most // 10, 0), (most // 10, 60), (most, 10)):
+        for datasets, days in ((most // 10, 0), (most // 10, 60), (most, 60)):
             scale(datasets, days, Path(root, f"{datasets}-{days}"))
         loads(Path(root, "loads"))
-        print(f"onewell deliveries, {most:,} rows: {measure([ONEWELL, 'deliveries', DAY], Path(root, f'{most}-10'))}")
+        print(f"onewell deliveries, {most:,} rows: {measure([ONEWELL, 'deliveries', DAY], Path(root, f'{most}-60'))}")
