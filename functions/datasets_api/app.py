@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
+from onewell.lambdas.runtime import backend
 from onewell.api import datasets
 from onewell.api.routing import Api
-from onewell.lambdas.runtime import backend
 
 
 @cache

@@ -5,9 +5,9 @@ from functools import partial
 
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-from onewell.datasets.operating import report_queued_load
 from onewell.lambdas.queues import handle_batch
 from onewell.lambdas.runtime import backend
+from onewell.datasets.operating import report_queued_load
 
 
 def report(record: SQSRecord) -> None:

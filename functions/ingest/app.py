@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import unquote_plus
 
-from onewell.access.logs import discreetly
 from onewell.lambdas.runtime import backend, logger
+from onewell.access.logs import discreetly
 from onewell.loading.loads import start_dropped
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import orjson
 
-from onewell.access.logs import discreetly
 from onewell.lambdas.runtime import backend
+from onewell.access.logs import discreetly
 from onewell.pipeline import relay
 
 

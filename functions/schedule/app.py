@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from onewell.lambdas.runtime import backend
 from onewell.access.logs import discreetly
 from onewell.datasets.schedule import tick
-from onewell.lambdas.runtime import backend
 
 
 @discreetly()

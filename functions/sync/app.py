@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from onewell.access.logs import discreetly
 from onewell.lambdas.queues import handle_batch
 from onewell.lambdas.runtime import backend
+from onewell.access.logs import discreetly
 from onewell.loading.syncing import start_scheduled
 
 

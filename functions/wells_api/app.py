@@ -3,14 +3,14 @@
 from functools import cache
 from typing import Any
 
-from onewell.api import applying, loads, openapi, wells
-from onewell.api.routing import Api
 from onewell.lambdas.runtime import backend
+from onewell.api import applying, loads, service, wells
+from onewell.api.routing import Api
 
 
 @cache
 def api() -> Api:
-    return Api(backend(), wells.routes, loads.routes, applying.routes, openapi.routes)
+    return Api(backend(), wells.routes, loads.routes, applying.routes, service.routes)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

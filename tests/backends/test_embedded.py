@@ -1,12 +1,15 @@
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 
 from onewell.backends import sqlite_queues
 from onewell.backends.embedded import Embedded
+from onewell.backends.sqlite import SqliteStore
 from onewell.errors import UnknownFormat
+from onewell.pipeline import consume
 from onewell.ports import Transaction, Write
 from tests.support.platform import record
 
@@ -20,17 +23,17 @@ def test_a_failing_message_is_retried_then_set_aside_and_can_be_redriven(platfor
         if body == b"bad":
             raise RuntimeError
 
-    queues.send("master", [b"bad", b"good"])
+    queues.send("jobs", [b"bad", b"good"])
     queues.drain(picky)
 
     assert tries == [(b"bad", False), (b"good", False), *[(b"bad", False)] * 3, (b"bad", True)]
     assert (queues.waiting(), queues.dead_letters()) == ({}, 1)
     queues.redrive()
-    assert (queues.waiting(), queues.dead_letters()) == ({"master": 1}, 0)
+    assert (queues.waiting(), queues.dead_letters()) == ({"jobs": 1}, 0)
 
 
 def test_a_message_being_handled_is_not_given_to_another_worker(platform, tmp_path):
-    platform.embedded.queues.send("master", [b"1", b"2"])
+    platform.embedded.queues.send("jobs", [b"1", b"2"])
     seen = []
 
     with closing(Embedded(tmp_path / "data")) as other:
@@ -39,8 +42,49 @@ def test_a_message_being_handled_is_not_given_to_another_worker(platform, tmp_pa
     assert seen == [b"2"]
 
 
+def test_a_few_records_go_through_every_stage_in_one_commit(platform):
+    platform.http("PUT", "/api/storage/v2/records", [record("a", "Gov", FacilityID="1")])
+    statements = []
+    platform.embedded._database._connection.set_trace_callback(statements.append)
+
+    platform.embedded.queues.drain(partial(consume, platform.backend))
+
+    assert statements.count("COMMIT") == 1
+    assert platform.groups() == ["a"]
+
+
+@pytest.mark.parametrize("trouble", ["an error", "a failed write that is caught", "much work", "a file deleted"])
+def test_a_shared_commit_that_meets_trouble_leaves_no_trace_and_is_done_again_step_by_step(platform, trouble):
+    queues, backend, heard, tries = platform.embedded.queues, platform.backend, [], []
+    platform.embedded.topics.subscribers[:] = [lambda topic, body, _: heard.append(body)]
+    backend.files.put("file", b"kept until the step that deletes it is sure to last")
+
+    def work(queue, body, last_try):
+        tries.append(backend.files.names(""))
+        backend.store.index([("try", str(len(tries)))])
+        backend.topics.publish("statuses", b"%d" % len(tries), {})
+        if len(tries) > 1:
+            return
+        if trouble == "an error":
+            raise RuntimeError
+        with suppress(Exception):
+            if trouble == "much work":
+                for _ in range(5000):
+                    backend.store.get([("some", "key")])
+            elif trouble == "a file deleted":
+                backend.files.delete(["file"])
+            else:
+                backend.store.index([("try", "bad")], expires=object())
+
+    queues.send("master", [b"small"])
+    queues.drain(work)
+
+    assert (list(backend.store.browse("try")), heard, tries) == (["2"], [b"2"], [["file"]] * 2)
+    assert (queues.waiting(), queues.dead_letters()) == ({}, 0)
+
+
 def test_expired_items_go(platform):
-    store = platform.backend.store
+    store = SqliteStore(platform.embedded._database)
 
     store.commit([Transaction([Write(("old", "."), b"1", expires=1), Write(("new", "."), b"1", expires=2**40)])])
 
@@ -71,7 +115,7 @@ def test_a_write_to_a_full_disk_is_refused_whole_and_works_once_there_is_room(pl
 
 
 def test_indexing_a_key_again_renews_its_expiry(platform):
-    store = platform.backend.store
+    store = SqliteStore(platform.embedded._database)
     store.index([("index", "renewed"), ("index", "old")], expires=1)
     store.index([("index", "renewed")], expires=2**40)
 

@@ -15,6 +15,7 @@ from onewell.access.principal import Principal, Role
 from onewell.api.wsgi import Gateway
 from onewell.applying import Applier
 from onewell.backends.embedded import Embedded
+from onewell.backends.sqlite_database import NotTogether
 from onewell.context import Context
 from onewell.exporting import golden_records
 from onewell.loading.loads import Loads
@@ -146,6 +147,8 @@ class Platform(Client):
         def noting(*message):
             try:
                 consume(self.backend, *message)
+            except NotTogether:
+                raise
             except Exception as error:
                 errors.append(error)
 

@@ -4,6 +4,7 @@ A stored body is a format version byte, a codec byte and the payload.
 """
 
 import hashlib
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ MAIN = "."
 """The sort key of a document that is alone under its name, or the chief one there."""
 
 _PLAIN, _DEFLATED, _IN_FILE = (bytes([FORMAT_VERSION]) + codec for codec in (b"j", b"z", b"f"))
+_FILE_NAME = re.compile(rb"bodies/[0-9a-f]{64}/[0-9a-f]{64}")
 _WORTH_DEFLATING = 800  # DynamoDB charges by the kilobyte
 _ROOM_FOR_KEYS_AND_EVENT = 8 * 1024
 
@@ -71,7 +73,7 @@ class Documents:
 
     def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
         for part, item in self._store.query(self._prefix + name, after):
-            yield part, Document(item.revision, self._decode(item.body))
+            yield part, Document(item.revision, self.decode(item.body))
 
     def put(self, *puts: Put) -> bool:
         return self.commit([Change(puts)])[0]
@@ -83,8 +85,8 @@ class Documents:
         """Delete the files of big documents that were once under a name, and are no longer."""
         folder = self._folder(name)
         if stored := self._files.names(folder):
-            in_use = {item.body[2:] for _, item in self._store.query(self._prefix + name) if item.body[:2] == _IN_FILE}
-            self._files.delete([file for file in stored if file.encode() not in in_use])
+            in_use = {file_of(item.body) for _, item in self._store.query(self._prefix + name)}
+            self._files.delete([file for file in stored if file not in in_use])
 
     def index(self, keys: Iterable[Key], keep_seconds: int | None = None) -> None:
         if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
@@ -144,23 +146,36 @@ class Documents:
 
     def _value(self, key: Key, body: bytes) -> Any:
         if self._remembered is None:
-            return self._decode(body)
+            return self.decode(body)
         known = self._remembered.get(key)
         if known is None or known[0] != body:
-            known = self._remembered[key] = (body, self._decode(body))
+            known = self._remembered[key] = (body, self.decode(body))
         return known[1]
 
-    def _decode(self, body: bytes) -> Any:
+    def decode(self, body: bytes) -> Any:
         header = body[:2]
         if header == _DEFLATED:
             return orjson.loads(isal_zlib.decompress(body[2:]))
         if header == _PLAIN:
             return orjson.loads(body[2:])
         if header == _IN_FILE:
-            return self._decode(self._files.get(body[2:].decode()))
-        raise UnknownFormat(
-            f"stored data has format {body[0]}, and this release reads format {FORMAT_VERSION}; upgrade onewell"
-        )
+            return self.decode(self._files.get(body[2:].decode()))
+        require_known("stored data", body[0])
+        raise UnknownFormat("stored data is damaged; run onewell verify")
+
+
+def plain_body(value: Any) -> bytes:
+    return _PLAIN + orjson.dumps(value)
+
+
+def file_of(body: bytes) -> str | None:
+    """Where a document that is too big for its item is."""
+    return body[2:].decode() if body[:2] == _IN_FILE and _FILE_NAME.fullmatch(body, 2) else None
+
+
+def require_known(what: str, format: int, known: int = FORMAT_VERSION) -> None:
+    if format > known:
+        raise UnknownFormat(f"{what} has format {format}, and this release reads format {known}; upgrade onewell")
 
 
 def _expiry(keep_seconds: int | None) -> int | None:

@@ -6,6 +6,6 @@ from functools import cache
 
 @cache
 def collect_garbage_rarely() -> None:
-    """A batch makes many small containers and few cycles, so frequent collections would be wasted."""
+    """Importing, like a batch, makes many small containers and few cycles, so frequent collections would be wasted."""
     gc.freeze()
     gc.set_threshold(1_000_000)

@@ -6,12 +6,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from onewell.access.principal import Role
-from onewell.api import applying, console, datasets, loads, mapping, mastering, search, status, storage, wells
-from onewell.api.routing import Call, Route, Routes
+from onewell.api import applying, console, datasets, loads, mapping, mastering, search, service, status, storage, wells
+from onewell.api.routing import Route
 from onewell.values import Json
-
-routes = Routes("Service", "")
 
 ROUTES = (
     storage.routes,
@@ -24,7 +21,7 @@ ROUTES = (
     applying.routes,
     *datasets.GROUPS,
     console.routes,
-    routes,
+    service.routes,
 )
 
 _TEXT = {"type": "string"}
@@ -39,12 +36,6 @@ _CAUSE = {
     "properties": {"status": {"type": "integer"}, "message": _TEXT},
 }
 _DATASET_ERROR = {"type": "object", "required": ["error"], "properties": {"error": _CAUSE}}
-
-
-@routes.add("GET", "/openapi.json", Role.viewer)
-def get_openapi(call: Call) -> Json:
-    """This document."""
-    return document()
 
 
 @cache

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from onewell.backends.folder import Folder
-from onewell.backends.sqlite import Database, SqliteStore
+from onewell.backends.sqlite import SqliteStore
+from onewell.backends.sqlite_database import Database
 from onewell.backends.sqlite_queues import SqliteQueues
 from onewell.ports import Backend, Share, TopicName, check_publication
 
@@ -16,8 +18,8 @@ class Embedded:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.queues = SqliteQueues(self._database)
-        self.topics = LocalTopics()
-        self.files = Folder(folder / "files", folder / "link-secret")
+        self.topics = LocalTopics(self._database)
+        self.files = Folder(folder / "files", folder / "link-secret", self._database.stand_alone)
         self.share_file = folder / "snowflake.json"
         store = SqliteStore(self._database)
         self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._share)
@@ -36,10 +38,11 @@ class Embedded:
 class LocalTopics:
     """Delivers to subscribers in this process. Like SNS, it keeps nothing for later ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self.subscribers: list[Subscriber] = []
 
     def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
         check_publication(body, attributes, subject)
         for subscriber in self.subscribers:
-            subscriber(topic, body, attributes)
+            self._database.afterwards(partial(subscriber, topic, body, attributes))

@@ -7,7 +7,7 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,8 +23,8 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 
 class Folder:
-    def __init__(self, root: Path, secret_file: Path) -> None:
-        self.root, self._secret_file = root, secret_file
+    def __init__(self, root: Path, secret_file: Path, before_deleting: Callable[[], None]) -> None:
+        self.root, self._secret_file, self._before_deleting = root, secret_file, before_deleting
 
     def put(self, name: str, content: bytes | Path) -> None:
         with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
@@ -43,6 +43,7 @@ class Folder:
         return sorted(path.relative_to(self.root).as_posix() for path in files)
 
     def delete(self, names: Sequence[str]) -> None:
+        self._before_deleting()
         for name in names:
             (self.root / name).unlink(missing_ok=True)
 

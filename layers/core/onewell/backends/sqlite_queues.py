@@ -11,7 +11,8 @@ from collections.abc import Callable, Sequence
 
 from filelock import FileLock, Timeout
 
-from onewell.backends.sqlite import CHANGES, Database, NoRoom
+from onewell.backends.sqlite import CHANGES
+from onewell.backends.sqlite_database import Database, NoRoom
 from onewell.errors import Unavailable
 from onewell.ports import MAX_QUEUE_BYTES, MAX_TRIES, QueueName, check_size
 
@@ -20,6 +21,10 @@ Consumer = Callable[[str, bytes, bool], None]
 
 
 _ORDER = (CHANGES, "monitoring", "transform", "master", "planning", "sync", "jobs")
+_OF_RECORDS = (CHANGES, "transform", "master")
+_SMALL_BYTES = 2000
+_NEXT_SMALL = f"""SELECT queue, id, body FROM messages
+    WHERE id > ? AND +queue IN {_OF_RECORDS} AND length(body) <= {_SMALL_BYTES} ORDER BY id LIMIT 1"""
 _LOCKS = 16
 _FIRST_DELAY_SECONDS = 0.1
 _IDLE_SECONDS = 0.02
@@ -31,6 +36,7 @@ class SqliteQueues:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._locks = [FileLock(database.folder / "locks" / str(number)) for number in range(_LOCKS)]
+        self._last_unsuited = 0
 
     def send(self, queue: QueueName, bodies: Sequence[bytes]) -> None:
         for body in bodies:
@@ -75,15 +81,18 @@ class SqliteQueues:
                 stop.wait(5)
 
     def step(self, consume: Consumer) -> bool:
-        """Handle one message, from the earliest stage that has one. False if none is ready."""
+        """Handle a message, from the earliest stage that has one. False if none is ready."""
         waiting = self.waiting()
         for queue in filter(waiting.__contains__, _ORDER):
             ready = self._database.read(
-                "SELECT id, failures FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
+                "SELECT id, failures, length(body) FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
                 "ORDER BY failures, due, id LIMIT ?",
                 *(queue, MAX_TRIES, time.time(), _LOCKS),
             )
-            for id, failures in ready:
+            for id, failures, size in ready:
+                is_small = queue in _OF_RECORDS and size <= _SMALL_BYTES
+                if is_small and not failures and id > self._last_unsuited and self._follow_through(consume, id):
+                    return True
                 try:
                     claim = self._locks[id % _LOCKS].acquire(blocking=False)
                 except Timeout:
@@ -94,6 +103,29 @@ class SqliteQueues:
                         self._handle(consume, queue, id, failures, body)
                         return True
         return False
+
+    def _follow_through(self, consume: Consumer, first: int) -> bool:
+        """Take a few records through every stage in one commit. If anything goes wrong, none of it has happened.
+
+        It needs no claims, as it holds the only right to write.
+        """
+        try:
+            with self._database.together():
+                [(last,)] = self._database.read("SELECT max(id) FROM messages")
+                found = self._database.read("SELECT queue, id, body FROM messages WHERE id = ?", first)
+                while found:
+                    [(queue, id, body)] = found
+                    consume(queue, body, False)
+                    self._remove(id)
+                    found = self._database.read(_NEXT_SMALL, max(id, last))
+        except Exception:
+            self._last_unsuited = first
+            return False
+        return True
+
+    def _remove(self, id: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM messages WHERE id = ?", (id,))
 
     def _handle(self, consume: Consumer, queue: str, id: int, failures: int, body: bytes) -> None:
         last_try = failures + 1 == MAX_TRIES
@@ -108,5 +140,4 @@ class SqliteQueues:
             with self._database.writing() as connection:
                 connection.execute("UPDATE messages SET failures = ?, due = ? WHERE id = ?", (failures + 1, due, id))
         else:
-            with self._database.writing() as connection:
-                connection.execute("DELETE FROM messages WHERE id = ?", (id,))
+            self._remove(id)

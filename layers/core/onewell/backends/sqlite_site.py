@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from onewell.backends.embedded import Embedded
-from onewell.backends.sqlite import Database
+from onewell.backends.sqlite_database import Database
 from onewell.backends.sqlite_queues import SqliteQueues
 from onewell.operations.site import Letters, Row, Site
 from onewell.pipeline import consume

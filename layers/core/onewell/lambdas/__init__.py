@@ -1,1 +1,5 @@
-"""What the Lambda functions under `functions/` share."""
+"""What the Lambda functions under `functions/` share. They import it first, which makes their other imports faster."""
+
+from onewell.memory import collect_garbage_rarely
+
+collect_garbage_rarely()

@@ -13,9 +13,9 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from onewell.lambdas.runtime import backend, logger
 from onewell.backends.messaging import SqsQueues
 from onewell.errors import Unavailable
-from onewell.lambdas.runtime import backend, logger
 from onewell.pipeline import abandon, consume
 from onewell.ports import MAX_TRIES
 

@@ -6,7 +6,6 @@ from functools import cache
 from aws_lambda_powertools import Logger
 
 from onewell.backends.aws import connect
-from onewell.memory import collect_garbage_rarely
 from onewell.ports import Backend
 
 logger = Logger(service="onewell")
@@ -15,5 +14,4 @@ logger = Logger(service="onewell")
 
 @cache
 def backend() -> Backend:
-    collect_garbage_rarely()
     return connect(os.environ)

@@ -15,8 +15,7 @@ import orjson
 from isal import isal_zlib
 
 from onewell.context import MESSAGE_IDS
-from onewell.documents import FORMAT_VERSION
-from onewell.errors import UnknownFormat
+from onewell.documents import FORMAT_VERSION, require_known
 from onewell.loading.ledger import Ledger
 from onewell.ports import Files
 from onewell.spool import Spool
@@ -96,7 +95,6 @@ def keep_parts(files: Files, ledger: Ledger, parts: Iterable[bytes]) -> Json:
 
 def read_part(files: Files, plan: Json, number: int) -> Json:
     stored = files.get(f"{plan['folder']}/{number}")
-    if stored[0] > FORMAT_VERSION:
-        raise UnknownFormat("a later release began this load; upgrade onewell")
+    require_known("the load", stored[0])
     part: Json = orjson.loads(isal_zlib.decompress(stored[1:]))
     return part

@@ -1,8 +1,10 @@
 """A partition's mapping definitions: those saved there, over those that the product ships."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from onewell.context import Context
 from onewell.documents import Put
@@ -20,16 +22,11 @@ class MappingLibrary:
     def __init__(self, context: Context, shipped: Sequence[Json]) -> None:
         self._context = context
         self._settings = Settings(context, "mappings")
-        self._unchecked = shipped
-
-    @cached_property
-    def _shipped(self) -> dict[str, Json]:
-        return {each["id"]: each for each in map(self.check, self._unchecked)}
+        self._shipped = orjson.dumps(shipped)
 
     def check(self, document: Any) -> Json:
         """The definition as it would be saved."""
-        identity = compile_mapping(document, self._context.partition).identity
-        return {**document, "id": identity.id, "resolvedTargetKind": str(identity.target)}
+        return _as_saved(document, self._context.partition)
 
     def save(self, document: Any, *along: Put) -> tuple[Json, bool]:
         """The saved definition, and whether it differs from the one before."""
@@ -38,7 +35,7 @@ class MappingLibrary:
         return saved, self._settings.save(saved["id"], saved, *along)
 
     def all(self) -> dict[str, Json]:
-        return {**self._shipped, **self._settings.all()}
+        return {**self._given(), **self._settings.all()}
 
     def get(self, id: str) -> Json:
         if definition := self.all().get(id):
@@ -50,12 +47,19 @@ class MappingLibrary:
             raise Invalid("id", "a shipped mapping cannot be deleted", "save one with the same kinds to replace it")
 
     def compiled(self) -> "Mappings":
-        return Mappings(self.all(), self._context.partition)
+        """Compiled once for as long as the definitions stay the same."""
+        return _compiled(orjson.dumps(self._settings.all()), self._shipped, self._context.partition)
 
     def target_families(self) -> set[str]:
         """Every family that a definition has made records of, even one deleted since."""
-        shipped = {parse_kind(each["resolvedTargetKind"]).family for each in self._shipped.values()}
-        return shipped.union(self._context.documents.browse(_TARGETS))
+        shipped = self._given().values()
+        return {
+            *(parse_kind(each["resolvedTargetKind"]).family for each in shipped),
+            *self._context.documents.browse(_TARGETS),
+        }
+
+    def _given(self) -> dict[str, Json]:
+        return _compiled(b"{}", self._shipped, self._context.partition).documents
 
 
 class Mappings:
@@ -77,3 +81,14 @@ class Mappings:
             chosen = applicable(self._identities, parse_kind(kind))
             self._by_kind[kind] = [(identity.target, self.compiled[identity.id]) for identity in chosen]
         return self._by_kind[kind]
+
+
+def _as_saved(document: Any, partition: str) -> Json:
+    identity = compile_mapping(document, partition).identity
+    return {**document, "id": identity.id, "resolvedTargetKind": str(identity.target)}
+
+
+@lru_cache(maxsize=32)
+def _compiled(saved: bytes, shipped: bytes, partition: str) -> Mappings:
+    given = (_as_saved(each, partition) for each in orjson.loads(shipped))
+    return Mappings({**{each["id"]: each for each in given}, **orjson.loads(saved)}, partition)

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
 from onewell.documents import MAIN, Documents, Put
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.profile import Profile
-from onewell.mastering.rulebook import FamilyRules, RuleBook
 from onewell.ports import Key
 from onewell.records.model import is_id, referenced_ids
 from onewell.values import Json
+
+if TYPE_CHECKING:
+    from onewell.mastering.rulebook import FamilyRules, RuleBook
 
 ENTRY = "entry|"
 BUCKET = "bucket|"
@@ -72,10 +74,10 @@ class Entry(NamedTuple):
         past = [each for each in self.past_masters if each not in (master, self.master)]
         return self._replace(master=master, since=now, past_masters=[*past, self.master] if self.master else past)
 
-    def is_current(self, book: RuleBook) -> bool:
+    def is_current(self, book: "RuleBook") -> bool:
         return not self.realm or self.stamp == book.family(self.family).match_stamp
 
-    def profile(self, id: str, book: RuleBook) -> Profile | None:
+    def profile(self, id: str, book: "RuleBook") -> Profile | None:
         if not self.rules or self.stamp != (family := book.family(self.family)).match_stamp:
             return None
         made = Profile(
@@ -97,7 +99,7 @@ class Entry(NamedTuple):
         self,
         made_from: Sequence[int],
         record: Json | None,
-        rules: FamilyRules | None,
+        rules: "FamilyRules | None",
         masters: Mapping[str, str],
         decisions: Sequence[Json],
     ) -> "Entry":

@@ -19,9 +19,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from onewell.documents import FORMAT_VERSION
+from onewell.documents import FORMAT_VERSION, file_of, require_known
 from onewell.errors import Invalid, LimitExceeded
-from onewell.operations.bodies import file_of, require_known
 from onewell.operations.site import Row
 from onewell.ports import MAX_ITEM_BYTES, check_key, check_size
 from onewell.values import batched

@@ -9,12 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
-from onewell.documents import FORMAT_VERSION, MAIN, Documents, Put
+from onewell.documents import MAIN, Documents, Put, file_of, plain_body, require_known
 from onewell.errors import Conflict, NotFound
 from onewell.operations.archive import Archive, Packed, write_archive
-from onewell.operations.bodies import file_of, require_known
 from onewell.operations.faults import Advance, Outcome
 from onewell.operations.site import Row, Site
 from onewell.operations.verifying import verify
@@ -76,7 +73,7 @@ def require_whole(site: Site) -> None:
 
 
 def _rows(site: Site, archive: Archive, marker: Json, advance: Advance) -> Iterator[Row]:
-    yield Row((f"|{_UNFINISHED}", MAIN), bytes([FORMAT_VERSION]) + b"j" + orjson.dumps(marker), 1)
+    yield Row((f"|{_UNFINISHED}", MAIN), plain_body(marker), 1)
     for row, file in archive:
         advance("Copying", 1)
         if _is_copied(row):

@@ -9,10 +9,9 @@ from itertools import groupby
 from typing import Any
 
 from onewell.context import MESSAGE_IDS
-from onewell.documents import MAIN, Documents
+from onewell.documents import MAIN, Documents, require_known
 from onewell.errors import Unavailable
 from onewell.mastering.entries import ENTRY, Entries, Entry
-from onewell.operations.bodies import Bodies, require_known
 from onewell.operations.checks import Checks
 from onewell.operations.faults import Advance, Fault, Faults, Outcome
 from onewell.operations.site import Row, Site
@@ -38,7 +37,7 @@ def verify(site: Site, advance: Advance, *, mend: bool) -> Outcome:
 class _Round:
     def __init__(self, site: Site, advance: Advance, mend: bool) -> None:
         self._site, self._advance, self._mend = site, advance, mend
-        self._bodies = Bodies(site.backend)
+        self._bodies = Documents(site.backend, partition="")
         self._strays: dict[str, list[str]] = {}
         """For each partition that has records, the ids that have a match entry and no record."""
         self._postings = Spool()
@@ -62,7 +61,7 @@ class _Round:
         for row in rows:
             require_known("stored data", (body := row.body or b"\0")[0])
             try:
-                keys = self._index_keys(row, self._bodies.value(body))
+                keys = self._index_keys(row, self._bodies.decode(body))
                 needed += [(f"{row.partition}|{name}", member) for name, member in keys]
             except Unavailable:
                 raise
