@@ -2,9 +2,12 @@
 
 import csv
 import gc
+import os
 import re
 import sys
+from functools import cache, partial
 from itertools import product
+from multiprocessing import Pool
 from pathlib import Path
 
 import orjson
@@ -14,25 +17,42 @@ from onewell.mastering.grouping import group
 from onewell.mastering.merging import merge
 from onewell.mastering.rulebook import FamilyRules
 from onewell.records.kinds import parse_kind
+from onewell.values import batched
 from onewell.wells.normalising import full_name
 from onewell.wells.rules import RULES
 
 FAMILY = parse_kind(WKS_KIND).family
+_NUMBER = re.compile(r"-?\d+\.?\d*")
 _COUNTY = "main:reference-data--GeoPoliticalEntityType:County:"
 
 
 def master(file: str, out: str) -> None:
-    rules = FamilyRules(FAMILY, MATCH_RULES, MERGE_RULES, RULES, "main")
-    with Path(file).open("rb") as lines, Path(out).open("wb") as golden:
-        # A line takes a third of the memory of its record, and reading it again is quicker than keeping that.
-        texts, profiles = {}, []
+    """Merging is shared among the cores, as it is in a load."""
+    with Pool() as pool, Path(file).open("rb") as lines, Path(out).open("wb") as golden:
+        rules, places, profiles, start = _exact_rules(), {}, [], 0
         for line in lines:
             profiles.append(profile := rules.profile(orjson.loads(line), {}))
-            texts[profile.id] = line
-        for ids in group(profiles).groups:
-            data, choices = merge([orjson.loads(texts[id]) for id in ids], rules.merging)
-            lineage = {path[1]: choice.winner["id"] for path, choice in choices.items()}
-            golden.write(orjson.dumps({"data": data, "lineage": lineage}, option=orjson.OPT_APPEND_NEWLINE))
+            places[profile.id] = (len(line), start)
+            start += len(line)
+        groups = ([places[id] for id in ids] for ids in group(profiles).groups)
+        golden.writelines(pool.imap_unordered(partial(_merged, file), batched(groups, 500)))
+
+
+@cache
+def _exact_rules() -> FamilyRules:
+    return FamilyRules(FAMILY, MATCH_RULES, MERGE_RULES, RULES, "main")
+
+
+def _merged(file: str, groups: list[list[tuple[int, int]]]) -> bytes:
+    lines, rules = [], _exact_rules().merging
+    with Path(file).open("rb") as records:
+        for places in groups:
+            data, taken, decided = merge([orjson.loads(os.pread(records.fileno(), *each)) for each in places], rules)
+            lineage = {path[1]: choice.winner["id"] for path, choice in decided.items()}
+            for each in taken:
+                lineage |= dict.fromkeys(each.names, each.winner["id"])
+            lines.append(orjson.dumps({"data": data, "lineage": lineage}, option=orjson.OPT_APPEND_NEWLINE))
+    return b"".join(lines)
 
 
 def names(first: str, second: str, out: str) -> None:
@@ -45,12 +65,13 @@ def names(first: str, second: str, out: str) -> None:
     Path(out).write_text("".join(f"{a},{b}\n" for ours, theirs in sides for a, b in product(ours, theirs)))
 
 
+@cache
 def _reference(name: str) -> str:
     return name and f"main:named:{re.sub('[^A-Z0-9]+', '-', name.upper())}-0:"
 
 
 def _well(source: str, row: dict[str, str]) -> dict:
-    point = [float(row[name] if re.fullmatch(r"-?\d+\.?\d*", row[name]) else 0) for name in ("longitude", "latitude")]
+    point = [float(row[name] if _NUMBER.fullmatch(row[name]) else 0) for name in ("longitude", "latitude")]
     data = {
         "Source": source,
         "FacilityName": full_name(row["name"], row["number"]),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from onewell.context import Context
 from onewell.mastering.entries import BUCKET, Entries, Entry
-from onewell.mastering.fallbacks import Candidates, fit, index_of, links_between
+from onewell.mastering.fallbacks import Candidates, Pair, file_under, fit, index_of, offered
 from onewell.mastering.grouping import Grouping, group
 from onewell.mastering.profile import TOO_COMMON, Profile
 from onewell.mastering.rulebook import RuleBook
@@ -46,7 +46,7 @@ class AreaReader:
         self._area = Area(book)
         self._known: dict[str, Entry | None] = dict(supposing or {})
         self._profiles: dict[str, Profile | None] = {}
-        self._candidates: dict[str, Candidates | None] = {}
+        self._candidates: dict[str, Candidates] = {}
         self._marked = {bucket for bucket, _ in context.documents.parts(CROWDS)}
 
     def read(self, leads: Leads) -> Area:
@@ -118,7 +118,9 @@ class AreaReader:
                 self._area.no_longer_common.add(bucket)
             profiles = [profile for id in members if (profile := self._profile(id))]
             if index_of(bucket):
-                self._candidates[bucket] = Candidates(profiles)
+                self._candidates[bucket] = {}
+                for profile in profiles:
+                    file_under(self._candidates[bucket], profile)
                 if is_marked or bucket in left:
                     yield from (profile.id for profile in profiles)
             elif is_marked or bucket in left or bucket in sought or any(bucket in _seeks(each) for each in profiles):
@@ -140,7 +142,7 @@ class AreaReader:
             if not (candidates := self._candidates.get(bucket)):
                 continue
             index = index_of(bucket)
-            for other in candidates.for_record(record, own_source=family.within_source):
+            for other in offered(candidates, record, family.within_source):
                 if other.id in inside:
                     continue
                 if record.same or other.same:
@@ -148,8 +150,8 @@ class AreaReader:
                     fallbacks = (each for rules in family.by_source.values() for each in rules.fallbacks)
                     linked = any(fit(each, record.values, other.values) for each in fallbacks)
                 else:
-                    back = record.rules is not other.rules and any(links_between(other, record, index))
-                    linked = back or any(links_between(record, other, index))
+                    back = record.rules is not other.rules and Pair(other, record, index).is_linked()
+                    linked = back or Pair(record, other, index).is_linked()
                 if linked:
                     yield other.id
 

@@ -1,12 +1,12 @@
 """Links between records that share no identifier: finding the candidates, and judging how well they fit."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product, starmap
 from typing import NamedTuple
 
 from onewell.mastering.likeness import cells, metres, similarity
-from onewell.mastering.profile import Comparison, Fallback, Profile, Values, hashed, in_conflict
+from onewell.mastering.profile import Comparison, Fallback, Profile, Values, bucket_name, in_conflict
 
 _CLEARLY_MORE_ALIKE = 0.05
 _MUCH_MORE_ALIKE = 0.15
@@ -46,26 +46,31 @@ class Link(NamedTuple):
         return self.record.rules.fallbacks[self.number]
 
 
-class FallbackIndex(NamedTuple):
+class FallbackIndex:
     """Buckets by the exact keys of some fallbacks and, if they have a distance key, by grid cell."""
 
-    id: str
-    exact: tuple[str, ...]
-    place: str | None
-    radius: float
+    def __init__(self, id: str, exact: tuple[str, ...], place: str | None, radius: float) -> None:
+        self.id, self.radius, self._exact, self._place = id, radius, exact, place
+        self.keys = (*exact, place) if place else exact
+        self._needed, self._scale = frozenset(self.keys), f"|{radius}"
 
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (*self.exact, self.place) if self.place else self.exact
-
-    def buckets(self, realm: str, values: Values, *, around: bool = False) -> list[str]:
-        if not all(map(values.__contains__, self.keys)):
-            return []
-        parts = [values[key] for key in self.exact]
-        if self.place:
-            near = [cell for each in values[self.place] for cell in cells(each, self.radius, around=around)]
-            parts.append(near if len(values[self.place]) == 1 else sorted(set(near)))
-        return hashed(f"{realm}|{self.radius}", self.keys, parts, self.id)
+    def buckets(self, realm: str, values: Values) -> tuple[list[str], list[str]]:
+        """Those that a record is in, and those that hold its candidates."""
+        if not values.keys() >= self._needed:
+            return [], []
+        realm += self._scale
+        combinations = product(*map(values.__getitem__, self._exact))
+        if not self._place:
+            names = [self.id + bucket_name(realm, self.keys, each) for each in combinations]
+            return names, names
+        filed, around = [], []
+        for combination in combinations:
+            for position in values[self._place]:
+                near = cells(position, self.radius)
+                names = [self.id + bucket_name(realm, self.keys, (*combination, cell)) for cell in near]
+                filed.append(names[0])
+                around += names
+        return (filed, around) if len(values[self._place]) == 1 else (sorted(set(filed)), sorted(set(around)))
 
 
 def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
@@ -99,12 +104,32 @@ def fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
     return Fit(sum(similarities) / len(similarities) if similarities else 1.0, farthest)
 
 
-def links_between(record: Profile, other: Profile, index: str) -> Iterator[Link]:
-    """By those of the record's fallbacks that use one index."""
-    for number, fallback in enumerate(record.rules.fallbacks):
-        usable = fallback.index_id == index and (fallback.within_source or record.source != other.source)
-        if usable and (found := fit(fallback, record.values, other.values)):
-            yield Link(number, record, other, found)
+class Pair(NamedTuple):
+    """Two records that one index has brought together. `record`'s fallbacks judge them."""
+
+    record: Profile
+    other: Profile
+    index_id: str
+
+    def link(self, number: int) -> Link | None:
+        record, other, index_id = self
+        fallback = record.rules.fallbacks[number]
+        usable = fallback.index_id == index_id and (fallback.within_source or record.source != other.source)
+        found = usable and fit(fallback, record.values, other.values)
+        return Link(number, record, other, found) if found else None
+
+    def numbers(self) -> Sequence[int]:
+        """Those of the fallbacks that use the index."""
+        return self.record.rules.by_index.get(self.index_id, ())
+
+    def is_linked(self) -> bool:
+        return any(map(self.link, self.numbers()))
+
+
+def strictest(pairs: Sequence[Pair]) -> Link:
+    """The link of the first fallback that one of the pairs passes, as one must."""
+    tries = sorted((number, place) for place, pair in enumerate(pairs) for number in pair.numbers())
+    return next(link for number, place in tries if (link := pairs[place].link(number)))
 
 
 def index_of(bucket: str) -> str:
@@ -112,39 +137,45 @@ def index_of(bucket: str) -> str:
     return bucket[: bucket.find(":") + 1]
 
 
-class Candidates:
-    """The records of one bucket, by source, so that a source's own records cost nothing to pass over."""
-
-    def __init__(self, records: Iterable[Profile]) -> None:
-        self._by_source: dict[str, list[Profile]] = {}
-        for record in records:
-            # What a steward has joined may have any source's rules, so it is offered to every record.
-            self._by_source.setdefault("" if record.same else record.source, []).append(record)
-
-    def for_record(self, record: Profile, *, own_source: bool) -> Iterator[Profile]:
-        for source, others in self._by_source.items():
-            if own_source or record.same or source != record.source:
-                yield from (
-                    other
-                    for other in others
-                    if other.id != record.id and (record.same or other.same or not in_conflict(record, other))
-                )
+Candidates = dict[str, list[Profile]]
+"""The records of one bucket, by source, so that a source's own records cost nothing to pass over."""
 
 
-def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[tuple[Profile, Profile, str]]:
-    """The arguments for `links_between`. A record in a too-common bucket is in no pair under its fallbacks."""
-    members = defaultdict(list)
-    for profile in profiles:
-        for bucket in profile.buckets:
-            members[bucket].append(profile)
-    filed = {bucket: Candidates(each) for bucket, each in members.items() if index_of(bucket) and bucket not in common}
-    for record in profiles if filed else ():
-        own_source = any(fallback.within_source for fallback in record.rules.fallbacks)
-        open_to = {index_of(bucket) for bucket in record.buckets if bucket not in common}
-        pairs = {
-            (other.id, index): other
-            for bucket in record.probes
-            if bucket in filed and (index := index_of(bucket)) in open_to
-            for other in filed[bucket].for_record(record, own_source=own_source)
-        }
-        yield from ((record, other, index) for (_, index), other in pairs.items())
+def file_under(candidates: Candidates, record: Profile) -> None:
+    # What a steward has joined may have any source's rules, so it is offered to every record.
+    candidates.setdefault("" if record.same else record.source, []).append(record)
+
+
+def offered(candidates: Candidates, record: Profile, own_source: bool) -> Iterator[Profile]:
+    for source, others in candidates.items():
+        if own_source or record.same or source != record.source:
+            for other in others:
+                if other.id != record.id and (record.same or other.same or not in_conflict(record, other)):
+                    yield other
+
+
+def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
+    """A record in a too-common bucket is in no pair under its fallbacks."""
+    seeking = [record for record in profiles if record.probes]
+    filed: dict[str, Candidates] = defaultdict(dict)
+    for record in seeking:
+        for bucket in record.buckets:
+            if bucket not in common:
+                file_under(filed[bucket], record)
+    for record in seeking:
+        rules, alone = record.rules, {record.source}
+        is_in_no_crowd = not common or not any(bucket in common for bucket in record.buckets)
+        open_to = None if is_in_no_crowd else {index_of(bucket) for bucket in record.buckets if bucket not in common}
+        pairs = {}
+        for bucket in record.probes:
+            candidates = filed.get(bucket)
+            if not candidates or (candidates.keys() == alone and not (rules.within_source or record.same)):
+                continue
+            index_id = index_of(bucket)
+            for other in (
+                offered(candidates, record, rules.within_source) if open_to is None or index_id in open_to else ()
+            ):
+                # Under the same rules two records fit each other equally, so only the first need find the second.
+                if other.rules is not rules or record.id < other.id or not is_in_no_crowd:
+                    pairs[other.id, index_id] = Pair(record, other, index_id)
+        yield from pairs.values()

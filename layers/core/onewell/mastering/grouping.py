@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from onewell.mastering.component import Component, bits
-from onewell.mastering.fallbacks import Link, find_pairs, links_between
+from onewell.mastering.fallbacks import Link, Pair, find_pairs, strictest
 from onewell.mastering.passes import Passes
 from onewell.mastering.profile import TOO_COMMON, Profile, buckets_of
 from onewell.values import T
@@ -44,37 +44,41 @@ def group(
     """Group whole components. `common` names the too-common buckets, when not all their records are given."""
     if common is None:
         common = too_common(profiles)
-    units = [
-        _unit(sorted(members, key=rank))
-        for members in _connected(profiles, lambda each: each.same and [(each.realm, id) for id in each.same])
-    ]
-    unit_of = {member.id: unit.profile.id for unit in units for member in unit.members}
+    units = [_Unit(each, [each]) for each in profiles if not each.same]
+    declared = [each for each in profiles if each.same]
+    for members in _connected(declared, [[(each.realm, id) for id in each.same] for each in declared]):
+        units.append(_unit(sorted(members, key=rank)))
     sought = {bucket for unit in units for bucket in unit.profile.seeks if bucket not in common}
-    ties: dict[str, set[Any]] = {unit.profile.id: sought.intersection(unit.profile.buckets) for unit in units}
-    links: dict[str, list[Iterable[Link]]] = defaultdict(list)
-    for record, other, index in find_pairs([member for unit in units for member in unit.members], common):
-        ends = unit_of[record.id], unit_of[other.id]
-        # Records that are tied already are compared only if their exact keys turn out not to join them.
-        found: Iterable[Link] = links_between(record, other, index)
-        if ties[ends[0]].isdisjoint(ties[ends[1]]):
-            if not (found := list(found)):
+    ties: list[set[Any]] = [sought.intersection(unit.profile.buckets) for unit in units]
+    unit_of = {member.id: number for number, unit in enumerate(units) for member in unit.members if member.probes}
+    pairs: dict[str, list[Pair]] = defaultdict(list)
+    for pair in find_pairs([member for unit in units for member in unit.members], common):
+        ours, theirs = ends = unit_of[pair.record.id], unit_of[pair.other.id]
+        # Records that are tied already are compared only if nothing stricter turns out to join them.
+        if ties[ours].isdisjoint(ties[theirs]):
+            if not pair.is_linked():
                 continue
-            for end in ends:
-                ties[end].add(ends)
-        links[ends[0]].append(found)
+            ties[ours].add(ends)
+            ties[theirs].add(ends)
+        pairs[pair.record.id].append(pair)
 
     result = Grouping()
-    for component in _connected(units, lambda unit: ties[unit.profile.id]):
+    for component in _connected(units, ties):
+        ids = sorted([member.id for unit in component for member in unit.members])
         if len(component) == 1 or _all_agree([unit.profile for unit in component], sought):
-            result.groups.append(sorted(member.id for unit in component for member in unit.members))
+            result.groups.append(ids)
+            continue
+        within = [pair for id in ids for pair in pairs.get(id, ())]
+        if _is_lone_pair(component, sought):
+            result.groups.append(ids)
+            result.links.append(strictest(within))
         else:
-            theirs = (link for unit in component for found in links.get(unit.profile.id, ()) for link in found)
-            _settle(component, theirs, common, result)
+            _settle(component, within, common, result)
     return result
 
 
 def too_common(profiles: Iterable[Profile]) -> set[str]:
-    sizes = Counter(bucket for profile in profiles for bucket in profile.buckets)
+    sizes = Counter([bucket for profile in profiles for bucket in profile.buckets])
     return {bucket for bucket, size in sizes.items() if size > TOO_COMMON}
 
 
@@ -102,9 +106,8 @@ def _unit(members: list[Profile]) -> _Unit:
     return _Unit(profile, [member._replace(rules=best.rules) for member in members])
 
 
-def _connected(items: Sequence[T], ties_of: Callable[[T], Collection[Any]]) -> Iterator[list[T]]:
+def _connected(items: Sequence[T], ties: Sequence[Collection[Any]]) -> Iterator[list[T]]:
     """The items in sets, such that any two with a tie in common are in one set."""
-    ties = [ties_of(item) for item in items]
     holders = defaultdict(list)
     for index, own in enumerate(ties):
         for tie in own:
@@ -129,20 +132,31 @@ def _all_agree(records: list[Profile], sought: set[str]) -> bool:
     first = records[0]
     if len(first.seeks) != 1 or first.seeks[0] not in sought:
         return False
-    if any(each.seeks != first.seeks or each.apart for each in records):
+    keys: set[str] = set()
+    for each in records:
+        if each.seeks != first.seeks or each.apart:
+            return False
+        keys.update(each.rules.must_agree)
+    return not keys or all(
+        len({tuple(each.values[key]) for each in records if key in each.values}) <= 1 for key in keys
+    )
+
+
+def _is_lone_pair(units: list[_Unit], sought: set[str]) -> bool:
+    """Two records that only fallbacks tie. Their link can have no rival."""
+    if len(units) != 2 or units[0].profile.same or units[1].profile.same:
         return False
-    keys = {key for each in records for key in each.rules.must_agree}
-    return all(len({tuple(each.values[key]) for each in records if key in each.values}) <= 1 for key in keys)
+    return sought.intersection(units[0].profile.buckets).isdisjoint(units[1].profile.buckets)
 
 
-def _settle(units: list[_Unit], links: Iterable[Link], common: Collection[str], result: Grouping) -> None:
+def _settle(units: list[_Unit], pairs: list[Pair], common: Collection[str], result: Grouping) -> None:
     component = Component(
         [unit.profile for unit in units], [{each.source for each in unit.members} for unit in units], common
     )
     component.place()
-    if len(set(component.master_of)) > 1 and (links := list(links)):
+    if pairs and len(set(component.master_of)) > 1:
         place: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
-        result.links += Passes(component, place).run(links)
+        result.links += Passes(component, place).run(pairs)
     ids = {
         master: sorted(member.id for index in bits(master.members) for member in units[index].members)
         for master in dict.fromkeys(component.master_of)

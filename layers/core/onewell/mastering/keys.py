@@ -1,7 +1,8 @@
 """Match keys: reading a record's values for a key, in the form in which they are compared."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field
@@ -116,29 +117,56 @@ class MatchKey:
         self._normalise = _NORMALISERS.get(spec.normalize or "")
         self._ignored = {comparable(value) for value in spec.ignore_values if not is_empty(value)}
         self._default = [] if is_empty(spec.default) else [comparable(spec.default)]
-        self.has_default = bool(self._default)
+        self.is_normalised = self._normalise is not None
+        self.needs_text = bool(self._ignored) or not self._is_position
 
-    def values(self, found: list[Any], masters: Mapping[str, str]) -> list[str]:
-        """`masters` gives the master of each reference that has one."""
-        values = [
-            text if len(text) <= _LONGEST_KEPT_WHOLE else digest(text)
-            for value in found
-            for text in self._texts(value, masters)
-            if text and text not in self._ignored
-        ]
+    def values(self, found: list[tuple[Any, str]], masters: Mapping[str, str]) -> list[str]:
+        """`found` has each value with its `comparable` text. `masters` gives each reference's master, if it has one."""
+        values, normalise, ignored = [], self._normalise, self._ignored
+        for value, text in found:
+            if text in ignored:
+                continue
+            if normalise:
+                texts = normalise(text) if type(value) is str or not is_container(value) else ()
+            elif self._is_position:
+                texts = (position_text(value),)
+            else:
+                texts = (masters.get(value, text) if self.follows_masters and type(value) is str else text,)
+            for each in texts:
+                if each and (each := each.casefold() if normalise else each) not in ignored:
+                    values.append(each if len(each) <= _LONGEST_KEPT_WHOLE else digest(each))
         return (sorted(set(values)) if len(values) > 1 else values) or self._default
 
-    def _texts(self, value: Any, masters: Mapping[str, str]) -> Sequence[str | None]:
-        if self._ignored and comparable(value) in self._ignored:
-            return ()
-        if self._is_position:
-            return [position_text(value)]
-        text = comparable(value)
-        if self.follows_masters and type(value) is str:
-            return [masters.get(value, text)]
-        if self._normalise:
-            return () if is_container(value) else [each and each.casefold() for each in self._normalise(text)]
-        return [text]
+
+class Place:
+    """Keys that find the same values in a record, and so look for them once."""
+
+    def __init__(self, keys: Sequence[MatchKey]) -> None:
+        self._keys, self._find = keys, keys[0].found
+        self._needs_text = any(key.needs_text for key in keys)
+        self._defaults = self._read([], {})
+        # Names, operators and counties recur, and taking them apart is slow.
+        is_worth_keeping = any(key.is_normalised for key in keys) and not any(key.follows_masters for key in keys)
+        self._of_text = lru_cache(4096)(lambda text: self._read([text], {})) if is_worth_keeping else None
+
+    def values(self, record: Json, masters: Mapping[str, str]) -> Mapping[str, list[str]]:
+        """By key id. A key without values is left out."""
+        if not (found := self._find(record)):
+            return self._defaults
+        if self._of_text and len(found) == 1 and type(found[0]) is str and len(found[0]) <= _LONGEST_KEPT_WHOLE:
+            return self._of_text(found[0])
+        return self._read(found, masters)
+
+    def _read(self, found: list[Any], masters: Mapping[str, str]) -> Mapping[str, list[str]]:
+        texts = [(value, comparable(value) if self._needs_text else "") for value in found]
+        return {key.id: values for key in self._keys if (values := key.values(texts, masters))}
+
+
+def places(keys: Iterable[MatchKey]) -> list[Place]:
+    alike: dict[str, dict[str, MatchKey]] = {}
+    for key in keys:
+        alike.setdefault(key.place, {})[key.id] = key
+    return [Place(list(each.values())) for each in alike.values()]
 
 
 def _values_finder(path: Path, test: Test | None) -> Callable[[Json], list[Any]]:

@@ -62,9 +62,11 @@ def _likeness(one: str, other: str) -> float:
 
 def position_text(value: Any) -> str | None:
     """A longitude and latitude as a key value. None for anything else, and for the placeholder 0, 0."""
-    if type(value) is not list or len(value) < 2 or not all(type(each) in (int, float) for each in value[:2]):
+    if type(value) is not list or len(value) < 2:
         return None
     longitude, latitude = value[:2]
+    if type(longitude) not in (int, float) or type(latitude) not in (int, float):
+        return None
     usable = abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude)
     return f"{longitude:.6f},{latitude:.6f}" if usable else None
 
@@ -72,7 +74,7 @@ def position_text(value: Any) -> str | None:
 @lru_cache(maxsize=65536)
 def _point(text: str) -> Point:
     """Metres from the Earth's centre, where neither the poles nor the date line are special."""
-    longitude, latitude = (math.radians(float(each)) for each in text.split(","))
+    longitude, latitude = map(math.radians, map(float, text.split(",")))
     across = _EARTH_RADIUS_METRES * math.cos(latitude)
     return across * math.cos(longitude), across * math.sin(longitude), _EARTH_RADIUS_METRES * math.sin(latitude)
 
@@ -82,8 +84,11 @@ def metres(first: str, second: str) -> float:
     return math.dist(_point(first), _point(second))
 
 
-def cells(position: str, radius: float, *, around: bool) -> list[str]:
-    """The grid cell that holds a position or, with `around`, every cell within the radius of it."""
-    size, reach = radius * _CELL_IN_RADII, radius if around else 0
-    spans = [range(int((each - reach) // size), int((each + reach) // size) + 1) for each in _point(position)]
+def cells(position: str, radius: float) -> list[str]:
+    """The grid cells within the radius of a position, first the one that holds it."""
+    size = radius * _CELL_IN_RADII
+    spans = []
+    for each in _point(position):
+        own, low, high = int(each // size), int((each - radius) // size), int((each + radius) // size)
+        spans.append((own, low) if low < own else (own, high) if high > own else (own,))
     return [f"{x} {y} {z}" for x, y, z in product(*spans)]

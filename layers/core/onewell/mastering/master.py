@@ -5,7 +5,7 @@ from functools import partial
 
 from onewell.access.principal import admin_group
 from onewell.mastering.merge_rules import MergeRules
-from onewell.mastering.merging import Choice, decide, merge
+from onewell.mastering.merging import Choice, Merged, decide, merge
 from onewell.mastering.ranking import UPDATED_AT, Offer, unlisted_order
 from onewell.records.kinds import parse_kind
 from onewell.records.meta import named_paths, renamed
@@ -17,8 +17,7 @@ from onewell.values import Json, canonical
 def build_master(
     id: str, contributors: Sequence[Json], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
 ) -> Json:
-    described = {name[1] for record in contributors for name in named_paths(record.get("meta", ()))}
-    data, choices = merge(contributors, rules, pins, described)
+    merged = merge(contributors, rules, pins)
     kind = max(parse_kind(record["kind"]) for record in contributors)
     record: Json = {
         "id": id,
@@ -26,11 +25,11 @@ def build_master(
         "acl": {role: _shared_groups(contributors, role) or [admin_group(partition)] for role in ("viewers", "owners")},
         "legal": legal_block(_all(contributors, "legaltags"), _all(contributors, "otherRelevantDataCountries")),
         "ancestry": {"parents": sorted(f"{each['id']}:{each['version']}" for each in contributors)},
-        "data": data,
+        "data": merged.data,
     }
     if tags := _tags(contributors, rules):
         record["tags"] = tags
-    if meta := _meta(contributors, choices):
+    if meta := _meta(contributors, merged):
         record["meta"] = meta
     return record
 
@@ -53,9 +52,12 @@ def _tags(contributors: Sequence[Json], rules: MergeRules) -> dict[str, str]:
     return {name: decide(offers, rules.default)[1][0].value for name, offers in by_name.items()}
 
 
-def _meta(contributors: Sequence[Json], choices: dict[Path, Choice]) -> list[Json]:
+def _meta(contributors: Sequence[Json], merged: Merged) -> list[Json]:
+    if not (described := [record for record in contributors if record.get("meta")]):
+        return []
+    choices = merged.choices({name[1] for record in described for name in named_paths(record["meta"])})
     combined: dict[bytes, Json] = {}
-    for record in unlisted_order([record for record in contributors if record.get("meta")]):
+    for record in unlisted_order(described):
         won = {at: choice.origin for at, choice in choices.items() if choice.winner is record}
         for item in renamed(record["meta"], partial(_survivals, record, won, choices)):
             names = item.get("propertyNames")

@@ -1,6 +1,6 @@
 """Blends contributors' `data` into a master's, and notes where each value came from."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from onewell.mastering.merge_rules import UNLISTED, ElementRules, MergeRules, Node, Rule
@@ -25,9 +25,33 @@ class Choice(NamedTuple):
         return self.among if self.member is None else _members(self.among, self.member)
 
 
+class Taken(NamedTuple):
+    """The members of an object that one contributor won under a plain order of sources."""
+
+    winner: Json
+    path: Path
+    names: Collection[str]
+    rule: Rule
+    among: Sequence[Offer]
+
+
 class Merged(NamedTuple):
     data: Json
-    choices: dict[Path, Choice]
+    taken: Sequence[Taken]
+    """Most values. They are noted in bulk, since few callers ask about each."""
+    decided: dict[Path, Choice]
+    """The others."""
+
+    def choices(self, attributes: Container[Step] | None = None) -> dict[Path, Choice]:
+        """By place in the master. Of the values taken in bulk, only those under `attributes`, if given."""
+        choices = {
+            (at := (*path, name)): Choice(winner, at, rule, among, name)
+            for winner, path, names, rule, among in self.taken
+            if attributes is None or len(path) == 1 or path[1] in attributes
+            for name in names
+            if attributes is None or len(path) > 1 or name in attributes
+        }
+        return choices | self.decided
 
 
 class _Element(NamedTuple):
@@ -36,13 +60,11 @@ class _Element(NamedTuple):
     """By path inside the element."""
 
 
-def merge(
-    contributors: Sequence[Json], rules: MergeRules, pins: Sequence[Json] = (), traced: Container[Step] | None = None
-) -> Merged:
-    """`pins` are stewards' overrides. `traced` notes only the choices under some attributes, which is faster."""
-    merger = _Merger(rules.default, traced)
+def merge(contributors: Sequence[Json], rules: MergeRules, pins: Sequence[Json] = ()) -> Merged:
+    """`pins` are stewards' overrides."""
+    merger = _Merger(rules.default)
     offers = [Offer(record, record["data"]) for record in unlisted_order(contributors)]
-    merged = Merged(merger.children(("data",), rules.root, offers, ()), merger.choices)
+    merged = Merged(merger.children(("data",), rules.root, offers, ()), merger.taken, merger.choices)
     # Overrides from records that came together later may disagree, and then the latest stands.
     for pin in sorted(pins, key=lambda each: each["id"]):
         merged = _pinned(merged, pin, offers)
@@ -53,11 +75,11 @@ def _pinned(merged: Merged, pin: Json, offers: list[Offer]) -> Merged:
     path = parse_path(pin["attribute"])
     steward = {"id": pin["id"], "data": {"Source": pin["createUser"]}}
     lost = [Offer(record, value) for record, data in offers if not is_empty(value := value_at(data, path[1:]))]
-    choices = {at: choice for at, choice in merged.choices.items() if at[: len(path)] != path}
+    choices = {at: choice for at, choice in merged.choices().items() if at[: len(path)] != path}
     choices[path] = Choice(
         steward, path, Rule(f"overridden: {pin['reason']}", {}), [Offer(steward, pin["value"]), *lost]
     )
-    return Merged(replaced(merged.data, path[1:], pin["value"]), choices)
+    return Merged(replaced(merged.data, path[1:], pin["value"]), (), choices)
 
 
 def decide(offers: list[Offer], rules: Sequence[Rule]) -> tuple[Rule, list[Offer]]:
@@ -69,8 +91,9 @@ def decide(offers: list[Offer], rules: Sequence[Rule]) -> tuple[Rule, list[Offer
 
 
 class _Merger:
-    def __init__(self, default: list[Rule], traced: Container[Step] | None) -> None:
-        self._default, self._traced = default, traced
+    def __init__(self, default: list[Rule]) -> None:
+        self._default = default
+        self.taken: list[Taken] = []
         self.choices: dict[Path, Choice] = {}
 
     def children(self, path: Path, node: Node, parents: list[Offer], enclosing: Sequence[Rule]) -> Json:
@@ -79,17 +102,14 @@ class _Merger:
         one_order = rule.test is None and rule.strategy == "priority"
         # Under a plain order of sources, each name simply takes the first value that is not empty.
         merged: Json = {}
-        traced = self._traced
-        traces_all = traced is None or (len(path) > 1 and path[1] in traced)
         for record, parent in ranked(parents, rule) if one_order else parents:
             taken = {name: value for name, value in parent.items() if name not in merged and not is_empty(value)}
             merged |= taken
-            if one_order and (traces_all or (traced and len(path) == 1)):
-                for name in taken:
-                    if name not in node.children and (traces_all or name in (traced or ())):
-                        at = (*path, name)
-                        self.choices[at] = Choice(record, at, rule, parents, name)
-        for name in [name for name in merged if not one_order or name in node.children]:
+            if one_order and taken:
+                for name in node.children:
+                    taken.pop(name, None)
+                self.taken.append(Taken(record, path, taken, rule, parents))
+        for name in [name for name in node.children if name in merged] if one_order else list(merged):
             offers = _members(parents, name)
             if child := node.children.get(name):
                 merged[name] = self._ruled((*path, name), child, offers, child.rules or enclosing)

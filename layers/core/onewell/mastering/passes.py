@@ -1,11 +1,10 @@
 """Applies a component's fallback links, strictest first, and never uses one that has a rival."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping
 
 from onewell.mastering.component import Component, Master, Undecided
-from onewell.mastering.fallbacks import Link
+from onewell.mastering.fallbacks import Link, Pair
 
 _Edges = dict[Master, dict[Master, Link]]
 
@@ -15,17 +14,32 @@ class Passes:
         """`place` gives each record's index in the component."""
         self._component, self._place = component, place
 
-    def run(self, links: Sequence[Link]) -> list[Link]:
+    def run(self, pairs: Iterable[Pair]) -> list[Link]:
         """Returns the links that joined masters. Those left undecided become the component's cases."""
-        ordered = sorted(links, key=lambda link: (link.number, link.fit.rank, link.record.id, link.other.id))
-        used = []
-        for _, of_pass in groupby(ordered, key=lambda link: link.number):
-            for masters, joining in list(self._clusters(self._uncontested(self._edges(of_pass)))):
+        master_of, place = self._component.master_of, self._place
+        by_pass: dict[int, list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            for number in pair.numbers():
+                by_pass[number].append(pair)
+        links, used = [], []
+        for number in sorted(by_pass):
+            # Records that an earlier pass has joined are not compared again.
+            found = [
+                link
+                for pair in by_pass[number]
+                if master_of[place[pair.record.id]] is not master_of[place[pair.other.id]]
+                and (link := pair.link(number))
+            ]
+            if not found:
+                continue
+            found.sort(key=lambda link: (link.fit.rank, link.record.id, link.other.id))
+            links += found
+            for masters, joining in list(self._clusters(self._uncontested(self._edges(found)))):
                 if not self._hold_a_conflict(masters, joining):
                     used += joining
                     for master in masters[1:]:
                         self._component.join(masters[0], master)
-        self._component.undecided += self._cases(self._edges(ordered))
+        self._component.undecided += self._cases(self._edges(links))
         return used
 
     def _edges(self, links: Iterable[Link]) -> _Edges:

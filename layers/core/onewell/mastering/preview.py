@@ -80,7 +80,7 @@ class Preview:
                 if not all(id in records for id in (master, *ids)):
                     continue
                 pins = [each for id in ids for each in entries[id].decided("override")]
-                after = merge([records[id] for id in ids], self._rules.merging, pins, traced=()).data
+                after = merge([records[id] for id in ids], self._rules.merging, pins).data
                 if attributes := dict(_differences("data", records[master]["data"], after)):
                     yield {"masterId": master, "attributes": attributes}
 

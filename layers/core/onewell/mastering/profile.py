@@ -1,6 +1,8 @@
 """All that grouping knows about a record and its rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import product
 from typing import NamedTuple
@@ -9,6 +11,8 @@ import orjson
 
 TOO_COMMON = 500
 """A bucket that holds more records than this matches nothing."""
+
+_HASHER = blake2b(digest_size=10)
 
 Values = Mapping[str, Sequence[str]]
 
@@ -35,13 +39,26 @@ class Fallback(NamedTuple):
     """Starts the names of the buckets in which its candidates are."""
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rules:
     """One source's match rules, as key ids."""
 
     name: str
     priorities: tuple[tuple[str, ...], ...]
     must_agree: tuple[str, ...] = ()
     fallbacks: tuple[Fallback, ...] = ()
+
+    @cached_property
+    def within_source(self) -> bool:
+        return any(fallback.within_source for fallback in self.fallbacks)
+
+    @cached_property
+    def by_index(self) -> Mapping[str, Sequence[int]]:
+        """The numbers of the fallbacks that use each index."""
+        numbers: dict[str, list[int]] = {}
+        for number, fallback in enumerate(self.fallbacks):
+            numbers.setdefault(fallback.index_id, []).append(number)
+        return numbers
 
 
 class Profile(NamedTuple):
@@ -75,11 +92,14 @@ def in_conflict(first: Profile, second: Profile) -> bool:
 
 def buckets_of(realm: str, keys: Sequence[str], values: Values) -> list[str]:
     """Two records agree on all these keys exactly when they share a bucket."""
-    return hashed(realm, keys, [values.get(key, ()) for key in keys])
+    try:
+        combinations = product(*map(values.__getitem__, keys))
+    except KeyError:
+        return []
+    return [bucket_name(realm, keys, each) for each in combinations]
 
 
-def hashed(realm: str, keys: Sequence[str], values: Iterable[Sequence[str]], prefix: str = "") -> list[str]:
-    """A bucket for each combination of the keys' values."""
-    return [
-        prefix + blake2b(orjson.dumps((realm, keys, each)), digest_size=10).hexdigest() for each in product(*values)
-    ]
+def bucket_name(realm: str, keys: Sequence[str], combination: Sequence[str]) -> str:
+    hasher = _HASHER.copy()
+    hasher.update(orjson.dumps((realm, keys, combination)))
+    return hasher.hexdigest()

@@ -29,8 +29,11 @@ def source_of(record: Json) -> str:
 
 def unlisted_order(contributors: Sequence[Json]) -> list[Json]:
     """By source, then newest first, then the original hole, then by id. Every ranking breaks its ties this way."""
-    if len(contributors) == 1:
+    if len(contributors) <= 1:
         return list(contributors)
+    by_source = {source_of(record): record for record in contributors}
+    if len(by_source) == len(contributors):
+        return list(map(by_source.__getitem__, sorted(by_source)))
     return sorted(
         contributors, key=lambda record: (source_of(record), -_updated(record), _sidetrack(record), record["id"])
     )

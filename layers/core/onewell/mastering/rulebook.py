@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from math import prod
 
 import orjson
 
 from onewell.errors import Invalid, NotFound
 from onewell.mastering.fallbacks import index_of
-from onewell.mastering.keys import MatchKey
+from onewell.mastering.keys import places
 from onewell.mastering.match_rules import SYSTEM, SYSTEM_RULES, MatchRules, rule_family
 from onewell.mastering.merge_rules import UNLISTED, MergeRules
-from onewell.mastering.profile import Profile, buckets_of
+from onewell.mastering.profile import Profile, Values, buckets_of
 from onewell.mastering.ranking import source_of
 from onewell.records.kinds import parse_kind
 from onewell.values import Json, digest
@@ -48,7 +47,7 @@ class FamilyRules:
         # Fallbacks with the same exact keys share one index, whose grid suits the widest of them.
         by_reach = sorted((index for each in compiled for index in each.indexes), key=lambda index: index.radius)
         self.indexes = {index.id: index for index in by_reach}
-        self.within_source = any(each.within_source for rules in self.by_source.values() for each in rules.fallbacks)
+        self.within_source = any(rules.within_source for rules in self.by_source.values())
         self._shipped = shipped
         # The system rule compares a source's own ids, so it must not find records whose ids mean nothing elsewhere.
         self._sought = {
@@ -56,7 +55,7 @@ class FamilyRules:
             for governed in (False, True)
         }
         self._read = {
-            governed: _by_place(
+            governed: places(
                 key for each in compiled if not (governed and each.source == SYSTEM) for key in each.keys.values()
             )
             for governed in (False, True)
@@ -78,25 +77,30 @@ class FamilyRules:
         own = self.by_source.get(source) if source != SYSTEM else None
         if not (rules := own or self.by_source.get(self._shipped.source if governed else SYSTEM)):
             raise NotFound(f"No match rules for kind {record['kind']}")
-        values = {}
-        for alike in self._read[governed]:
-            found = alike[0].found(record)
-            for key in alike:
-                if (found or key.has_default) and (texts := key.values(found, masters)):
-                    values[key.id] = texts
+        values: dict[str, list[str]] = {}
+        for place in self._read[governed]:
+            values.update(place.values(record, masters))
+        if sum(map(len, values.values())) > len(values):
+            self._check_combinations(values, governed)
         realm = self.realm(record)
-        indexes = self.indexes.values()
-        has_several = sum(map(len, values.values())) > len(values)
-        for keys in (*self._sought[governed], *(index.keys for index in indexes)) if has_several else ():
+        buckets: list[str] = []
+        seeks: list[str] = []
+        probes: list[str] = []
+        for keys in self._sought[governed]:
+            buckets += (exact := buckets_of(realm, keys, values))
+            seeks = exact if keys == rules.priorities[0] else seeks
+        for index in self.indexes.values():
+            filed, around = index.buckets(realm, values)
+            buckets += filed
+            probes += around
+        buckets.sort()
+        return Profile(record["id"], source, rules, values, buckets, seeks, probes, realm)
+
+    def _check_combinations(self, values: Values, governed: bool) -> None:
+        for keys in (*self._sought[governed], *(index.keys for index in self.indexes.values())):
             if prod([len(values.get(key, ())) for key in keys]) > MAX_COMBINATIONS:
                 problem = f"the record has more than {MAX_COMBINATIONS:,} combinations of key values"
                 raise Invalid(self.labels(keys), problem)
-        exact = {keys: buckets_of(realm, keys, values) for keys in self._sought[governed]}
-        buckets, probes = list(chain(*exact.values())), list[str]()
-        for index in indexes:
-            buckets += (filed := index.buckets(realm, values))
-            probes += index.buckets(realm, values, around=True) if filed and index.place else filed
-        return Profile(record["id"], source, rules, values, sorted(buckets), exact[rules.priorities[0]], probes, realm)
 
     def labels(self, keys: Iterable[str]) -> str:
         return ", ".join(self.keys[key].label for key in keys)
@@ -113,13 +117,6 @@ class FamilyRules:
         return next(
             (keys for keys in self._sought[False] if bucket in buckets_of(profile.realm, keys, profile.values)), ()
         )
-
-
-def _by_place(keys: Iterable[MatchKey]) -> list[list[MatchKey]]:
-    places: dict[str, dict[str, MatchKey]] = {}
-    for key in keys:
-        places.setdefault(key.place, {})[key.id] = key
-    return [list(alike.values()) for alike in places.values()]
 
 
 class RuleBook:

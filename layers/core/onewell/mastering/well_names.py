@@ -6,7 +6,6 @@ digits `1 4` and the letters `H`. The last also has the former lease `JONES`.
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,42 +96,51 @@ def parse_well_name(text: str) -> WellName:
     text = _NUMBER_WORD.sub(
         " ", text[:200].upper().replace("_", "-").replace("'", "").replace("\u2019", "").replace("N/A", "")
     )
-    words, digits, letters = _parts(current := _BRACKETS.sub(" ", text))
+    former = _BRACKETS.findall(text)
+    words, digits, letters = _parts(current := _BRACKETS.sub(" ", text) if former else text)
     if words and _PLACEHOLDERS.issuperset(words):
         return WellName()
-    leases = dict.fromkeys(filter(None, map(_lease, [current, *_BRACKETS.findall(text)])))
+    tracts = _TRACT_LETTER.findall(current)
+    leases = [_lease(words, tracts), *(_lease(_parts(each)[0], _TRACT_LETTER.findall(each)) for each in former)]
     if len(words) > 2 and words[-1] == "UNIT":
         initials = "".join(word[0] for word in words)  # Units are also known by them.
-        leases[" ".join(sorted([initials, *_TRACT_LETTER.findall(current)]))] = None
+        leases.append(" ".join(sorted([initials, *tracts])))
     # BRITT A-6 2 is also written BRITT A 6 2, so here it does not matter which side a letter is on.
-    loose = sorted("".join([*letters, *(word for word in words if len(word) == 1)]))
-    whole = [*sorted(word for word in words if len(word) > 1), "#", *digits, *loose] if words else []
+    long, loose = [], "".join(letters)
+    for word in words:
+        if len(word) > 1:
+            long.append(word)
+        else:
+            loose += word
     return WellName(
-        tuple(leases), " ".join(digits), "".join(_parts(_TRACT_LETTER.sub("", current))[2]), " ".join(whole)
+        tuple(dict.fromkeys(filter(None, leases))),
+        " ".join(digits),
+        "".join(_parts(_TRACT_LETTER.sub("", current))[2] if tracts else letters),
+        " ".join([*sorted(long), "#", *digits, *sorted(loose)]) if words else "",
     )
 
 
-def _lease(text: str) -> str:
-    words = _parts(text)[0]
+def _lease(words: list[str], tracts: list[str]) -> str:
     telling = [word for word in words if word not in _COMMON_WORDS]
-    chosen = telling if any(len(word) > 2 for word in telling) else words
-    return " ".join(sorted([*chosen, *_TRACT_LETTER.findall(text)])) if words else ""
+    chosen = telling if max(map(len, telling), default=0) > 2 else words
+    return " ".join(sorted(chosen + tracts)) if words else ""
 
 
-@lru_cache(maxsize=4)  # A name without brackets or a tract letter is asked about three times.
-def _parts(text: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
-    words: list[str] = []
-    digits: list[str] = []
-    letters: list[str] = []
+def _parts(text: str) -> tuple[list[str], list[str], list[str]]:
+    """The words, the runs of digits, and the number's letters."""
+    words, digits, letters = [], [], []
     for match in _TOKEN.finditer(text):
         token = match[0]
+        if token.isdecimal():
+            digits.append(token.lstrip("0") or "0")
+            continue
         numbered = not token.isalpha() and any(map(str.isdigit, token))
         for run in _RUN.findall(token) if numbered else (token,):
             if run.isdigit():
                 digits.append(run.lstrip("0") or "0")
             elif run in _NOISE:
                 continue
-            elif len(run) <= _LONGEST_NUMBER_LETTERS if numbered else _is_part_of_number(text, match):
+            elif len(run) <= _LONGEST_NUMBER_LETTERS if numbered else len(run) <= 3 and _is_part_of_number(text, match):
                 letters.append(run)
             else:
                 words.append(_SPELLINGS.get(run, run))
@@ -141,7 +149,7 @@ def _parts(text: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
 
 def _is_part_of_number(text: str, match: re.Match[str]) -> bool:
     """The A of `1-A` and of `A-1`, and the H that ends `SMITH 1 H`; but not the initial in `1 E SMITH`."""
-    if len(match[0]) > 3 or not _LONE_NUMBER_LETTERS.fullmatch(match[0]):
+    if not _LONE_NUMBER_LETTERS.fullmatch(match[0]):
         return False
     before, after = text[: match.start()], text[match.end() :]
     return bool(

@@ -24,11 +24,11 @@ class Explainer:
         return {"results": results, "more": len(found) > MAX_RESULTS}
 
     def links(self, master: Json) -> Json:
-        contributors, (_, choices) = self._merged(master)
+        contributors, merged = self._merged(master)
         return {
             "masterId": master["id"],
             "contributors": [describe(record) for record in contributors],
-            "provenance": {format_path(path): choice.winner["id"] for path, choice in choices.items()},
+            "provenance": {format_path(path): choice.winner["id"] for path, choice in merged.choices().items()},
         }
 
     def explain(self, master: Json) -> Json:
@@ -80,7 +80,7 @@ def _name(record: Json) -> str:
 def _attributes(merged: Merged) -> list[Json]:
     attributes = []
     places: dict[object, int] = {name: place for place, name in enumerate(merged.data)}
-    for path, choice in sorted(merged.choices.items(), key=lambda each: places.get(each[0][1], 0)):
+    for path, choice in sorted(merged.choices().items(), key=lambda each: places.get(each[0][1], 0)):
         winner, rule, offers = choice.winner, choice.rule, choice.offers
         won = next((canonical(offer.value) for offer in offers if offer.record is winner), b"")
         others = [(offer, canonical(offer.value) == won) for offer in offers if offer.record is not winner]
