@@ -15,9 +15,9 @@ import zlib
 from pathlib import Path
 
 import orjson
-from isal import isal_zlib
 
 from benchmarks.inputs import SOURCES, WKS_KIND
+from onewell.bodies import encode
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 20000;
@@ -34,8 +34,7 @@ class Batch:
         self.name, self.version = secrets.token_hex(11), time.time_ns() // 1000
 
     def put(self, name: str, value: object, part: str = ".") -> None:
-        text = orjson.dumps(value)
-        self.items.append((f"main|{name}", part, isal_zlib.compress(text, 1) if len(text) >= 800 else text))
+        self.items.append((f"main|{name}", part, encode(value)))
 
     def store(self, record: dict, words: dict | None = None, note: dict | None = None) -> None:
         id = record["id"]

@@ -1,28 +1,19 @@
-"""JSON documents in the store, kept apart by data partition.
-
-A stored body is a format version byte, a codec byte and the payload.
-"""
+"""JSON documents in the store, kept apart by data partition."""
 
 import hashlib
-import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from isal import isal_zlib
 
-from onewell.errors import UnknownFormat
+from onewell import bodies
 from onewell.ports import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, Backend, Key, Transaction, Write
 from onewell.values import Json
 
-FORMAT_VERSION = 1
 MAIN = "."
 """The sort key of a document that is alone under its name, or the chief one there."""
 
-_PLAIN, _DEFLATED, _IN_FILE = (bytes([FORMAT_VERSION]) + codec for codec in (b"j", b"z", b"f"))
-_FILE_NAME = re.compile(rb"bodies/[0-9a-f]{64}/[0-9a-f]{64}")
-_WORTH_DEFLATING = 800  # DynamoDB charges by the kilobyte
 _ROOM_FOR_KEYS_AND_EVENT = 8 * 1024
 
 
@@ -73,7 +64,7 @@ class Documents:
 
     def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
         for part, item in self._store.query(self._prefix + name, after):
-            yield part, Document(item.revision, self.decode(item.body))
+            yield part, Document(item.revision, bodies.decode(item.body, self._files.get))
 
     def put(self, *puts: Put) -> bool:
         return self.commit([Change(puts)])[0]
@@ -85,7 +76,7 @@ class Documents:
         """Delete the files of big documents that were once under a name, and are no longer."""
         folder = self._folder(name)
         if stored := self._files.names(folder):
-            in_use = {file_of(item.body) for _, item in self._store.query(self._prefix + name)}
+            in_use = {bodies.file_of(item.body) for _, item in self._store.query(self._prefix + name)}
             self._files.delete([file for file in stored if file not in in_use])
 
     def index(self, keys: Iterable[Key], keep_seconds: int | None = None) -> None:
@@ -130,52 +121,24 @@ class Documents:
         return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex], change.redone)
 
     def _encode(self, name: str, value: Any, room: int) -> bytes:
-        text = orjson.dumps(value)
-        if len(text) < _WORTH_DEFLATING:
-            return _PLAIN + text
-        body = _DEFLATED + isal_zlib.compress(text, 1)
+        body = bodies.encode(value)
         if len(body) <= room:
             return body
         # Named by content, so a write that loses its race cannot damage the winner's file.
         file = f"{self._folder(name)}/{hashlib.sha256(body).hexdigest()}"
         self._files.put(file, body)
-        return _IN_FILE + file.encode()
+        return bodies.pointing_at(file)
 
     def _folder(self, name: str) -> str:
         return f"bodies/{hashlib.sha256((self._prefix + name).encode()).hexdigest()}"
 
     def _value(self, key: Key, body: bytes) -> Any:
         if self._remembered is None:
-            return self.decode(body)
+            return bodies.decode(body, self._files.get)
         known = self._remembered.get(key)
         if known is None or known[0] != body:
-            known = self._remembered[key] = (body, self.decode(body))
+            known = self._remembered[key] = (body, bodies.decode(body, self._files.get))
         return known[1]
-
-    def decode(self, body: bytes) -> Any:
-        header = body[:2]
-        if header == _DEFLATED:
-            return orjson.loads(isal_zlib.decompress(body[2:]))
-        if header == _PLAIN:
-            return orjson.loads(body[2:])
-        if header == _IN_FILE:
-            return self.decode(self._files.get(body[2:].decode()))
-        require_known("stored data", body[0])
-        raise UnknownFormat("stored data is damaged; run onewell verify")
-
-
-def plain_body(value: Any) -> bytes:
-    return _PLAIN + orjson.dumps(value)
-
-
-def file_of(body: bytes) -> str | None:
-    """Where a document that is too big for its item is."""
-    return body[2:].decode() if body[:2] == _IN_FILE and _FILE_NAME.fullmatch(body, 2) else None
-
-
-def require_known(what: str, format: int, known: int = FORMAT_VERSION) -> None:
-    if format > known:
-        raise UnknownFormat(f"{what} has format {format}, and this release reads format {known}; upgrade onewell")
 
 
 def _expiry(keep_seconds: int | None) -> int | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from onewell.documents import FORMAT_VERSION, require_known
+from onewell.bodies import FORMAT_VERSION, require_known
 from onewell.errors import Unavailable
 
 _SCHEMA = f"""

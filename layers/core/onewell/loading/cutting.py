@@ -14,8 +14,8 @@ from typing import Any, Self
 import orjson
 from isal import isal_zlib
 
+from onewell.bodies import FORMAT_VERSION, require_known
 from onewell.context import MESSAGE_IDS
-from onewell.documents import FORMAT_VERSION, require_known
 from onewell.loading.ledger import Ledger
 from onewell.ports import Files
 from onewell.spool import Spool

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from onewell.documents import FORMAT_VERSION, file_of, require_known
+from onewell.bodies import FORMAT_VERSION, file_of, require_known
 from onewell.errors import Invalid, LimitExceeded
 from onewell.operations.site import Row
 from onewell.ports import MAX_ITEM_BYTES, check_key, check_size

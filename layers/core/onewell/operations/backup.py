@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from onewell.documents import MAIN, Documents, Put, file_of, plain_body, require_known
+from onewell.bodies import encode, file_of, require_known
+from onewell.documents import MAIN, Documents, Put
 from onewell.errors import Conflict, NotFound
 from onewell.operations.archive import Archive, Packed, write_archive
 from onewell.operations.faults import Advance, Outcome
@@ -73,7 +74,7 @@ def require_whole(site: Site) -> None:
 
 
 def _rows(site: Site, archive: Archive, marker: Json, advance: Advance) -> Iterator[Row]:
-    yield Row((f"|{_UNFINISHED}", MAIN), plain_body(marker), 1)
+    yield Row((f"|{_UNFINISHED}", MAIN), encode(marker), 1)
     for row, file in archive:
         advance("Copying", 1)
         if _is_copied(row):

@@ -19,6 +19,7 @@ from onewell.records.kinds import Kind, parse_kind
 from onewell.records.model import split_version
 from onewell.records.repository import RECORD, Draft, Head
 from onewell.records.storage import WRITER
+from onewell.spool import Spool
 from onewell.values import Json, batched
 from onewell.wells.raw import RAW_KIND, raw_id
 from onewell.wells.writer import RowWriter
@@ -46,7 +47,7 @@ class Checks:
         self._each(self._ids(is_transformed), self._wks)
         self._each(self._listed(CASES), self._listed_cases)
         self._each(contributors(), self._entries)
-        self._each(contributors(), lambda workspace, ids: self._masters(workspace, Leads(records=set(ids))))
+        self._each(self._by_master(contributors()), lambda workspace, ids: self._masters(workspace, Leads(set(ids))))
         self._each(self._listed(CROWDS), lambda workspace, ids: self._masters(workspace, Leads(buckets=set(ids))))
         self._each(self._ids(lambda kind: kind.is_golden), self._unclaimed)
 
@@ -58,6 +59,15 @@ class Checks:
     def _ids(self, wanted: Callable[[Kind], bool]) -> Iterator[str]:
         catalogue = Workspace(self._context).records.catalogue
         return catalogue.ids(kind for kind in catalogue.kinds() if wanted(parse_kind(kind)))
+
+    def _by_master(self, ids: Iterable[str]) -> Iterator[str]:
+        """So that a master is merged in one batch, and not once for each of its contributors."""
+        with Spool() as spool:
+            for some in batched(ids, MESSAGE_IDS):
+                entries = Workspace(self._context).entries.get(some)
+                for id in some:
+                    spool.add((id in entries and entries[id].master) or "", id)
+            yield from (id for _, id in spool)
 
     def _listed(self, name: str) -> Iterator[str]:
         return (part for part, _ in self._context.documents.parts(name))

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from onewell.bodies import decode, require_known
 from onewell.context import MESSAGE_IDS
-from onewell.documents import MAIN, Documents, require_known
+from onewell.documents import MAIN, Documents
 from onewell.errors import Unavailable
 from onewell.mastering.entries import ENTRY, Entries, Entry
 from onewell.operations.checks import Checks
@@ -37,7 +38,6 @@ def verify(site: Site, advance: Advance, *, mend: bool) -> Outcome:
 class _Round:
     def __init__(self, site: Site, advance: Advance, mend: bool) -> None:
         self._site, self._advance, self._mend = site, advance, mend
-        self._bodies = Documents(site.backend, partition="")
         self._strays: dict[str, list[str]] = {}
         """For each partition that has records, the ids that have a match entry and no record."""
         self._postings = Spool()
@@ -61,7 +61,7 @@ class _Round:
         for row in rows:
             require_known("stored data", (body := row.body or b"\0")[0])
             try:
-                keys = self._index_keys(row, self._bodies.decode(body))
+                keys = self._index_keys(row, decode(body, self._site.backend.files.get))
                 needed += [(f"{row.partition}|{name}", member) for name, member in keys]
             except Unavailable:
                 raise
