@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -34,6 +35,7 @@ PRAGMA wal_autocheckpoint = 20000;
 PRAGMA journal_size_limit = 100000000;
 """
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")  # the last two for a quota, too
+_PATIENCE_SECONDS = 60
 _ROWS_TOGETHER = 2000
 
 
@@ -76,7 +78,9 @@ class Database:
             raise self._translated(error) from error
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.folder / "onewell.db", timeout=60, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(
+            self.folder / "onewell.db", timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
 
     def _prepare(self) -> None:
         with FileLock(self.folder / "schema.lock"):
@@ -118,13 +122,27 @@ class Database:
                     self._connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
                     self._synced = synced
                 with self._connection:
-                    self._connection.execute("BEGIN IMMEDIATE")
+                    self._begin()
                     yield self._connection
             except Exception as error:
                 self.stand_alone()
                 if isinstance(error, sqlite3.DatabaseError | OSError):
                     raise self._translated(error) from error
                 raise
+
+    def _begin(self) -> None:
+        """SQLite's own pauses grow to 100 ms, which is longer than another worker's whole commit."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        self._connection.execute("PRAGMA busy_timeout = 1")
+        try:
+            while not self._connection.in_transaction:
+                try:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                        raise
+        finally:
+            self._connection.execute(f"PRAGMA busy_timeout = {1000 * _PATIENCE_SECONDS}")
 
     @contextmanager
     def together(self) -> Iterator[None]:
