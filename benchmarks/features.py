@@ -21,7 +21,7 @@ from benchmarks.measuring import ONEWELL, measure, output
 from onewell.wells.export import write_xlsx
 from onewell.wells.rules import RULES
 
-SIZES = (1_000, 10_000)
+SIZES = (2_500, 25_000)
 
 
 @contextmanager

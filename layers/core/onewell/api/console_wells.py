@@ -1,10 +1,8 @@
 """Golden records in brief, for the console's map and its search."""
 
 import heapq
-import re
 from base64 import urlsafe_b64encode
-from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from onewell.api import paging
@@ -20,7 +18,6 @@ _ENTITIES = ("Well", "Wellbore")
 _FOUND = 50
 _ON_A_PAGE = 3 * MESSAGE_IDS
 _LONGEST_QUERY = 600
-_START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
 _POINT = parse_path("SpatialLocation.Wgs84Coordinates.features[0].geometry.coordinates")
 _FIELDS = ("id", "name", "api", "records", "longitude", "latitude")
 _DESCRIBED_BY = ("CURRENT_OPERATOR", "STATUS", "COUNTY", "PROJECT_NAME")
@@ -42,24 +39,12 @@ def positions(call: Call) -> Json:
 
 
 def search(call: Call) -> Json:
-    found = list(islice(_WellFinder(call.workspace, call.caller).every(_what(call), _entity(call)), _FOUND + 1))
+    found = list(islice(Finder(call.workspace, call.caller).suggestions(_what(call), _entity(call)), _FOUND + 1))
     rows = [
         [*_row(record), [str(value) for name in _DESCRIBED_BY if (value := _column(record["data"], name))]]
         for record in found[:_FOUND]
     ]
     return _table(call, (*_FIELDS, "about"), rows) | {"more": len(found) > _FOUND}
-
-
-class _WellFinder(Finder):
-    def every(self, what: str, entity: str) -> Iterator[Json]:
-        """Those of one entity: the exact ones, and then those whose name or number only starts so."""
-        start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
-        ids = chain(
-            (master for master, _ in self._by_id(what, None)),
-            self._by_name(what, whole=True),
-            *(self._by_name(text, whole=False) for text in dict.fromkeys([start, what])),
-        )
-        return self._readable(id for id in ids if id.split(":")[1] == entity)
 
 
 def _entity(call: Call) -> str:

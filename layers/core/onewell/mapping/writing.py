@@ -73,10 +73,21 @@ class Writer:
         if start > 1:
             node = self._outermost_array(path[1:start])
             keys += map(code.constant, path[1:start])
+        with code.scope():
+            self._steps(target, value, found.positions, node, keys, made_from)
+        if self._traced:
+            written = f"{found.origin}, {tuple_of(keys)}, {code.constant(target)}, {value}"
+            code.line(f"writes.append(({written}))")
+
+    def _steps(
+        self, target: Target, value: str, positions: list[str], node: str, keys: list[str], made_from: int
+    ) -> None:
+        """From `node`, which `keys` lead to, down to the value. Each further key is added to `keys`."""
+        code, path, start = self._code, target.path, len(keys)
         for depth, step in enumerate(path[start:], start):
             if not isinstance(step, str) and (depth > start or start == 1):
                 code.line(f"if type({node}) is not list: raise TypeError")
-            keys.append(key := self._key(path, depth, node, found.positions))
+            keys.append(key := self._key(path, depth, node, positions))
             last, named = depth == len(path) - 1, isinstance(step, str)
             new = value if last else "{}" if isinstance(path[depth + 1], str) else "[]"
             if last and target.merges:
@@ -91,10 +102,11 @@ class Writer:
             else:
                 is_revisit = path[:depth] in self._visited
                 self._visited.add(path[:depth])
+                if is_revisit and depth == len(path) - 2 and new == "{}" and not target.merges:
+                    # Most often an earlier operation has made the element, and this one only adds a member.
+                    code.line(f"try: {node}[{key}][{code.constant(path[-1])}] = {value}")
+                    code.open("except (TypeError, IndexError)")
                 node = self._element(node, key, new, replace=last, is_revisit=is_revisit)
-        if self._traced:
-            written = f"{found.origin}, {tuple_of(keys)}, {code.constant(target)}, {value}"
-            code.line(f"writes.append(({written}))")
 
     def _outermost_array(self, names: Path) -> str:
         """An operation that loops finds it once, as nothing that it writes can replace it."""

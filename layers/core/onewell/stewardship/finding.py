@@ -1,8 +1,9 @@
 """Finds the golden records that an id, API number or name stands for, among those that the caller may read."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from onewell.access.principal import Principal
@@ -20,6 +21,7 @@ from onewell.workspace import Workspace
 MAX_RESULTS = 20
 _SHORTEST_PART = 3
 _READ_TOGETHER = 100
+_START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
 _FEW = 1000
 _SAMPLE_OF_A_CROWD = 50
 
@@ -66,6 +68,16 @@ class Finder:
             if found := list(islice(self._readable(masters), MAX_RESULTS + 1)):
                 return found
         raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
+
+    def suggestions(self, what: str, entity: str) -> Iterator[Json]:
+        """Those of one entity: the exact ones, and then those whose name or number only starts so."""
+        start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
+        ids = chain(
+            (master for master, _ in self._by_id(what, None)),
+            self._by_name(what, whole=True),
+            *(self._by_name(text, whole=False) for text in dict.fromkeys([start, what])),
+        )
+        return self._readable(id for id in ids if id.split(":")[1] == entity)
 
     def may_see(self, decision: Json) -> bool:
         heads = self._records.heads(decision["recordIds"])
