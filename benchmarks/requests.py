@@ -48,6 +48,7 @@ def time_requests(local: Local, wells: list[dict]) -> dict[str, float]:
         return local.call("GET", f"{_STORAGE}/{masters[well['UWI']]}")["data"]["Status"] == f"Changed {began}"
 
     began = time.time()
+    median(explain, wells)  # The first request to touch a page would otherwise pay for reading the disk.
     return {request.__name__: median(request, wells) for request in (explain, search, change, read)}
 
 

@@ -1,6 +1,9 @@
 # Run by `sam build`. It fetches Linux wheels for Lambda's Python, so any machine can build it, without Docker.
 TARGET := $(ARTIFACTS_DIR)/python
 
+# botocore lists every service that it has a model of whenever a function starts, so the layer keeps only these.
+SERVICES := dynamodb s3 secretsmanager sns sqs sts
+
 define install
 	python3 -m pip install --quiet --no-compile --no-deps --only-binary :all: \
 		--python-version 3.13 --ignore-requires-python \
@@ -19,6 +22,7 @@ build-CoreLayer:
 	$(install)
 	cp -R onewell "$(TARGET)/"
 	rm -rf "$(TARGET)/onewell/cli"
+	find "$(TARGET)/botocore/data" -mindepth 1 -maxdepth 1 -type d $(SERVICES:%=! -name %) -exec rm -rf {} +
 	$(compile)
 
 build-ReadersLayer build-SnowflakeLayer:

@@ -1,4 +1,5 @@
 import copy as copying
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -291,3 +292,16 @@ def test_any_valid_definition_gives_json_whether_or_not_meta_is_followed(value, 
     traced = mapped({"a": value}, *entries, meta=[{"propertyNames": [name.removeprefix("data.")]}])
 
     assert canonical(plain.data) == canonical(traced.data)
+
+
+IN_AN_ELEMENT = st.sampled_from(["", ".a", ".b", ".a.b"])
+
+
+@settings(max_examples=300)
+@given(st.lists(VALUES, max_size=4), st.lists(st.tuples(IN_AN_ELEMENT, IN_AN_ELEMENT), min_size=2, max_size=4))
+def test_copies_that_share_a_pass_over_an_array_give_what_separate_entries_give(elements, pairs):
+    copies = [op("COPY", f"data.a[]{source}", f"data.A[]{target}") for source, target in pairs]
+
+    together, apart = mapped({"a": elements}, copies), mapped({"a": elements}, *([each] for each in copies))
+
+    assert (json.dumps(together.data), bool(together.warnings)) == (json.dumps(apart.data), bool(apart.warnings))

@@ -55,6 +55,13 @@ def test_what_a_function_imports_only_when_needed_is_in_its_layers(name, modules
     subprocess.run([*interpreter, "-c", f"import {modules}"], env=path, check=True)
 
 
+def test_the_layer_keeps_the_model_of_a_service_that_only_a_read_of_a_share_calls():
+    interpreter, path = python("SyncFunction")
+    code = "import botocore.session as s; s.Session().get_service_model('secretsmanager')"
+
+    subprocess.run([*interpreter, "-c", code], env=path, check=True)
+
+
 def test_every_sample_is_some_functions():
     assert {file.stem for file in (ROOT / "events").iterdir()} == {name for each in _SAMPLES.values() for name in each}
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from onewell.datasets.configuring import configure, is_monitoring_document, stage_all
 from onewell.errors import Invalid
 from onewell.jobs import Jobs, NewJob
 from onewell.mastering.rule_store import CheckedRules
@@ -32,11 +31,13 @@ class Checked(NamedTuple):
 class Applier:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._jobs = Jobs(workspace)
+        self._jobs = Jobs(workspace.context)
         self._prepared = 0
 
     def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
         """Documents of any type, told apart by shape. If one is refused, none is saved."""
+        from onewell.datasets.configuring import configure, is_monitoring_document, stage_all  # It is slow to import.
+
         monitoring, checked = {}, {}
         for index, document in enumerate(documents):
             with located(f"[{index}]"):

@@ -1,26 +1,13 @@
-"""Background jobs, which put stored records through the pipeline again after a change of configuration.
+"""Background jobs, which put stored records through the pipeline again after a change of configuration."""
 
-A planner splits a job into parts. Each part takes its records all the way to their masters, so a job whose
-parts are done has had its whole effect.
-"""
-
-import secrets
-from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from onewell.carrying import carry
-from onewell.context import MESSAGE_IDS
+from onewell.context import Context
 from onewell.documents import MAIN, Put
-from onewell.errors import Invalid, NotFound
-from onewell.mastering.match_rules import rule_family
-from onewell.mastering.preview import Preview
-from onewell.records.kinds import parse_pattern
-from onewell.values import Json, batched
-from onewell.wells.writer import RowWriter
-from onewell.workspace import Workspace
+from onewell.errors import NotFound
+from onewell.values import Json
 
-_KEEP_SECONDS = 30 * 24 * 3600
-_PARTS_SENT_TOGETHER = 50
+KEEP_SECONDS = 30 * 24 * 3600
 
 
 class NewJob(NamedTuple):
@@ -30,10 +17,8 @@ class NewJob(NamedTuple):
 
 
 class Jobs:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._context = workspace.context
-        self._documents = workspace.context.documents
+    def __init__(self, context: Context) -> None:
+        self._context, self._documents = context, context.documents
 
     def prepare(self, id: str | None = None, **task: Any) -> NewJob:
         """A job, by default under the correlation id. The task is one of these:
@@ -46,7 +31,7 @@ class Jobs:
         id = id or self._context.correlation_id
         rules = task.pop("preview", None)
         event = self._context.stamped({"queue": "planning", "job": id, "task": task})
-        return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, _KEEP_SECONDS))
+        return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, KEEP_SECONDS))
 
     def start(self, job: NewJob) -> str:
         self._documents.put(job.put)
@@ -69,57 +54,3 @@ class Jobs:
             **({"error": errors[0]} if errors else {}),
             **({"result": job["result"]} if "result" in job else {}),
         }
-
-    def handle(self, message: Json) -> None:
-        if "part" in message:
-            self._run_part(message)
-        elif message["task"]:
-            self._plan(message["job"], message["task"])
-        else:
-            self._preview(f"job|{message['job']}")
-
-    def give_up(self, message: Json, error: str) -> None:
-        self._note(f"job|{message['job']}", message.get("part", MAIN), {"records": 0, "masters": 0, "error": error})
-
-    def _preview(self, name: str) -> None:
-        if not (job := self._documents.get(name)) or not (document := job.value.get("preview")):
-            return
-        rules = self._workspace.rules
-        preview = Preview(
-            self._context, rules.current(), rules.supposing(rules.check(document)), rule_family(document["kind"])
-        )
-        try:
-            self._note(name, MAIN, {"result": preview.report()})
-        except Invalid as error:
-            self._note(name, MAIN, {"error": str(error)})
-
-    def _plan(self, id: str, task: Json) -> None:
-        # A planner that is retried may cut the parts differently, so each try names its own.
-        plan, parts, records = secrets.token_hex(4), 0, 0
-        for some in batched(batched(task.get("ids") or self._ids(task["kinds"]), MESSAGE_IDS), _PARTS_SENT_TOGETHER):
-            how = {"job": id, **{name: task.get(name) for name in ("source", "rebuild", "announce")}}
-            self._context.send(
-                "jobs", [{**how, "part": f"{plan}|{n}", "ids": ids} for n, ids in enumerate(some, parts)]
-            )
-            parts, records = parts + len(some), records + sum(map(len, some))
-        self._note(f"job|{id}", MAIN, {"plan": plan, "parts": parts, "records": records})
-
-    def _ids(self, wanted: Sequence[str] | None) -> Iterator[str]:
-        catalogue = self._workspace.records.catalogue
-        patterns = [parse_pattern(kind) for kind in wanted] if wanted else [None]
-        return catalogue.ids(sorted({kind for pattern in patterns for kind in catalogue.kinds(pattern)}))
-
-    def _run_part(self, message: Json) -> None:
-        ids = message["ids"]
-        if message["source"] is not None:
-            ids = RowWriter(self._context).rework(ids, message["source"])
-        heads = self._workspace.records.heads(ids)
-        if message["announce"]:
-            live = (head.record for head in heads.values() if not head.deleted)
-            self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
-        kinds = {id: head.record["kind"] for id, head in heads.items()}
-        masters = carry(self._workspace, kinds, errand=message["part"], rebuild=bool(message["rebuild"]))
-        self._note(f"job|{message['job']}", message["part"], {"records": len(message["ids"]), "masters": len(masters)})
-
-    def _note(self, name: str, part: str, value: Json) -> None:
-        self._documents.put(Put(name, part, value, keep_seconds=_KEEP_SECONDS))

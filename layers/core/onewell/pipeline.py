@@ -11,7 +11,7 @@ from onewell.context import MESSAGE_IDS, Context
 from onewell.datasets import outbox, schedule
 from onewell.documents import MAIN, Put
 from onewell.errors import Unavailable
-from onewell.jobs import Jobs
+from onewell.job_work import JobWork
 from onewell.loading import steps
 from onewell.loading.ledger import Ledger
 from onewell.mapping.transformation import is_transformed
@@ -92,7 +92,7 @@ def _handle(workspace: Workspace, queue: str, message: Json) -> None:
     if "load" in message:
         steps.handle(workspace, message)
     elif "job" in message:
-        Jobs(workspace).handle(message)
+        JobWork(workspace).handle(message)
     elif queue == "monitoring":
         schedule.handle(workspace.context, message)
     elif "linksTo" in message:
@@ -114,7 +114,7 @@ def _give_up(workspace: Workspace, queue: str, message: Json, error: Exception) 
         passage = Passage(workspace.context, "WKS_SYNC" if queue == "transform" else "WKE_SYNC", ids)
         passage.finish([Status(id, "FAILED", summary, 500) for id in ids])
     if "job" in message:
-        Jobs(workspace).give_up(message, summary)
+        JobWork(workspace).give_up(message, summary)
     if "load" in message:
         Ledger(workspace.context, message["load"]).fail(str(error) if isinstance(error, Unavailable) else summary)
     workspace.context.documents.put(Put(_GIVEN_UP + digest(message), MAIN, True, keep_seconds=24 * 3600))

@@ -3,7 +3,6 @@
 from onewell.access.principal import Role
 from onewell.api.routing import Call, Routes
 from onewell.applying import Applier
-from onewell.datasets.configuring import is_monitoring_document
 from onewell.errors import Invalid
 from onewell.values import Json
 
@@ -14,6 +13,8 @@ _MAX_DOCUMENTS, _MAX_FEEDS_AND_DATASETS = 500, 20_000
 @routes.add("POST", "/apply", Role.admin, body=list[Json], query="catalogue")
 def apply(call: Call) -> Json:
     """Save documents of any type, all or none."""
+    from onewell.datasets.configuring import is_monitoring_document  # It is slow to import.
+
     if not isinstance(documents := call.body(), list):
         raise Invalid("the body", "must be an array of documents")
     monitoring = sum(map(is_monitoring_document, documents))

@@ -130,9 +130,9 @@ def remaster(call: Call) -> Reply:
 @routes.add("GET", "/jobs/<id>", Role.admin)
 def get_job(call: Call) -> Json:
     """Read a job's progress and result."""
-    return Jobs(call.workspace).progress(call.path("id")[:128])
+    return Jobs(call.workspace.context).progress(call.path("id")[:128])
 
 
 def _started(call: Call, **task: Any) -> Reply:
-    jobs = Jobs(call.workspace)
+    jobs = Jobs(call.workspace.context)
     return Reply(202, {"correlationId": jobs.start(jobs.prepare(**task))})

@@ -8,6 +8,7 @@ from onewell.access.principal import Role
 from onewell.api import paging
 from onewell.api.routing import Call, Reply, Routes, header, record_id
 from onewell.errors import Forbidden, Invalid, NotFound
+from onewell.jobs import Jobs
 from onewell.records.kinds import parse_kind, parse_pattern
 from onewell.records.model import Lenient, SentRecord
 from onewell.records.projection import keep_only
@@ -113,9 +114,7 @@ def replay(call: Call) -> Reply:
     for index, kind in enumerate(kinds or ()):
         with located(f"filter.kinds[{index}]"):
             parse_pattern(kind)
-    from onewell.jobs import Jobs  # It brings the engines, which no other route here needs.
-
-    jobs = Jobs(call.workspace)
+    jobs = Jobs(call.workspace.context)
     return Reply(202, {"replayId": jobs.start(jobs.prepare(kinds=kinds, announce=True))})
 
 

@@ -23,6 +23,8 @@ class Code:
         self._constants: dict[str, Any] = {}
         self._variables = 0
         self._objects: dict[Path, str] = {(): "record"}
+        self.visiting: tuple[str, str] | None = None
+        """The index and the element, while several operations share one pass over their source array."""
 
     def constant(self, value: Any) -> str:
         name = f"k{len(self._constants)}"

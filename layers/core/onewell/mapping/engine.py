@@ -1,8 +1,10 @@
 """Compiles a mapping definition once, and applies it to raw records. Nothing here does I/O."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from itertools import groupby
 from typing import Any
 
 import orjson
@@ -11,7 +13,7 @@ from onewell.mapping.code import Code, tuple_of
 from onewell.mapping.definition import Definition, identify
 from onewell.mapping.meta import destinations
 from onewell.mapping.operations import Operation, compile_operation
-from onewell.mapping.reading import Found
+from onewell.mapping.reading import Found, one_pass
 from onewell.mapping.relationship_block import BLOCK, block_operation
 from onewell.mapping.running import Run, Surroundings
 from onewell.mapping.writing import Writer, Written, close_gaps, shape
@@ -98,7 +100,7 @@ class Mapping:
         targets = [shape(operation.target.path) for operation in self._operations()]
         passed_through = {target[:length] for target in targets for length in range(len(target))}
         for operations in self._entries:
-            _Entry(code, Writer(code, passed_through, traced=traced), operations).emit()
+            _Entry(code, Writer(code, passed_through, traced=traced), operations).emit(traced=traced)
         return code.build("data", "gapped", "appended", "writes")
 
     def _operations(self) -> list[Operation]:
@@ -121,7 +123,7 @@ class _Entry:
             for element in dict.fromkeys(self._awaited.values())
         }
 
-    def emit(self) -> None:
+    def emit(self, *, traced: bool) -> None:
         code = self._code
         first_waiting = min(self._awaited, default=len(self._operations))
         for operation in self._operations[first_waiting:]:
@@ -129,23 +131,41 @@ class _Entry:
             if operation.type != "CONSTANT" and not self._filled.keys().isdisjoint(_elements(operation)):
                 with code.scope():
                     self._note_filled(operation, operation.read(code))
-        for index, operation in enumerate(self._operations):
-            with code.scope():
-                found = operation.read(code)
-                if operation.type != "CONSTANT":
-                    self._note_filled(operation, found)
-                else:
-                    found = found._replace(positions=self._writer.each_written(operation.target.path))
-                if element := self._awaited.get(index):
-                    at = found.positions[: element.count(EACH)]
-                    code.open(f"if {tuple_of(at)} in {self._filled[element]}" if at else f"if {self._filled[element]}")
-                self._writer.write(operation.target, found, operation.label)
+        # With `meta` to follow, the order of the writes matters.
+        for arrays, run in groupby(enumerate(self._operations), lambda each: not traced and _paired_arrays(each[1])):
+            with one_pass(code, arrays[0]) if arrays else nullcontext():
+                for index, operation in run:
+                    with code.scope():
+                        self._emit(index, operation)
+
+    def _emit(self, index: int, operation: Operation) -> None:
+        code = self._code
+        found = operation.read(code)
+        if operation.type != "CONSTANT":
+            self._note_filled(operation, found)
+        else:
+            found = found._replace(positions=self._writer.each_written(operation.target.path))
+        if element := self._awaited.get(index):
+            at = found.positions[: element.count(EACH)]
+            code.open(f"if {tuple_of(at)} in {self._filled[element]}" if at else f"if {self._filled[element]}")
+        self._writer.write(operation.target, found, operation.label)
 
     def _note_filled(self, operation: Operation, found: Found) -> None:
         for element in _elements(operation):
             if filled := self._filled.get(element):
                 at = found.positions[: element.count(EACH)]
                 self._code.line(f"{filled}.add({tuple_of(at)})" if at else f"{filled} = True")
+
+
+def _paired_arrays(operation: Operation) -> tuple[Path, Path] | None:
+    """For a copy from each element of one array to the same element of another, the two arrays."""
+    if operation.type != "COPY":
+        return None
+    paths = operation.sources[0].path or (), operation.target.path
+    if any([step for step in path if type(step) is not str] != [EACH] for path in paths):
+        return None
+    source, target = (path[: path.index(EACH)] for path in paths)
+    return source, target
 
 
 def _elements(operation: Operation) -> list[Path]:

@@ -1,6 +1,7 @@
 """The source side of an operation: code that visits each value that it takes from the raw record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -72,22 +73,25 @@ def path_reader(path: Path, owners: Sequence[Conditional], partition: str) -> Re
     names = tuple(takewhile(lambda step: isinstance(step, str), path))
 
     def read(code: Code) -> Found:
-        node = code.variable(f"{code.raw_object(names[:-1])}.get({code.constant(names[-1])})")
-        indexes, elements, positions, picked = [], [], [], []
-        for step in path[len(names) :]:
+        rest, indexes, elements, positions, picked = path[len(names) :], [], [], [], []
+        if code.visiting:
+            index, node = code.visiting
+            rest, indexes, elements, positions = rest[1:], [index], [node], [index]
+        else:
+            node = _member(code, names)
+        for step in rest:
             if not isinstance(step, Marker):
                 node = step_into(code, node, step)
                 continue
-            code.open(f"if type({node}) is list")
-            index, element, done = code.variable(), code.variable(), None if step is EACH else code.variable("False")
-            code.open(f"for {index}, {element} in enumerate({node})")
+            done = None if step is EACH else code.variable("False")
+            index, node = _each_element(code, node)
             if done:
                 code.line(f"if {done}: break")
                 picked.append(done)
             else:
                 positions.append(index)
             indexes.append(index)
-            elements.append(node := element)
+            elements.append(node)
         passes = f" and {code.constant(test)}(record, {tuple_of(elements)})" if test else ""
         code.open(f"if {node} is not None{passes}")
         for done in picked:
@@ -95,6 +99,26 @@ def path_reader(path: Path, owners: Sequence[Conditional], partition: str) -> Re
         return Found(node, positions, f"({code.constant(path)}, {tuple_of(indexes)})")
 
     return read
+
+
+@contextmanager
+def one_pass(code: Code, array: Path) -> Iterator[None]:
+    """The readers that run inside all start from this array, and take their turns at each element."""
+    with code.scope():
+        code.visiting = _each_element(code, _member(code, array))
+        yield
+        code.visiting = None
+
+
+def _member(code: Code, names: Path) -> str:
+    return code.variable(f"{code.raw_object(names[:-1])}.get({code.constant(names[-1])})")
+
+
+def _each_element(code: Code, array: str) -> tuple[str, str]:
+    code.open(f"if type({array}) is list")
+    index, element = code.variable(), code.variable()
+    code.open(f"for {index}, {element} in enumerate({array})")
+    return index, element
 
 
 def step_into(code: Code, node: str, step: Step) -> str:
