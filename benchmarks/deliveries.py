@@ -117,7 +117,7 @@ def scale(datasets: int, days: int, folder: Path) -> None:
         site.show("a check with nothing due", site.check)
         site.show("a check that finds 100 late, and alerts", partial(site.check, 12.5))
         site.show("one dataset's day", partial(site.call, "GET", f"{API}/delivery/{DAY}?dsid=P.F0.D7"), 20)
-        site.show("one day's scores", partial(site.call, "GET", f"{API}/delivery?_project=score&_limit=-1"))
+        site.show("one day's scores", partial(site.call, "GET", f"{API}/delivery?_project=score&_limit=-1"), 10)
         site.show("the open alerts", partial(site.call, "GET", f"{API}/alert?status=open"))
         site.deliver(site.dsids[:100])
         site.show("the start of the next day", partial(site.check, 12))
@@ -152,7 +152,7 @@ def loads(folder: Path) -> None:
 if __name__ == "__main__":
     most = int(sys.argv[1]) if sys.argv[1:] else 10_000
     with tempfile.TemporaryDirectory() as root:
-        for datasets, days in ((most // 10, 0), (most // 10, 60), (most, 60)):
+        for datasets, days in ((most // 10, 10), (most // 10, 1000), (most, 60)):
             scale(datasets, days, Path(root, f"{datasets}-{days}"))
         loads(Path(root, "loads"))
         print(f"onewell deliveries, {most:,} rows: {measure([ONEWELL, 'deliveries', DAY], Path(root, f'{most}-60'))}")

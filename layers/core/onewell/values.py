@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -88,6 +88,15 @@ def is_empty(value: Any) -> bool:
     if type(value) is str:
         return not value or value.isspace()
     return not value and value != 0
+
+
+def filled_members(node: Json, besides: Container[str]) -> Json:
+    """Those that are not empty. Most are told apart without a call, as merging asks this of every value."""
+    return {
+        name: value
+        for name, value in node.items()
+        if name not in besides and ((value and not (type(value) is str and value.isspace())) or not is_empty(value))
+    }
 
 
 def canonical(value: Any) -> bytes:

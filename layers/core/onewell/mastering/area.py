@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from onewell.context import Context
 from onewell.mastering.entries import BUCKET, Entries, Entry
-from onewell.mastering.fallbacks import Candidates, Pair, file_under, fit, index_of, offered
+from onewell.mastering.fallbacks import Candidates, Pair, file_under, fit, index_of, may_pair, offered
 from onewell.mastering.grouping import Grouping, group
 from onewell.mastering.profile import TOO_COMMON, Profile
 from onewell.mastering.rulebook import RuleBook
@@ -143,7 +143,7 @@ class AreaReader:
                 continue
             index = index_of(bucket)
             for other in offered(candidates, record, family.within_source):
-                if other.id in inside:
+                if other.id in inside or not may_pair(record, other):
                     continue
                 if record.same or other.same:
                     # What a steward has joined goes by its best-ranked record's rules, which could be any source's.

@@ -80,7 +80,7 @@ def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) 
         nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
         return nearest <= comparison.within_metres, nearest
     if comparison.similarity is None and comparison.max_similarity is None:
-        shared = any(map(ours.__contains__, theirs))
+        shared = ours[0] == theirs[0] if is_one_pair else any(map(ours.__contains__, theirs))
         return shared, float(shared)
     best = similarity(ours[0], theirs[0]) if is_one_pair else max(starmap(similarity, product(ours, theirs)))
     highest = 1 if comparison.max_similarity is None else comparison.max_similarity
@@ -146,12 +146,16 @@ def file_under(candidates: Candidates, record: Profile) -> None:
     candidates.setdefault("" if record.same else record.source, []).append(record)
 
 
-def offered(candidates: Candidates, record: Profile, own_source: bool) -> Iterator[Profile]:
+def offered(candidates: Candidates, record: Profile, own_source: bool) -> list[Profile]:
+    found = []
     for source, others in candidates.items():
         if own_source or record.same or source != record.source:
-            for other in others:
-                if other.id != record.id and (record.same or other.same or not in_conflict(record, other)):
-                    yield other
+            found += others
+    return found
+
+
+def may_pair(record: Profile, other: Profile) -> bool:
+    return other.id != record.id and bool(record.same or other.same or not in_conflict(record, other))
 
 
 def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
@@ -176,6 +180,6 @@ def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator
                 offered(candidates, record, rules.within_source) if open_to is None or index_id in open_to else ()
             ):
                 # Under the same rules two records fit each other equally, so only the first need find the second.
-                if other.rules is not rules or record.id < other.id or not is_in_no_crowd:
+                if (record.id < other.id or other.rules is not rules or not is_in_no_crowd) and may_pair(record, other):
                     pairs[other.id, index_id] = Pair(record, other, index_id)
         yield from pairs.values()

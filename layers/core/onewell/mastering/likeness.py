@@ -1,7 +1,8 @@
 """How alike two names are, and how far apart two places."""
 
 import math
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -50,14 +51,19 @@ def _weight(word: str) -> int:
 
 
 def _likeness(one: str, other: str) -> float:
-    from rapidfuzz.distance import Indel  # Most requests compare no names, and start sooner without it.
-
     if one.isdigit() or other.isdigit():
         return 0.0
-    spelling = Indel.normalized_similarity(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0
+    spelling = _spelling()(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0
     if not (one.startswith(other) or other.startswith(one)):
         return spelling
     return max(spelling, _INITIAL if min(len(one), len(other)) == 1 else _ABBREVIATED)
+
+
+@cache
+def _spelling() -> Callable[..., float]:
+    from rapidfuzz.distance import Indel  # Most requests compare no names, and start sooner without it.
+
+    return Indel.normalized_similarity
 
 
 def position_text(value: Any) -> str | None:

@@ -7,7 +7,7 @@ from onewell.mastering.merge_rules import UNLISTED, ElementRules, MergeRules, No
 from onewell.mastering.ranking import Offer, ranked, unlisted_order
 from onewell.records.conditions import without_final_colon
 from onewell.records.paths import Path, Step, parse_path, value_at
-from onewell.values import Json, canonical, is_empty
+from onewell.values import Json, canonical, filled_members, is_empty
 
 
 class Choice(NamedTuple):
@@ -103,7 +103,7 @@ class _Merger:
         # Under a plain order of sources, each name simply takes the first value that is not empty.
         merged: Json = {}
         for record, parent in ranked(parents, rule) if one_order else parents:
-            taken = {name: value for name, value in parent.items() if name not in merged and not is_empty(value)}
+            taken = filled_members(parent, besides=merged)
             merged |= taken
             if one_order and taken:
                 for name in node.children:
