@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import os
 import random
 from contextlib import closing, suppress
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import httpx
+import psutil
 import pytest
 
 from onewell import spool
@@ -115,6 +117,21 @@ def test_an_editor_loads_only_what_they_own(platform):
 
     assert "no group that owns the source 'secret'" in wells["files"][0]["refused"]
     assert "no group that owns" in records["files"][0]["rejects"][0]["reason"]
+
+
+def test_a_server_shares_a_long_load_with_other_processes_and_takes_them_along_when_it_stops(onewell):
+    rows = (f"33053{number:05},LEASE {number}\n" for number in range(1, 3501))
+    onewell.write("many.csv", "".join(["API,Name\n", *rows]))
+    earlier = set(psutil.Process().children(recursive=True))
+    with onewell.serving() as url:
+        key = onewell("key", "create", "--role", "editor").strip()
+
+        assert "3,500 new" in onewell("load", "many.csv", ONEWELL_URL=url, ONEWELL_KEY=key)
+        started = set(psutil.Process().children(recursive=True)) - earlier
+
+    assert len(started) == min(os.cpu_count(), 3)
+    assert not any(process.is_running() for process in started)
+    assert len(onewell("export").splitlines()) == 3501
 
 
 def test_the_command_sends_files_to_a_server_and_fetches_the_rejects(onewell):

@@ -7,7 +7,7 @@ only after it was handled, so one interrupted by `kill -9` is at once the next i
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from filelock import FileLock, Timeout
 
@@ -71,19 +71,19 @@ class SqliteQueues:
                 time.sleep(_IDLE_SECONDS)
             on_step()
 
-    def work(self, consume: Consumer, stop: threading.Event) -> None:
+    def work(self, consume: Consumer, stop: threading.Event, besides: Container[str] = ()) -> None:
         while not stop.is_set():
             try:
-                if not self.step(consume):
+                if not self.step(consume, besides):
                     stop.wait(_IDLE_SECONDS)
             except Unavailable as error:
                 _log.error("the queues must wait: %s", error)
                 stop.wait(5)
 
-    def step(self, consume: Consumer) -> bool:
+    def step(self, consume: Consumer, besides: Container[str] = ()) -> bool:
         """Handle a message, from the earliest stage that has one. False if none is ready."""
         waiting = self.waiting()
-        for queue in filter(waiting.__contains__, _ORDER):
+        for queue in (each for each in _ORDER if each in waiting and each not in besides):
             ready = self._database.read(
                 "SELECT id, failures, length(body) FROM messages WHERE queue = ? AND failures < ? AND due <= ? "
                 "ORDER BY failures, due, id LIMIT ?",

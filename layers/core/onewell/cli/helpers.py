@@ -14,6 +14,7 @@ from onewell.memory import collect_garbage_rarely
 from onewell.pipeline import consume
 
 _WORTH_A_PROCESS = 3  # queue messages
+_LEFT = ("monitoring",)  # for the main process, where its alerts are shown
 _MOST_PROCESSES = 3  # more would mostly wait for SQLite's one writer
 
 
@@ -23,7 +24,9 @@ class Helpers:
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start_if_busy(self) -> None:
-        if not self._processes and sum(self._queues.waiting().values()) >= _WORTH_A_PROCESS:
+        if self._processes:
+            return
+        if sum(count for queue, count in self._queues.waiting().items() if queue not in _LEFT) >= _WORTH_A_PROCESS:
             command = [sys.executable, "-P", "-m", __name__, str(self._folder)]
             count = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
             self._processes = [subprocess.Popen(command, stdin=subprocess.PIPE) for _ in range(count)]
@@ -45,7 +48,7 @@ def _help(folder: Path) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     with closing(Embedded(folder)) as embedded:
-        embedded.queues.work(partial(consume, embedded.backend), stop)
+        embedded.queues.work(partial(consume, embedded.backend), stop, besides=_LEFT)
 
 
 if __name__ == "__main__":

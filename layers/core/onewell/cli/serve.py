@@ -59,9 +59,14 @@ def _application(local: Local) -> WSGIApplication:
 def _worker(local: Local) -> Iterator[None]:
     stop = threading.Event()
 
+    def consume(queue: str, body: bytes, last_try: bool) -> None:
+        if queue == "jobs":
+            local.helpers.start_if_busy()
+        local.consume(queue, body, last_try)
+
     local.embedded.queues.redrive()
     threads = [
-        threading.Thread(target=local.embedded.queues.work, args=(local.consume, stop), daemon=True),
+        threading.Thread(target=local.embedded.queues.work, args=(consume, stop), daemon=True),
         threading.Thread(target=_keep_time, args=(local, stop), daemon=True),
     ]
     for thread in threads:
