@@ -59,7 +59,7 @@ browser: .venv/installed-dev
 check-install:
 	PYTHON=$(PYTHON) sh tests/check_install.sh
 
-# SIZES='10000 100000' leaves out the million, which takes most of the time. Needs python3.13 and chromium.
+# SIZES='10000 100000' leaves out the million, which adds about an hour to the 25 minutes. Needs python3.13 and chromium.
 bench: sam .venv/installed-dev .tools/awslambdaric/installed
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
 	set -e; for name in load rows grouping; do $(BIN)/python -m benchmarks.$$name $(SIZES); done
