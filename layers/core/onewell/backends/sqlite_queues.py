@@ -23,6 +23,7 @@ Consumer = Callable[[str, bytes, bool], None]
 _ORDER = (CHANGES, "monitoring", "transform", "master", "planning", "sync", "jobs")
 _OF_RECORDS = (CHANGES, "transform", "master")
 _SMALL_BYTES = 2000
+# The + makes SQLite go by id, and not through a whole queue.
 _NEXT_SMALL = f"""SELECT queue, id, body FROM messages
     WHERE id > ? AND +queue IN {_OF_RECORDS} AND length(body) <= {_SMALL_BYTES} ORDER BY id LIMIT 1"""
 _LOCKS = 16

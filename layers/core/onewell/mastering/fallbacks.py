@@ -66,9 +66,9 @@ class FallbackIndex:
         filed, around = [], []
         for combination in combinations:
             for position in values[self._place]:
-                near = cells(position, self.radius)
+                own, near = cells(position, self.radius)
                 names = [self.id + bucket_name(realm, self.keys, (*combination, cell)) for cell in near]
-                filed.append(names[0])
+                filed.append(names[own])
                 around += names
         return (filed, around) if len(values[self._place]) == 1 else (sorted(set(filed)), sorted(set(around)))
 

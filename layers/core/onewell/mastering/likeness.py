@@ -90,11 +90,11 @@ def metres(first: str, second: str) -> float:
     return math.dist(_point(first), _point(second))
 
 
-def cells(position: str, radius: float) -> list[str]:
-    """The grid cells within the radius of a position, first the one that holds it."""
-    size = radius * _CELL_IN_RADII
-    spans = []
+def cells(position: str, radius: float) -> tuple[int, list[str]]:
+    """The grid cells within the radius of a position, after the place among them of the one that holds it."""
+    size, place, spans = radius * _CELL_IN_RADII, 0, []
     for each in _point(position):
-        own, low, high = int(each // size), int((each - radius) // size), int((each + radius) // size)
-        spans.append((own, low) if low < own else (own, high) if high > own else (own,))
-    return [f"{x} {y} {z}" for x, y, z in product(*spans)]
+        low, high = int((each - radius) // size), int((each + radius) // size)
+        spans.append((low,) if low == high else (low, high))
+        place = place * len(spans[-1]) + int(each // size) - low
+    return place, [f"{x} {y} {z}" for x, y, z in product(*spans)]
