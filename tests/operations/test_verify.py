@@ -182,3 +182,10 @@ def test_a_newer_format_is_refused_and_not_taken_for_damage(either):
         either.check(mend=True)
     answer = either.client.http("GET", f"/api/storage/v2/records/{wellbore('g1')}")
     assert "upgrade onewell" in answer.body["message"]
+
+
+def test_a_county_and_a_vendor_that_a_later_source_names_too_are_no_fault(onewell):
+    for source in ("first", "second"):
+        onewell("load", onewell.write(f"{source}.csv", "API,Name,County,IHS_ID\n3305300001,SMITH 1,McKenzie,7\n"))
+
+    assert "all is as the records and rules imply" in onewell("verify")

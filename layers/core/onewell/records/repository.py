@@ -182,7 +182,7 @@ class Repository:
         revision = head.revision if head else 0
         kind_changed = bool(head and (head.kind_changed or head.record["kind"] != record["kind"]))
         after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed, head.purged if head else 0)
-        puts.append(Put(name, MAIN, after[1:], revision, event))
+        puts.append(Put(name, MAIN, after[1:], revision, event or self._unseen(record)))
         return Plan(puts, Saved(after, event is not None or head is None), head)
 
     def _versioned(self, content: Json, earlier: Json | None) -> Json:
@@ -211,6 +211,10 @@ class Repository:
         if head and head.record["kind"] != record["kind"]:
             change["previousVersionKind"] = head.record["kind"]
         return self._enveloped(change, record)
+
+    def _unseen(self, record: Json) -> Json | None:
+        """The event of a write that no client can see. A match entry still follows its record's revision."""
+        return self._context.stamped({"master": [record["id"]]}) if parse_kind(record["kind"]).is_mastered else None
 
     def _enveloped(self, change: Json, record: Json) -> Json:
         event: Json = {"change": change}
