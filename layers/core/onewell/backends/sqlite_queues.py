@@ -108,7 +108,7 @@ class SqliteQueues:
     def _follow_through(self, consume: Consumer, first: int) -> bool:
         """Take a few records through every stage in one commit. If anything goes wrong, none of it has happened.
 
-        It needs no claims, as it holds the only right to write.
+        It takes no claims: it holds the only right to write, and a message that is handled twice does no harm.
         """
         try:
             with self._database.together():

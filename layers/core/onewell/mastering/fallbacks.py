@@ -112,9 +112,10 @@ class Pair(NamedTuple):
     index_id: str
 
     def link(self, number: int) -> Link | None:
-        record, other, index_id = self
+        """`number` is one of `numbers`."""
+        record, other, _ = self
         fallback = record.rules.fallbacks[number]
-        usable = fallback.index_id == index_id and (fallback.within_source or record.source != other.source)
+        usable = fallback.within_source or record.source != other.source
         found = usable and fit(fallback, record.values, other.values)
         return Link(number, record, other, found) if found else None
 
@@ -168,18 +169,17 @@ def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator
                 file_under(filed[bucket], record)
     for record in seeking:
         rules, alone = record.rules, {record.source}
-        is_in_no_crowd = not common or not any(bucket in common for bucket in record.buckets)
-        open_to = None if is_in_no_crowd else {index_of(bucket) for bucket in record.buckets if bucket not in common}
+        is_in_a_crowd = bool(common) and any(bucket in common for bucket in record.buckets)
         pairs = {}
         for bucket in record.probes:
             candidates = filed.get(bucket)
             if not candidates or (candidates.keys() == alone and not (rules.within_source or record.same)):
                 continue
             index_id = index_of(bucket)
-            for other in (
-                offered(candidates, record, rules.within_source) if open_to is None or index_id in open_to else ()
-            ):
+            if is_in_a_crowd and all(each in common for each in record.buckets if index_of(each) == index_id):
+                continue
+            for other in offered(candidates, record, rules.within_source):
                 # Under the same rules two records fit each other equally, so only the first need find the second.
-                if (record.id < other.id or other.rules is not rules or not is_in_no_crowd) and may_pair(record, other):
+                if (record.id < other.id or other.rules is not rules or is_in_a_crowd) and may_pair(record, other):
                     pairs[other.id, index_id] = Pair(record, other, index_id)
         yield from pairs.values()

@@ -62,9 +62,10 @@ class Checks:
 
     def _by_master(self, ids: Iterable[str]) -> Iterator[str]:
         """So that a master is merged in one batch, and not once for each of its contributors."""
+        stored = Workspace(self._context).entries
         with Spool() as spool:
             for some in batched(ids, MESSAGE_IDS):
-                entries = Workspace(self._context).entries.get(some)
+                entries = stored.get(some)
                 for id in some:
                     spool.add((id in entries and entries[id].master) or "", id)
             yield from (id for _, id in spool)
