@@ -118,6 +118,9 @@ def scale(datasets: int, days: int, folder: Path) -> None:
         site.show("a check that finds 100 late, and alerts", partial(site.check, 12.5))
         site.show("one dataset's day", partial(site.call, "GET", f"{API}/delivery/{DAY}?dsid=P.F0.D7"), 20)
         site.show("one day's scores", partial(site.call, "GET", f"{API}/delivery?_project=score&_limit=-1"), 10)
+        for name in ("scores", "summary"):
+            report = f"{API}/P?_function=report&name={name}&from={START.date() - timedelta(9)}&to={DAY}"
+            site.show(f"the {name} report of ten days", partial(site.call, "GET", report))
         site.show("the open alerts", partial(site.call, "GET", f"{API}/alert?status=open"))
         site.deliver(site.dsids[:100])
         site.show("the start of the next day", partial(site.check, 12))
