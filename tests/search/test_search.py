@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from onewell.search import searching
@@ -151,3 +154,14 @@ def test_a_scan_past_the_limit_is_refused_but_the_index_and_the_cursor_still_ser
     assert "query_with_cursor" in search(wells, "data.Note:old").body["message"]
     assert names(search(wells, "data.FacilityName:trollheim")) == "c"
     assert pages(wells, "data.Note:old") == ["", "c"]
+
+
+def test_the_first_search_uses_the_parser_tables_that_luqum_ships():
+    code = """
+import ply.yacc
+del ply.yacc.LRGeneratedTable
+from onewell.search.query import compile_query
+compile_query("a AND b")
+"""
+
+    subprocess.run([sys.executable, "-W", "error", "-c", code], check=True)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from luqum import tree
@@ -63,12 +65,23 @@ def compile_query(text: str) -> Query:
     bare = _QUOTED_OR_ESCAPED.sub("x", text)
     if refused := re.search(r"\bnested\s*\(|&&|\|\||(?<![^\s(:])!", bare):
         raise Invalid("query", f"{refused[0]!r} is not supported", "use AND, OR, NOT and plain paths")
-    from luqum.thread import parse  # Builds its parser when imported, which only a search should wait for.
-
     try:
-        return _compile(parse(text), None, 0)
+        return _compile(_lucene_parser()(text), None, 0)
     except ParseError as error:
         raise Invalid("query", f"cannot be parsed: {str(error)[:200]}") from error
+
+
+@cache
+def _lucene_parser() -> Callable[[str], Any]:
+    """Import luqum's parser so that it uses the tables that it ships, and writes nothing.
+
+    PLY rebuilds and rewrites the tables unless their signature equals the grammar's docstrings. luqum's signature
+    holds the indentation that Python has stripped from docstrings since 3.13, so it is stripped here too.
+    """
+    tables: Any = import_module("luqum.parsetab")
+    tables._lr_signature = re.sub(r"\n +", "\n", tables._lr_signature)
+    parse: Callable[[str], Any] = import_module("luqum.thread").parse
+    return parse
 
 
 def _compile(node: Any, field: str | None, depth: int) -> Query:
