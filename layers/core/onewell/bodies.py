@@ -2,13 +2,13 @@
 
 import re
 import threading
+import zlib
 from collections.abc import Callable
+from compression import zstd
 from pathlib import Path
 from typing import Any
 
 import orjson
-import zstandard
-from isal import isal_zlib
 
 from onewell.errors import UnknownFormat
 
@@ -20,15 +20,14 @@ VOCABULARY = Path(__file__).with_name("vocabulary.txt").read_bytes()
 _PLAIN, _WITH_VOCABULARY, _DEFLATED, _IN_FILE = (bytes([FORMAT_VERSION, codec]) for codec in b"jvzf")
 _FILE_NAME = re.compile(rb"bodies/[0-9a-f]{64}/[0-9a-f]{64}")
 _WORTH_COMPRESSING = 600  # With its key and event, a smaller one is within the kilobyte by which DynamoDB charges.
-_BEYOND_VOCABULARY = 32 * 1024  # A larger one repeats itself enough, and deflating is faster.
+_BEYOND_VOCABULARY = 32 * 1024  # A larger one repeats itself enough.
+_DICTIONARY = zstd.ZstdDict(VOCABULARY, is_raw=True)
 
 
 class _Zstandard(threading.local):
     def __init__(self) -> None:
-        dictionary = zstandard.ZstdCompressionDict(VOCABULARY, zstandard.DICT_TYPE_RAWCONTENT)
-        dictionary.precompute_compress(level=3)
-        self.compress = zstandard.ZstdCompressor(dict_data=dictionary, write_checksum=True).compress
-        self.decompress = zstandard.ZstdDecompressor(dictionary).decompress
+        options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: True}
+        self.compressor = zstd.ZstdCompressor(options=options, zstd_dict=_DICTIONARY.as_digested_dict)
 
 
 _zstandard = _Zstandard()
@@ -39,18 +38,18 @@ def encode(value: Any) -> bytes:
     if len(text) < _WORTH_COMPRESSING:
         return _PLAIN + text
     if len(text) < _BEYOND_VOCABULARY:
-        return _WITH_VOCABULARY + _zstandard.compress(text)
-    return _DEFLATED + isal_zlib.compress(text, 1)
+        return _WITH_VOCABULARY + _zstandard.compressor.compress(text, zstd.ZstdCompressor.FLUSH_FRAME)
+    return _DEFLATED + zlib.compress(text, 1)
 
 
 def decode(body: bytes, fetch: Callable[[str], bytes]) -> Any:
     header = body[:2]
     if header == _WITH_VOCABULARY:
-        return orjson.loads(_zstandard.decompress(body[2:]))
+        return orjson.loads(zstd.decompress(body[2:], _DICTIONARY))
     if header == _PLAIN:
         return orjson.loads(body[2:])
     if header == _DEFLATED:
-        return orjson.loads(isal_zlib.decompress(body[2:]))
+        return orjson.loads(zlib.decompress(body[2:]))
     if file := file_of(body):
         return decode(fetch(file), fetch)
     require_known("stored data", body[0])

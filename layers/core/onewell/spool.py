@@ -4,9 +4,8 @@ import heapq
 import marshal
 import tempfile
 from collections.abc import Iterator
+from compression import zstd
 from typing import Any, Self
-
-from isal import isal_zlib
 
 from onewell.values import batched
 
@@ -53,14 +52,14 @@ class Spool:
         self._held.sort(key=_key)
         blocks = []
         for block in batched(self._held, 1 + len(self._held) * _BLOCK_BYTES // (self._held_bytes + 1)):
-            blocks.append((self._file.tell(), self._file.write(isal_zlib.compress(marshal.dumps(block), 1))))
+            blocks.append((self._file.tell(), self._file.write(zstd.compress(marshal.dumps(block), 1))))
         self._runs.append(blocks)
         self._held, self._held_bytes = [], 0
 
     def _read(self, blocks: list[tuple[int, int]]) -> Iterator[tuple[Any, bytes]]:
         for start, size in blocks:
             self._file.seek(start)
-            yield from marshal.loads(isal_zlib.decompress(self._file.read(size)))
+            yield from marshal.loads(zstd.decompress(self._file.read(size)))
 
 
 def _key(entry: tuple[Any, bytes]) -> Any:

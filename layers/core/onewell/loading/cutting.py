@@ -6,13 +6,13 @@ well had better, whatever their files, as its golden record is then written once
 
 import re
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, Self
 
 import orjson
-from isal import isal_zlib
 
 from onewell.bodies import FORMAT_VERSION, require_known
 from onewell.context import MESSAGE_IDS
@@ -89,12 +89,12 @@ def keep_parts(files: Files, ledger: Ledger, parts: Iterable[bytes]) -> Json:
     """A planner that is retried may cut differently, so each try has a folder of its own."""
     folder, count = f"{ledger.scratch}/{secrets.token_hex(4)}", 0
     for count, part in enumerate(parts, 1):
-        files.put(f"{folder}/{count - 1}", bytes([FORMAT_VERSION]) + isal_zlib.compress(part, 1))
+        files.put(f"{folder}/{count - 1}", bytes([FORMAT_VERSION]) + zlib.compress(part, 1))
     return {"folder": folder, "parts": count}
 
 
 def read_part(files: Files, plan: Json, number: int) -> Json:
     stored = files.get(f"{plan['folder']}/{number}")
     require_known("the load", stored[0])
-    part: Json = orjson.loads(isal_zlib.decompress(stored[1:]))
+    part: Json = orjson.loads(zlib.decompress(stored[1:]))
     return part

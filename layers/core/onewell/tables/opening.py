@@ -1,13 +1,14 @@
 """Unpacks a file, and tells its format by its content."""
 
+import bz2
+import gzip
 import lzma
 import re
 import zlib
+from collections.abc import Callable
+from compression import zstd
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
-from typing import Any
-
-from isal import isal_zlib
-from xopen import xopen
 
 from onewell.errors import Invalid
 from onewell.tables.delimited import read_delimited
@@ -20,7 +21,13 @@ MAX_RATIO = 250
 """Well tables pack to between a third and a fiftieth."""
 
 _ANY_RATIO_BYTES = 32 * 1024 * 1024
-_BROKEN: tuple[Any, ...] = (OSError, EOFError, ImportError, isal_zlib.error, zlib.error, lzma.LZMAError)
+_BROKEN = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+_DECOMPRESSORS: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
+}
 _PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 
 
@@ -29,7 +36,7 @@ def unpack(file: Path, to: Path) -> None:
     try:
         if (size := file.stat().st_size) > MAX_BYTES:
             raise too_large()
-        with xopen(file, "rb", threads=0) as packed, to.open("wb") as plain:
+        with file.open("rb") as raw, _decompressed(raw) as packed, to.open("wb") as plain:
             while block := packed.read(1 << 20):
                 plain.write(block)
                 if plain.tell() > MAX_BYTES:
@@ -38,6 +45,11 @@ def unpack(file: Path, to: Path) -> None:
                     raise Invalid("", f"the file unpacks to more than {MAX_RATIO} times its size", "unpack it first")
     except _BROKEN as error:
         raise Invalid("", f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _decompressed(file: BufferedReader) -> BufferedIOBase:
+    start = file.peek()
+    return next((opener(file) for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), file)
 
 
 def unpacked_name(name: str) -> str:
