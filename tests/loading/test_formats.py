@@ -4,7 +4,9 @@ import bz2
 import gzip
 import io
 import json
+import lzma
 import zipfile
+from compression import zstd
 from datetime import date, datetime
 
 import duckdb
@@ -61,6 +63,8 @@ SAVED_AS = {
     "a.csv.gz": lambda _: gzip.compress(CLEAN),
     "packed without saying so.csv": lambda _: gzip.compress(CLEAN),
     "a.tsv.bz2": lambda _: bz2.compress(CLEAN.replace(b",", b"\t")),
+    "a.csv.xz": lambda _: lzma.compress(CLEAN),
+    "a.csv.zst": lambda _: zstd.compress(CLEAN),
     "a.xlsx": lambda _: workbook(wells=[HEADER, *TYPED]),
     "titled.xlsx": lambda _: workbook((2, 1), empty=[], wells=[["Wells of 2020"], [], HEADER, TYPED[0], [], TYPED[1]]),
     "a.jsonl": lambda _: "\n\n".join(objects()).encode("utf-8-sig"),
@@ -156,7 +160,7 @@ def test_a_line_of_json_that_is_broken_costs_only_itself(platform):
 
 
 def test_the_encoding_is_told_by_the_first_lines_that_show_it(platform, monkeypatch):
-    monkeypatch.setattr(text, "_SAMPLE_BYTES", 16)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 16)
 
     platform.load(("Name\n" + "\n" * 40 + "Peña 1\n").encode("cp1252"))
     mixed = "Name\nØst 1\n".encode() + b"\n" * 40 + "Peña 1\n".encode("cp1252")
@@ -211,3 +215,11 @@ def test_an_id_on_too_many_rows_rejects_those_rows_alone(platform, monkeypatch):
     report = platform.load("API,Name\n" + "3305300001,A\n" * 4 + "3305300002,B\n" * 2)
 
     assert (report["rejected"], report["new"], report["repeats"]) == (4, 1, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_one_accent_at_the_end_of_a_large_file_is_read_as_written(tmp_path, encoding):
+    lines = ["Name\n", *["A" * 999 + "\n"] * 9000, "Peña 1\n"]
+    (file := tmp_path / "large.csv").write_bytes("".join(lines).encode(encoding))
+
+    assert [line for _, line in text.Text(file).lines()] == lines

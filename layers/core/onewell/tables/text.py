@@ -1,31 +1,27 @@
 """Turns a user's file into lines of text."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from onewell.errors import Invalid
 
 MAX_LINE_CHARACTERS = 16 * 1024 * 1024
 
-_ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}
-_SAMPLE_BYTES = 4 * 1024 * 1024
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_BLOCK_BYTES = 4 * 1024 * 1024
 
 
 class Text:
     def __init__(self, path: Path) -> None:
-        # The library would rank by how natural the text looks, and so misread rare characters in valid UTF-8.
-        possible = from_bytes(
-            _sample(path), cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
-        )
-        fitting = [
-            codec for name, codec in _ENCODINGS.items() if any(name in each.could_be_from_charset for each in possible)
-        ]
-        if not fitting:
+        block = _first_block_beyond_ascii(path)
+        encoding = chardet.detect(
+            block, max_bytes=len(block) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+        )["encoding"]
+        if encoding is None:
             raise Invalid("", "the file is not UTF-8, UTF-16 or Windows-1252 text", "save it as UTF-8")
-        self._path, self._encoding = path, fitting[0]
+        self._path, self._encoding = path, encoding
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, each with its line ending."""
@@ -41,9 +37,9 @@ class Text:
                 raise Invalid("", f"the text changes its encoding after line {number}", "save it as UTF-8") from error
 
 
-def _sample(path: Path) -> bytes:
-    """The first whole lines that are not all ASCII, which every encoding would fit. UTF-16 needs an even length."""
+def _first_block_beyond_ascii(path: Path) -> bytes:
+    """Read past the ASCII, which fits any encoding, since a file may be too large to hand to chardet whole."""
     with path.open("rb") as file:
-        while (block := file.read(_SAMPLE_BYTES) + file.readline(MAX_LINE_CHARACTERS)) and block.isascii():
+        while (block := file.read(_BLOCK_BYTES) + file.readline(MAX_LINE_CHARACTERS)) and block.isascii():
             pass
-    return block + bytes(len(block) % 2) or b"ASCII"
+    return block
