@@ -3,13 +3,16 @@ BIN := .venv/bin
 VERSION_sam := aws-sam-cli==1.170.0
 VERSION_ministack := ministack==1.5.33 aws-sam-translator==1.115.0
 VERSION_awslambdaric := awslambdaric==4.2.3
+# fakesnow cannot be imported beside version 5 of the connector.
+VERSION_fakesnow := 'fakesnow[server]==0.12.1' snowflake-connector-python==4.8.1
 VERSION_checkov := checkov==3.4.20
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
-LOCK_LAYER := $(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.13 --python-platform linux \
+LOCK_LAYER := $(BIN)/uv pip compile --quiet --no-header --no-annotate --python-version 3.14 --python-platform linux \
 	--constraint constraints.txt
 
 export SAM_CLI_TELEMETRY := 0
 export AWS_EC2_METADATA_DISABLED := true
+export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 # The order of sets is part of what a seed must fix.
 test faults: export PYTHONHASHSEED := 0
 
@@ -20,7 +23,7 @@ install: .venv/installed
 demo: install
 	@$(BIN)/onewell demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev .tools/fakesnow/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
@@ -68,14 +71,14 @@ bench: sam .venv/installed-dev .tools/awslambdaric/installed
 
 lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) uv
-	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --upgrade --universal --python-version 3.14 \
 		--all-extras pyproject.toml --output-file constraints.txt
 	$(LOCK_LAYER) --group lambda > layers/core/CoreLayer.txt
 	$(LOCK_LAYER) --group readers | grep -vxFf layers/core/CoreLayer.txt > layers/core/ReadersLayer.txt
 	$(LOCK_LAYER) --group snowflake | grep -vxFf layers/core/CoreLayer.txt > layers/core/SnowflakeLayer.txt
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "onewell needs Python 3.11 or later")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 14) else "onewell needs Python 3.14 or later")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable .
 	$(BIN)/python -m compileall -q layers/core/onewell

@@ -14,6 +14,7 @@ os.environ.update(
     AWS_DEFAULT_REGION="us-east-1",
     AWS_EC2_METADATA_DISABLED="true",
     SAM_CLI_TELEMETRY="0",
+    SNOWFLAKE_DISABLE_PLATFORM_DETECTION="true",
 )
 for name in ("AWS_PROFILE", "AWS_ENDPOINT_URL", "ONEWELL_DATA", "ONEWELL_URL", "ONEWELL_KEY", "ONEWELL_PARTITION"):
     os.environ.pop(name, None)

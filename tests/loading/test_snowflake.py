@@ -1,11 +1,13 @@
 """The share, through the real connector and fakesnow's server on loopback."""
 
 import json
+import os
+import socket
+import subprocess
 import uuid
 from datetime import UTC, datetime
 
 import boto3
-import fakesnow
 import pytest
 import snowflake.connector
 from cryptography.hazmat.primitives import serialization
@@ -17,10 +19,9 @@ from onewell.lambdas import runtime
 from onewell.loading import syncing
 from onewell.loading.watermark import Watermark
 from onewell.pipeline import consume
-from tests.support.template import functions, module_of, sample_event
+from tests.support.template import ROOT, functions, module_of, sample_event
 
-# These come from within fakesnow and the connector.
-pytestmark = pytest.mark.filterwarnings("ignore:Arrow output on a DB-API", "ignore:Passing a key that is not a jwt.Key")
+_FAKESNOW = [ROOT / ".tools/fakesnow/bin/python", "-I", ROOT / "tests/support/fakesnow_server.py"]
 
 KEY = rsa.generate_private_key(65537, 2048).private_bytes(
     serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.BestAvailableEncryption(b"phrase")
@@ -29,8 +30,14 @@ KEY = rsa.generate_private_key(65537, 2048).private_bytes(
 
 @pytest.fixture(scope="module")
 def server():
-    with fakesnow.server(session_parameters={"CLIENT_TELEMETRY_ENABLED": False}) as arguments:
-        yield arguments
+    if not _FAKESNOW[0].exists():
+        pytest.fail("fakesnow is not installed; run `make .tools/fakesnow/installed`")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        process = subprocess.Popen([*_FAKESNOW, str(listener.fileno())], pass_fds=[listener.fileno()])
+        host, port = listener.getsockname()
+    with process:
+        yield {"account": "fakesnow", "user": "fake", "host": host, "port": port, "protocol": "http"}
+        process.kill()
 
 
 class View:
@@ -59,9 +66,8 @@ class View:
 
 @pytest.fixture
 def view(server):
-    server = {**server, "network_timeout": 30}
     with snowflake.connector.connect(
-        **{**server, "host": "127.0.0.1", "platform_detection_timeout_seconds": 0.0}
+        **server, password="snow", login_timeout=30, enable_server_session_keep_alive_auto_detection=False
     ) as connection:
         made = View(connection, server)
         made.create()
@@ -194,6 +200,17 @@ def test_a_share_that_stays_out_of_reach_fails_its_run_and_leaves_no_dead_letter
 
     assert "timed out" in platform.http("GET", f"/api/wells/v1/loads/{id}").body["error"]
     assert platform.embedded.queues.dead_letters() == 0
+
+
+def test_the_connector_is_told_not_to_probe_for_its_platform_before_it_connects(view, monkeypatch):
+    def connect(**_):
+        raise snowflake.connector.Error(f"probing is off: {os.environ['SNOWFLAKE_DISABLE_PLATFORM_DETECTION']}")
+
+    monkeypatch.setattr(snowflake.connector, "connect", connect)
+    monkeypatch.setattr(os, "environ", {})
+
+    with pytest.raises(Unavailable, match="probing is off: true"):
+        SnowflakeShare(json.dumps(view.settings)).count(None)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A `WELL_HEADERS` view in Snowflake."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -80,6 +81,8 @@ class SnowflakeShare:
 
     @contextmanager
     def _cursor(self) -> Iterator[Any]:
+        # Without this the connector probes cloud metadata addresses, and no argument of its stops that.
+        os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
         try:
             import snowflake.connector
         except ImportError as error:
@@ -90,9 +93,10 @@ class SnowflakeShare:
                 **self._settings.model_dump(include=named, exclude_none=True),
                 private_key=self._key,
                 session_parameters=_QUIET,
-                platform_detection_timeout_seconds=0.0,  # or else it probes cloud metadata addresses
+                enable_server_session_keep_alive_auto_detection=False,  # Always log out: no query runs on after us.
                 login_timeout=30,
-                network_timeout=600,
+                query_timeout=600,
+                request_timeout=600,
             ) as connection:
                 yield connection.cursor()
         except snowflake.connector.ProgrammingError as error:
