@@ -99,7 +99,7 @@ class Cloud(Application):
             message.tries += 1
         try:
             return self.invoke(function, event, is_doomed=any(message.is_doomed for message in messages))
-        except (Crash, Unavailable):
+        except Crash, Unavailable:
             return _FAILED
 
     def handle(self, event):
@@ -108,7 +108,7 @@ class Cloud(Application):
             try:
                 if (reply := super().handle(event))["statusCode"] != 503:
                     return reply
-            except (Crash, Unavailable):
+            except Crash, Unavailable:
                 pass
 
     def deliver(self, event):

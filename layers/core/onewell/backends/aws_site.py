@@ -132,8 +132,8 @@ class StackDeadLetters:
                 images = (change.get("NewImage", {}) for place, change in changes.items() if place <= last)
                 relay(self._backend, [orjson.loads(image["event"]["S"]) for image in images if "event" in image])
                 iterator = None if max(changes, default=0) >= last else page.get("NextShardIterator")
-        except (errors.TrimmedDataAccessException, errors.ResourceNotFoundException):
+        except errors.TrimmedDataAccessException, errors.ResourceNotFoundException:
             return False
-        except (LookupError, ValueError, Invalid, LimitExceeded):  # The change itself is what the relay failed on.
+        except LookupError, ValueError, Invalid, LimitExceeded:  # The change itself is what the relay failed on.
             return False
         return True

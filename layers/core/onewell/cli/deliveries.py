@@ -47,7 +47,7 @@ def print_table(headings: Sequence[str], rows: Sequence[tuple[Sequence[str], str
     """Each row comes with its style. rich's own tables take seconds for thousands of rows."""
     lines = [(headings, "bold"), *rows]
     widths = [max(len(cells[column]) for cells, _ in lines) for column in range(len(headings))]
-    texts = (plain("  ".join(map(str.ljust, cells, widths)).rstrip(), style) for cells, style in lines)
+    texts = (plain("  ".join(map(str.ljust, cells, widths, strict=False)).rstrip(), style) for cells, style in lines)
     console().print(Text("\n").join(texts), soft_wrap=True)
 
 

@@ -171,7 +171,7 @@ def _is_source_name(name: str) -> bool:
 def _record_id(text: str) -> str:
     try:
         return str(orjson.loads(text)["id"]).partition(":")[2]
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         return ""
 
 

@@ -62,7 +62,7 @@ def _check(record: Json, schema: Json, others: list[Json]) -> Json:
         return {"problem": f"is not a valid schema: {error.message[:200]}"}
     except Unresolvable as error:
         return {"problem": f"refers to {error.ref[:200]}, which was not given; nothing is fetched"}
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         return {"problem": "has a $ref or $id that is malformed, or that leads back to itself"}
     return {"errors": errors}
 

@@ -72,7 +72,7 @@ def _survivals(record: Json, won: dict[Path, Path], choices: dict[Path, Choice],
     if not finder(name)(record):
         return
     for at, origin in won.items():
-        if name[1] != origin[1] or not all(map(_same_step, name, origin)):
+        if name[1] != origin[1] or not all(map(_same_step, name, origin, strict=False)):
             continue
         place = at + name[len(origin) :]
         if not any(place[:length] in choices for length in range(len(at) + 1, len(place) + 1)):

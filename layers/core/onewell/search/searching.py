@@ -74,7 +74,7 @@ class Search:
         self._kinds = {
             kind
             for kind in workspace.records.catalogue.kinds()
-            if any(all(map(fnmatchcase, kind.lower().split(":"), pattern)) for pattern in patterns)
+            if any(all(map(fnmatchcase, kind.lower().split(":"), pattern, strict=False)) for pattern in patterns)
         }
         self._limit = request.limit or 10
         if request.sort and len(request.sort.field) != len(request.sort.order):

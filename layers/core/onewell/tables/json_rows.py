@@ -50,7 +50,7 @@ def _object(text: str) -> Json | None:
     try:
         value = json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
         orjson.dumps(value)
-    except (ValueError, RecursionError, TypeError):
+    except ValueError, RecursionError, TypeError:
         return None
     return value if isinstance(value, dict) else None
 
