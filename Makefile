@@ -1,4 +1,10 @@
-PYTHON ?= python3
+# Prefer 3.14, which has a wheel of every library, but take a later Python. pyenv's shims obey .python-version even when
+# 3.14 is not installed, so they are asked from outside the checkout, and for a version by name.
+locate = $(shell cd / && $(1) -c 'import sys; print(sys.executable)' 2>/dev/null)
+PYTHON_314 = $(call locate,PYENV_VERSION=3.14 python3.14)
+PYTHON_315 = $(call locate,PYENV_VERSION=3.15 python3.15)
+PYTHON ?= $(or $(PYTHON_314),$(PYTHON_315),$(call locate,python3),python3)
+CHECK_VERSION := -c 'import sys; sys.exit(0 if sys.version_info >= (3, 14) else "onewell needs Python 3.14 or later")'
 BIN := .venv/bin
 VERSION_sam := aws-sam-cli==1.170.0
 VERSION_ministack := ministack==1.5.33 aws-sam-translator==1.115.0
@@ -47,7 +53,7 @@ sam: .tools/sam/installed
 scan: .tools/checkov/installed
 	CKV_SKIP_PACKAGE_UPDATE_CHECK=true .tools/checkov/bin/checkov --config-file .checkov.yaml
 
-# Deploys the build to an emulator on loopback, and runs each function under Lambda's runtime client. Needs python3.13.
+# Deploys the build to an emulator on loopback, and runs each function under Lambda's runtime client. Needs python3.14.
 ministack: sam .venv/installed-dev .tools/ministack/installed .tools/awslambdaric/installed
 	$(BIN)/pytest tests/ministack
 
@@ -60,9 +66,9 @@ browser: .venv/installed-dev
 
 # Installs a built wheel, and then the last commit by its git URL, outside the checkout, and runs the demo on each.
 check-install:
-	PYTHON=$(PYTHON) sh tests/check_install.sh
+	PYTHON='$(PYTHON)' sh tests/check_install.sh
 
-# SIZES='10000 100000' leaves out the million, which adds about an hour to the 25 minutes. Needs python3.13 and chromium.
+# SIZES='10000 100000' leaves out the million, which adds about an hour to the 25 minutes. Needs python3.14 and chromium.
 bench: sam .venv/installed-dev .tools/awslambdaric/installed
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
 	set -e; for name in load rows grouping; do $(BIN)/python -m benchmarks.$$name $(SIZES); done
@@ -78,8 +84,8 @@ lock: .venv/installed-dev
 	$(LOCK_LAYER) --group snowflake | grep -vxFf layers/core/CoreLayer.txt > layers/core/SnowflakeLayer.txt
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 14) else "onewell needs Python 3.14 or later")'
-	$(PYTHON) -m venv .venv
+	@'$(PYTHON)' $(CHECK_VERSION)
+	@$(BIN)/python $(CHECK_VERSION) 2>/dev/null || '$(PYTHON)' -m venv --clear .venv
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable .
 	$(BIN)/python -m compileall -q layers/core/onewell
 	@touch $@
@@ -88,9 +94,9 @@ lock: .venv/installed-dev
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-# These tools need other versions of boto3, so each has an environment of its own. Two of them run the built functions.
-.tools/ministack/installed .tools/awslambdaric/installed: override PYTHON := python3.13
+# These tools need other versions of our libraries, so each has its own environment. Two of them run the built functions.
+.tools/ministack/installed .tools/awslambdaric/installed: override PYTHON = $(or $(PYTHON_314),python3.14)
 .tools/%/installed:
-	$(PYTHON) -m venv .tools/$*
+	'$(PYTHON)' -m venv .tools/$*
 	.tools/$*/bin/python $(PIP_INSTALL) $(VERSION_$*)
 	@touch $@

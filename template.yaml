@@ -46,7 +46,7 @@ Conditions:
 
 Globals:
   Function:
-    Runtime: python3.13
+    Runtime: python3.14
     Architectures: [x86_64]
     Handler: app.handler
     Timeout: 29
@@ -82,17 +82,17 @@ Resources:
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
-    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.14], CompatibleArchitectures: [x86_64]}
 
   ReadersLayer:
     Type: AWS::Serverless::LayerVersion
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
-    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.14], CompatibleArchitectures: [x86_64]}
 
   SnowflakeLayer:
     Type: AWS::Serverless::LayerVersion
     Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64}
-    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.13], CompatibleArchitectures: [x86_64]}
+    Properties: {ContentUri: layers/core, CompatibleRuntimes: [python3.14], CompatibleArchitectures: [x86_64]}
 
   # Data
 
