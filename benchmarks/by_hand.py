@@ -17,7 +17,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.inputs import SOURCES, WKS_KIND
-from onewell.bodies import encode
+from onewell.storage.codec import encode
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 20000;

@@ -14,21 +14,21 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from benchmarks.measuring import ONEWELL, measure
-from onewell.access.principal import Principal
-from onewell.api.authorizer import stated
+from onewell.api.authorizer import authorizer_context
 from onewell.api.openapi import ROUTES
 from onewell.api.routing import Api
-from onewell.backends.embedded import Embedded
-from onewell.context import Context
-from onewell.datasets import judging
-from onewell.datasets.deliveries import Deliveries
+from onewell.auth.principal import Principal
+from onewell.backends.sqlite.embedded import Embedded
+from onewell.core.json import batched
+from onewell.datasets.actions import report_queued_load
+from onewell.datasets.deliveries import evaluation
+from onewell.datasets.deliveries.reported_load import parse_load
+from onewell.datasets.deliveries.store import DeliveryStore
+from onewell.datasets.deliveries.update import Update
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.loads import parse_load
-from onewell.datasets.operating import report_queued_load
-from onewell.datasets.schedule import tick
-from onewell.datasets.update import Update
-from onewell.pipeline import consume
-from onewell.values import batched
+from onewell.datasets.scheduling.scheduler import tick
+from onewell.storage.context import Context
+from onewell.worker import consume
 
 API = "/api/dataset/v1"
 START = datetime.now(UTC).replace(hour=0, minute=0) + timedelta(days=1)
@@ -70,7 +70,7 @@ class Site:
             "path": path,
             "headers": {},
             "multiValueQueryStringParameters": parse_qs(query),
-            "requestContext": {"stage": "local", "authorizer": stated(Principal.operator("main"))},
+            "requestContext": {"stage": "local", "authorizer": authorizer_context(Principal.operator("main"))},
             "body": json.dumps(body),
         }
         if (response := self._api(event))["statusCode"] != 200:
@@ -92,10 +92,10 @@ class Site:
 
         def receive(update: Update) -> None:
             report = {"tenors": ["M01"], "history": True}
-            judging.receive(update, parse_load(report, update.delivery.id, at=self.now, id="run", origin="loader"))
+            evaluation.receive(update, parse_load(report, update.delivery.id, at=self.now, id="run", origin="loader"))
 
         for some in batched((DeliveryId(id, self.now.date() - timedelta(days_ago)) for id in dsids), 1000):
-            Deliveries(Context(self.backend, "main")).update(some, receive, create=True)
+            DeliveryStore(Context(self.backend, "main")).update(some, receive, create=True)
 
     def show(self, title: str, work: Callable[[], object], times: int = 1) -> None:
         read, start = self.store.read, time.process_time()
@@ -108,46 +108,50 @@ class Site:
 def scale(datasets: int, days: int, folder: Path) -> None:
     print(f"{datasets:,} datasets, {days} earlier days")
     with closing(Embedded(folder)) as embedded:
-        site = Site(embedded, datasets)
-        site.show("apply them", site.configure)
-        site.check()
-        site.deliver(site.dsids[100:])
+        installation = Site(embedded, datasets)
+        installation.show("apply them", installation.configure)
+        installation.check()
+        installation.deliver(installation.dsids[100:])
         for day in range(days):
-            site.deliver(site.dsids, day + 1)
-        site.show("a check with nothing due", site.check)
-        site.show("a check that finds 100 late, and alerts", partial(site.check, 12.5))
-        site.show("one dataset's day", partial(site.call, "GET", f"{API}/delivery/{DAY}?dsid=P.F0.D7"), 20)
-        site.show("one day's scores", partial(site.call, "GET", f"{API}/delivery?_project=score&_limit=-1"), 10)
+            installation.deliver(installation.dsids, day + 1)
+        installation.show("a check with nothing due", installation.check)
+        installation.show("a check that finds 100 late, and alerts", partial(installation.check, 12.5))
+        installation.show(
+            "one dataset's day", partial(installation.call, "GET", f"{API}/delivery/{DAY}?dsid=P.F0.D7"), 20
+        )
+        installation.show(
+            "one day's scores", partial(installation.call, "GET", f"{API}/delivery?_project=score&_limit=-1"), 10
+        )
         for name in ("scores", "summary"):
             report = f"{API}/P?_function=report&name={name}&from={START.date() - timedelta(9)}&to={DAY}"
-            site.show(f"the {name} report of ten days", partial(site.call, "GET", report))
-        site.show("the open alerts", partial(site.call, "GET", f"{API}/alert?status=open"))
-        site.deliver(site.dsids[:100])
-        site.show("the start of the next day", partial(site.check, 12))
+            installation.show(f"the {name} report of ten days", partial(installation.call, "GET", report))
+        installation.show("the open alerts", partial(installation.call, "GET", f"{API}/alert?status=open"))
+        installation.deliver(installation.dsids[:100])
+        installation.show("the start of the next day", partial(installation.check, 12))
 
 
 def loads(folder: Path) -> None:
     print("Loads")
     with closing(Embedded(folder)) as embedded:
-        site = Site(embedded, 5)
-        site.configure()
+        installation = Site(embedded, 5)
+        installation.configure()
 
         def post(dsid: str, size: int) -> None:
             events = [{"_id": str(number), "PRICE": number / 8} for number in range(size)]
-            site.call("POST", f"{API}/delivery/{dsid}:{DAY}?_project=status", {"events": events})
+            installation.call("POST", f"{API}/delivery/{dsid}:{DAY}?_project=status", {"events": events})
 
         def queue() -> None:
-            report = {"dsid": site.dsids[3], "ondate": DAY, "tenors": ["M01"]}
-            report_queued_load(site.backend, json.dumps(report), str(time.time_ns()), site.now)
+            report = {"dsid": installation.dsids[3], "ondate": DAY, "tenors": ["M01"]}
+            report_queued_load(installation.backend, json.dumps(report), str(time.time_ns()), installation.now)
 
-        for dsid, size in zip(site.dsids, (10, 1000, 10_000), strict=False):
-            site.show(f"{size:,} events through the API", partial(post, dsid, size))
-        site.show("each of a delivery's first 100, through the queue", queue, 100)
-        site.show("each of its next 900", queue, 900)
+        for dsid, size in zip(installation.dsids, (10, 1000, 10_000), strict=False):
+            installation.show(f"{size:,} events through the API", partial(post, dsid, size))
+        installation.show("each of a delivery's first 100, through the queue", queue, 100)
+        installation.show("each of its next 900", queue, 900)
         largest = max(
             len(item.body)
             for name in ("delivery", "journal", "holdings")
-            for _, item in site.store.query(f"main|{name}|{site.dsids[3]}:{DAY}")
+            for _, item in installation.store.query(f"main|{name}|{installation.dsids[3]}:{DAY}")
         )
         print(f"  its largest item then has {largest:,} bytes")
 

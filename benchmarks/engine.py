@@ -13,12 +13,12 @@ from pathlib import Path
 import orjson
 
 from benchmarks.inputs import MATCH_RULES, MERGE_RULES, WKS_KIND
-from onewell.mastering.grouping import group
-from onewell.mastering.merging import merge
-from onewell.mastering.rulebook import FamilyRules
-from onewell.records.kinds import parse_kind
-from onewell.values import batched
-from onewell.wells.normalising import full_name
+from onewell.core.json import batched
+from onewell.matching.grouping import group
+from onewell.matching.rulebook import FamilyRules
+from onewell.merging.survivorship import merge
+from onewell.osdu.kinds import parse_kind
+from onewell.wells.normalisation import full_name
 from onewell.wells.rules import RULES
 
 FAMILY = parse_kind(WKS_KIND).family

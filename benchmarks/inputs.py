@@ -8,8 +8,8 @@ from pathlib import Path
 
 import orjson
 
-from onewell.access.principal import default_acl
-from onewell.records.model import default_legal
+from onewell.osdu.acl import default_acl
+from onewell.osdu.records import default_legal
 
 SOURCES = ("corporate", "regulator", "vendor")
 """Most trusted first."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 import psutil
 
-from onewell.values import digest
+from onewell.core.json import digest
 
 ONEWELL = str(Path(sys.executable).with_name("onewell"))
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.inputs import SOURCES, record, well_data
-from onewell.cli.places import WELLS, Local
+from onewell.cli.client import WELLS, LocalClient
 
 _STORAGE = "/api/storage/v2/records"
 
@@ -28,7 +28,7 @@ def median(request: Callable[[dict], object], wells: list[dict]) -> float:
     return 1000 * statistics.median(times)
 
 
-def time_requests(local: Local, wells: list[dict]) -> dict[str, float]:
+def time_requests(local: LocalClient, wells: list[dict]) -> dict[str, float]:
     masters = {}
 
     def explain(well: dict) -> bool:
@@ -53,5 +53,5 @@ def time_requests(local: Local, wells: list[dict]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    with closing(Local(Path(sys.argv[1]), None)) as place:
+    with closing(LocalClient(Path(sys.argv[1]), None)) as place:
         print(json.dumps(time_requests(place, list(islice(well_data(int(sys.argv[2]), SOURCES[0]), 300)))))

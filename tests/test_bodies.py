@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from onewell import bodies
+from onewell.storage import codec
 
 
 def test_the_vocabulary_is_the_one_that_stored_bodies_were_compressed_with():
-    assert hashlib.sha256(bodies.VOCABULARY).hexdigest()[:16] == "43345d52e8c5cb45"
+    assert hashlib.sha256(codec.VOCABULARY).hexdigest()[:16] == "43345d52e8c5cb45"
 
 
 @pytest.mark.parametrize(("words", "header"), [(1, b"\x01j"), (200, b"\x01v"), (10_000, b"\x01z")])
@@ -15,7 +15,7 @@ def test_bodies_of_each_codec_come_back_whole_in_any_thread(words, header):
     values = [[f"w\u00e9ll {start + number}" for number in range(words)] for start in range(50)]
 
     with ThreadPoolExecutor(4) as threads:
-        encoded = list(threads.map(bodies.encode, values))
-        decoded = list(threads.map(lambda body: bodies.decode(body, None), encoded))
+        encoded = list(threads.map(codec.encode, values))
+        decoded = list(threads.map(lambda body: codec.decode(body, None), encoded))
 
     assert ({body[:2] for body in encoded}, decoded) == ({header}, values)

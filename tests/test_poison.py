@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from onewell.mapping.transformation import Transformation
-from onewell.mastering.reconciling import Reconciler
-from onewell.pipeline import consume
+from onewell.mastering.reconciler import Reconciler
+from onewell.transformation.transformer import Transformer
+from onewell.worker import consume
 from tests.support.platform import record
 
 WELLS = "API,Name\n" + "".join(f"33053000{number},W {number}\n" for number in range(10, 17))
@@ -28,7 +28,7 @@ def poison(monkeypatch, stage, method):
     monkeypatch.setattr(stage, method, poisoned)
 
 
-@pytest.mark.parametrize(("stage", "method"), [(Transformation, "_transform"), (Reconciler, "compare")])
+@pytest.mark.parametrize(("stage", "method"), [(Transformer, "_transform"), (Reconciler, "compare")])
 def test_a_poison_row_of_a_load_is_the_one_dead_letter(platform, monkeypatch, stage, method):
     with monkeypatch.context() as patch:
         poison(patch, stage, method)

@@ -4,7 +4,7 @@ from typing import Any
 
 from onewell.lambdas.runtime import backend
 from onewell.api.authorizer import gateway_policy
-from onewell.errors import Unauthenticated
+from onewell.core.errors import Unauthenticated
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

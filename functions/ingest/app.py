@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from onewell.lambdas.runtime import backend, logger
-from onewell.access.logs import discreetly
-from onewell.loading.loads import start_dropped
+from onewell.core.logs import redacted_errors
+from onewell.ingest.loads import start_dropped
 
 
-@discreetly()
+@redacted_errors()
 def handler(event: dict[str, Any], context: object) -> None:
     # S3's test event has no records, and a key that ends in / is a folder made in the console.
     for record in event.get("Records", ()):

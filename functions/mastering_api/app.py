@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from onewell.lambdas.runtime import backend
-from onewell.api import mapping, mastering
+from onewell.api.routes import mapping, mastering
 from onewell.api.routing import Api
 
 

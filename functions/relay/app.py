@@ -5,11 +5,11 @@ from typing import Any
 import orjson
 
 from onewell.lambdas.runtime import backend
-from onewell.access.logs import discreetly
-from onewell.pipeline import relay
+from onewell.core.logs import redacted_errors
+from onewell.pipeline.relay import relay
 
 
-@discreetly()
+@redacted_errors()
 def handler(event: dict[str, Any], context: object) -> None:
     images = (record["dynamodb"].get("NewImage", {}) for record in event["Records"])
     relay(backend(), [orjson.loads(image["event"]["S"]) for image in images if "event" in image])

@@ -3,10 +3,10 @@
 from typing import Any
 
 from onewell.lambdas.runtime import backend
-from onewell.access.logs import discreetly
-from onewell.datasets.schedule import tick
+from onewell.core.logs import redacted_errors
+from onewell.datasets.scheduling.scheduler import tick
 
 
-@discreetly()
+@redacted_errors()
 def handler(event: dict[str, Any], context: object) -> None:
     tick(backend())

@@ -4,11 +4,11 @@ from typing import Any
 
 from onewell.lambdas.queues import handle_batch
 from onewell.lambdas.runtime import backend
-from onewell.access.logs import discreetly
-from onewell.loading.syncing import start_scheduled
+from onewell.core.logs import redacted_errors
+from onewell.ingest.share_sync import start_scheduled
 
 
-@discreetly()
+@redacted_errors()
 def handler(event: dict[str, Any], context: Any) -> Any:
     if "Records" in event:
         return handle_batch("sync", event, context)

@@ -59,7 +59,7 @@ class Issuer:
 def running_issuer():
     class Pages(BaseHTTPRequestHandler):
         def do_GET(self):
-            page = issuer.pages.get(path := self.path.removeprefix(realm))
+            page = issuer.pages.get(path := self.path.removeprefix(namespace))
             issuer.requests.append(path)
             self.send_response(200 if page else 503)
             self.end_headers()
@@ -69,9 +69,9 @@ def running_issuer():
             pass
 
     # Keys are remembered by issuer, and a port may be used again.
-    realm = f"/{time.time_ns()}"
+    namespace = f"/{time.time_ns()}"
     with HTTPServer(("127.0.0.1", 0), Pages) as server:
-        issuer = Issuer(f"http://127.0.0.1:{server.server_port}{realm}")
+        issuer = Issuer(f"http://127.0.0.1:{server.server_port}{namespace}")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
             yield issuer

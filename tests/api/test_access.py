@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from onewell.access.keys import Keys
-from onewell.access.principal import Role
 from onewell.api.openapi import ROUTES
-from onewell.errors import Forbidden, Unauthenticated
+from onewell.auth.api_keys import ApiKeys
+from onewell.auth.principal import Role
+from onewell.core.errors import Forbidden, Unauthenticated
 from tests.support.platform import header_row, raw, table
 
 EVERY_ROUTE = [route for group in ROUTES for route in group]
@@ -16,19 +16,19 @@ PUBLIC = "data.default.viewers@main.onewell.local"
 def test_every_route_needs_a_credential_its_partition_and_its_role(platform):
     keys = {role: platform.key(role.name) for role in Role}
     elsewhere, revoked = platform.key(partitions=["other"]), platform.key()
-    Keys(platform.backend).revoke(revoked)
+    ApiKeys(platform.backend).revoke(revoked)
     for route in EVERY_ROUTE:
-        manner = route.manner
+        style = route.style
 
         def status(key, partition="main", route=route, **headers):
-            named = {"data-partition-id": None, route.manner.partition_header: partition, **headers}
+            named = {"data-partition-id": None, route.style.partition_header: partition, **headers}
             return platform.http(route.method, re.sub("[<>]", "", route.path), key=key, headers=named).status
 
-        unknown, forbidden = (manner.refusal(error("")).status for error in (Unauthenticated, Forbidden))
+        unknown, forbidden = (style.refusal(error("")).status for error in (Unauthenticated, Forbidden))
         assert {unknown, forbidden} <= {401, 403}, route
         assert status(None, Authorization=None) == status(keys[Role.admin][:-1] + "x") == unknown, route
         assert status(revoked) == unknown, route
-        for name in ("main", *manner.aliases):
+        for name in ("main", *style.aliases):
             assert status(elsewhere, name) == forbidden, (route, name)
         assert status(keys[Role.admin], "other") == forbidden, route
         for role, key in keys.items():
@@ -58,7 +58,7 @@ def test_a_key_is_stored_hashed_and_can_be_revoked(platform, tmp_path):
     key = platform.key("viewer")
 
     assert not any(key[-64:].encode() in file.read_bytes() for file in (tmp_path / "data").glob("onewell.db*"))
-    Keys(platform.backend).revoke(key)
+    ApiKeys(platform.backend).revoke(key)
     assert platform.http("GET", "/api/mapping/v1/mappings", key=key).status == 401
 
 

@@ -11,14 +11,14 @@ from urllib.parse import quote, urlencode
 import pytest
 from aws_lambda_powertools.logging.formatter import LambdaPowertoolsFormatter
 
-from onewell.access.principal import Role
-from onewell.backends import sqlite_queues
-from onewell.errors import Unavailable
+from onewell.auth.principal import Role
+from onewell.backends.sqlite import queues
+from onewell.core.errors import Unavailable
 from onewell.mapping.engine import Mapping
-from onewell.mastering import area
-from onewell.pipeline import consume
+from onewell.mastering import subgraph
 from onewell.records.repository import Repository
-from onewell.search import searching
+from onewell.reporting import search
+from onewell.worker import consume
 from tests.api.test_access import EVERY_ROUTE, LICENSED, PUBLIC
 from tests.mapping.definitions import copy, definition, op
 from tests.support.platform import ACL, header_row, match_rules, merge_rules, raw, record, table
@@ -70,7 +70,7 @@ def world(platform):
 
 def requests(world):
     """For every route, requests that name all that is stored. None holds the secret, so no reply can echo it."""
-    records = world.workspace.records
+    records = world.services.records
     heads = records.heads(records.catalogue.ids(kind for kind in records.catalogue.kinds() if "reference" not in kind))
     ids = [id for id in heads if SECRET not in id]
     versions = [(id, each["version"]) for id in ids for each in records.versions(heads[id])]
@@ -131,7 +131,7 @@ def holds_secret(reply):
 
 def telling(world, key, partition="main"):
     """The routes that gave the secret away."""
-    headers = {each.manner.partition_header: partition for each in EVERY_ROUTE}
+    headers = {each.style.partition_header: partition for each in EVERY_ROUTE}
     found = set()
     for name, method, url, body in list(requests(world)):
         answer = world.http(method, url, body, key, headers)
@@ -175,7 +175,7 @@ def test_a_right_guess_gets_the_same_answer_as_a_wrong_one(world):
 
 
 def test_a_trial_match_does_not_tell_of_a_crowd_of_licensed_records(platform, monkeypatch):
-    monkeypatch.setattr(area, "TOO_COMMON", 2)
+    monkeypatch.setattr(subgraph, "TOO_COMMON", 2)
     platform.put(*(closed(record(name, "Gov", FacilityID="1")) for name in "abc"))
 
     def reason(key):
@@ -186,7 +186,7 @@ def test_a_trial_match_does_not_tell_of_a_crowd_of_licensed_records(platform, mo
 
 
 def test_a_cursor_does_not_name_a_closed_record_and_still_reaches_every_open_one(platform, monkeypatch):
-    monkeypatch.setattr(searching, "MAX_SCANNED", 2)
+    monkeypatch.setattr(search, "MAX_SCANNED", 2)
     platform.put(*(raw(name, a=1) for name in "Ayz"), *(closed(raw(f"{SECRET}{n}", a=1)) for n in range(6)))
     key, cursor, found = platform.key("viewer", [PUBLIC]), None, []
 
@@ -243,13 +243,13 @@ def test_the_log_says_where_an_error_was_but_holds_no_value_or_key(platform, mon
         raise Unavailable("the store is busy") from ValueError(SECRET)
 
     caplog.set_level(logging.DEBUG, "onewell")
-    monkeypatch.setattr(sqlite_queues, "_FIRST_DELAY_SECONDS", 0)
+    monkeypatch.setattr(queues, "_FIRST_DELAY_SECONDS", 0)
     key = platform.key()
     platform.apply(definition(copy("name", "Name")))
     monkeypatch.setattr(Mapping, "apply", quoting)
     platform.put(raw("w1", name=SECRET))
     platform.put(record("a", "Gov", FacilityID=SECRET), settle=False)
-    monkeypatch.setattr(area.AreaReader, "read", quoting)
+    monkeypatch.setattr(subgraph.SubgraphReader, "read", quoting)
     platform.embedded.queues.drain(lambda *message: consume(platform.backend, *message))
     replies = []
     for failure in (quoting, giving_up):

@@ -7,13 +7,13 @@ import pytest
 from botocore.stub import Stubber
 from typer.testing import CliRunner
 
-from onewell.backends import aws_site, messaging
+from onewell.backends.aws import installation, messaging
 from onewell.cli.main import app
-from onewell.errors import Unavailable
+from onewell.core.errors import Unavailable
 from onewell.lambdas import queues
-from onewell.mapping.transformation import Transformation
-from onewell.mastering.reconciling import Reconciler
-from onewell.ports import MAX_TRIES
+from onewell.mastering.reconciler import Reconciler
+from onewell.storage.ports import MAX_TRIES
+from onewell.transformation.transformer import Transformer
 from tests.support.template import functions, named, resources, sample_event, triggers
 from tests.test_poison import poison
 
@@ -30,10 +30,10 @@ def dead_letters(*options):
 
 @pytest.mark.parametrize(
     ("stage", "method", "queue", "records"),
-    [(Transformation, "_transform", "Transform", 1), (Reconciler, "compare", "Master", 2)],
+    [(Transformer, "_transform", "Transform", 1), (Reconciler, "compare", "Master", 2)],
 )
 def test_a_poison_row_fails_alone_and_one_command_redrives_it(stack, monkeypatch, stage, method, queue, records):
-    monkeypatch.setattr(aws_site, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(installation, "_WAIT_SECONDS", 0)
     heard = stack.subscribe("StatusTopic")
     with monkeypatch.context() as patch:
         poison(patch, stage, method)

@@ -10,8 +10,8 @@ import pytest
 
 from onewell.api.openapi import ROUTES
 from onewell.backends import snowflake
-from onewell.mapping.transformation import Transformation
-from onewell.mastering.reconciling import Reconciler
+from onewell.mastering.reconciler import Reconciler
+from onewell.transformation.transformer import Transformer
 from tests.mapping.definitions import copy, definition
 from tests.support.platform import header_row, match_rules, raw, record
 from tests.support.policies import Grant, grants
@@ -138,7 +138,7 @@ def _break_mastering(stack, monkeypatch):
 
 def _break_mapping(stack, monkeypatch):
     with monkeypatch.context() as patch:
-        poison(patch, Transformation, "_transform")
+        poison(patch, Transformer, "_transform")
         stack.drop("state/bad.csv", b"API,Name\n3305300013,W 13\n")
         _call(stack, "PUT", "/api/storage/v2/records", [raw("bad", name="W 13")])
         stack.settle(failures=True)

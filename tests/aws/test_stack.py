@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from onewell.access.keys import Keys
-from onewell.access.principal import Role
 from onewell.api.openapi import ROUTES
-from onewell.backends.aws import connect_to_stack
-from onewell.wells.samples import MERGE_RULES, write_samples
+from onewell.auth.api_keys import ApiKeys
+from onewell.auth.principal import Role
+from onewell.backends.aws.connection import connect_to_stack
+from onewell.cli.sample_wells import MERGE_RULES, write_samples
 from tests.support.comparing import comparable
 from tests.support.platform import raw
 from tests.support.template import api_function, functions, module_of, sample_event
@@ -90,7 +90,7 @@ def test_the_test_event_of_s3_loads_nothing(stack):
 def test_the_authorizer_refuses_an_unknown_key_and_takes_one_made_for_the_stack(stack):
     with pytest.raises(Exception, match=r"^Unauthorized$"):
         stack.http("GET", "/api/wells/v1/export", key="nonsense")
-    key = Keys(connect_to_stack("onewell")).create(Role.viewer, ["main"])
+    key = ApiKeys(connect_to_stack("onewell")).create(Role.viewer, ["main"])
 
     assert stack.http("GET", "/api/wells/v1/export", key=key).status == 200
     assert stack.http("GET", "/health", headers={"Authorization": None}).status == 200

@@ -7,7 +7,7 @@ import cfnlint.api
 import pytest
 
 from onewell.lambdas.queues import RETRY_SECONDS
-from onewell.ports import MAX_TRIES
+from onewell.storage.ports import MAX_TRIES
 from tests.support.policies import Need, is_allowed, listed, statements
 from tests.support.template import ROOT, functions, named, resources, template, triggers
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from onewell.documents import Documents, Put
-from onewell.errors import LimitExceeded, NotFound, UnknownFormat
-from onewell.ports import Item, Transaction, Write
+from onewell.core.errors import LimitExceeded, NotFound, UnknownFormat
+from onewell.storage.documents import Documents, Put
+from onewell.storage.ports import Item, Transaction, Write
 from tests.faults.cloud import Cloud
 
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from botocore.exceptions import ClientError
 
-from onewell.backends import dynamodb
-from onewell.errors import LimitExceeded, Unavailable
-from onewell.ports import Item, Transaction, Write
+from onewell.backends.aws import dynamodb
+from onewell.core.errors import LimitExceeded, Unavailable
+from onewell.storage.ports import Item, Transaction, Write
 
 KEYS = [("p", f"{number:02}") for number in range(40)]
 

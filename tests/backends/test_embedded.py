@@ -5,12 +5,12 @@ from functools import partial
 
 import pytest
 
-from onewell.backends import sqlite_queues
-from onewell.backends.embedded import Embedded
-from onewell.backends.sqlite import SqliteStore
-from onewell.errors import UnknownFormat
-from onewell.pipeline import consume
-from onewell.ports import Transaction, Write
+from onewell.backends.sqlite import queues as sqlite_queues
+from onewell.backends.sqlite.embedded import Embedded
+from onewell.backends.sqlite.store import SqliteStore
+from onewell.core.errors import UnknownFormat
+from onewell.storage.ports import Transaction, Write
+from onewell.worker import consume
 from tests.support.platform import record
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import httpx
 
-from onewell.backends.embedded import Embedded
-from onewell.wells.samples import write_samples
+from onewell.backends.sqlite.embedded import Embedded
+from onewell.cli.sample_wells import write_samples
 from tests.support.platform import merge_rules, raw, record
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from onewell.access.keys import WORKING_DAY, Keys
-from onewell.api import console
+from onewell.api.routes import console
+from onewell.auth.api_keys import WORKING_DAY, ApiKeys
 from onewell.console.assets import STATIC, folder
-from onewell.errors import Unauthenticated
+from onewell.core.errors import Unauthenticated
 from tests.support.template import functions, module_of, sample_event
 
 
@@ -119,11 +119,11 @@ def test_without_a_secret_nobody_is_signed_in(platform, method, path):
 
 
 def test_an_invitation_and_its_key_expire(platform):
-    keys = Keys(platform.backend)
+    keys = ApiKeys(platform.backend)
     unused, key = keys.invite("main", "steward"), keys.redeem(keys.invite("main", "steward"))
     assert keys.authenticate(key).email == "steward"
 
-    later = Keys(replace(platform.backend, clock=lambda: datetime.now(UTC) + WORKING_DAY))
+    later = ApiKeys(replace(platform.backend, clock=lambda: datetime.now(UTC) + WORKING_DAY))
 
     assert later.all() == []
     with pytest.raises(Unauthenticated):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onewell.api import console_wells
+from onewell.api.routes import console_wells
 from onewell.console.editing import laid_out
 from tests.support.platform import record
 

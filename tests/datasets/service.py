@@ -5,8 +5,8 @@ import json
 from datetime import UTC, datetime
 
 from onewell.api.wsgi import Gateway
-from onewell.context import Context
-from onewell.datasets.schedule import tick
+from onewell.datasets.scheduling.scheduler import tick
+from onewell.storage.context import Context
 from tests.support.platform import Platform
 
 API = "/api/dataset/v1"

@@ -7,17 +7,17 @@ from itertools import count
 
 import pytest
 
-from onewell.context import Context
-from onewell.datasets import outbox
-from onewell.datasets.configuring import configure
+from onewell.core.errors import Unavailable, UnknownFormat
+from onewell.datasets.actions import report_load
+from onewell.datasets.alerts import notifications
+from onewell.datasets.configurator import configure
+from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.loads import parse_load
-from onewell.datasets.operating import report_load
-from onewell.datasets.schedule import tick
-from onewell.datasets.watching import Watch
-from onewell.errors import Unavailable, UnknownFormat
-from onewell.pipeline import consume
-from onewell.ports import Transaction, Write
+from onewell.datasets.scheduling.monitor import Monitor
+from onewell.datasets.scheduling.scheduler import tick
+from onewell.storage.context import Context
+from onewell.storage.ports import Transaction, Write
+from onewell.worker import consume
 from tests.datasets.service import DAY, DSID, messages
 from tests.support.interleaving import Killed, dying_after, interleave
 from tests.support.interleaving import watched as counting
@@ -204,7 +204,7 @@ def test_racing_and_dying_workers_count_every_load_and_raise_one_alert(watched, 
     watched.act("reset")
     watched.settle()
     watched.sent["datasets"].clear()
-    checks = [lambda backend: Watch(Context(backend, "main")).follow([ID])] * 3
+    checks = [lambda backend: Monitor(Context(backend, "main")).follow([ID])] * 3
 
     interleave(watched.backend, [*checks, *(reporting(watched, f"M0{n}") for n in range(5))], random.Random(seed), 0.05)
 
@@ -276,7 +276,7 @@ def test_an_event_that_is_relayed_twice_is_published_once(watched):
     [(body,)] = watched.embedded._database.read("SELECT body FROM messages")
     watched.settle()
 
-    outbox.deliver(watched.context, json.loads(body))
+    notifications.deliver(watched.context, json.loads(body))
 
     assert (watched.actions(), len(watched.sent["alerts"])) == (["late"], 1)
 

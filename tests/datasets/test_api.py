@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
-from onewell.datasets import filters
-from onewell.datasets.listing import Listing
-from onewell.errors import Invalid
+from onewell.api.datasets import filters
+from onewell.api.datasets.listing import Listing
+from onewell.core.errors import Invalid
 from tests.datasets.service import DAY, DSID, check
 
 LOAD = f"/delivery/{DSID}:{DAY}"

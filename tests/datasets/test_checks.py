@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from onewell.datasets.calendars import built_in
-from onewell.datasets.check_functions import Day
-from onewell.datasets.checks import run_checks
+from onewell.datasets.calendars.calendar import built_in
+from onewell.datasets.checks.functions import Day
+from onewell.datasets.checks.runner import run_checks
 from tests.datasets.service import DAY, DSID, check, messages, priced
 
 

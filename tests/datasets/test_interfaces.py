@@ -6,8 +6,8 @@ import sys
 from contextlib import closing
 from datetime import UTC, datetime
 
+from onewell.cli.client import LocalClient
 from onewell.cli.demo_deliveries import show_deliveries
-from onewell.cli.places import Local
 from tests.datasets.service import API
 from tests.support.template import ROOT, functions, module_of, sample_event
 
@@ -99,7 +99,7 @@ def test_the_example_load_completes_the_example_dataset(service):
 
 
 def test_the_demo_has_late_short_and_corrected_deliveries_and_can_be_run_again(tmp_path, capsys):
-    with closing(Local(tmp_path, None)) as local:
+    with closing(LocalClient(tmp_path, None)) as local:
         for _ in range(2):
             show_deliveries(local)
         lines = [line.split() for line in capsys.readouterr().out.splitlines() if line.startswith("DEMO.FIELD")]

@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from onewell.datasets.definitions import RetryStrategy
-from onewell.datasets.loaders import SmartFeed, wait_minutes
+from onewell.datasets.definitions.models import RetryStrategy
+from onewell.datasets.scheduling.loaders import SmartFeed, wait_minutes
 from tests.datasets.service import DAY
 
 STANDARD = {

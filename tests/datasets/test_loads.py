@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
+from onewell.datasets.actions import report_load, report_queued_load
+from onewell.datasets.checks.tenors import count_tenors, read_tenor
+from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.loads import parse_load
-from onewell.datasets.operating import report_load, report_queued_load
-from onewell.datasets.tenors import count_tenors, read_tenor
 from onewell.datasets.well_loads import report_well_load
 from tests.datasets.service import DAY, DSID, check, messages, priced
 

@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from onewell.datasets.calendars import built_in, of_rules
-from onewell.datasets.holiday_rules import read_rule
+from onewell.datasets.calendars.calendar import built_in, of_rules
+from onewell.datasets.calendars.holiday_rules import read_rule
 from onewell.datasets.ids import days
 from tests.datasets.service import DAY, check, messages
 

@@ -15,8 +15,8 @@ from itertools import count
 
 from greenlet import getcurrent, greenlet
 
-from onewell.backends import aws, bucket, dynamodb, messaging
-from onewell.errors import Unavailable
+from onewell.backends.aws import bucket, connection, dynamodb, messaging
+from onewell.core.errors import Unavailable
 from tests.faults import services
 from tests.faults.luck import Crash, Luck
 from tests.faults.services import Message
@@ -63,7 +63,7 @@ class Cloud(Application):
     def _stand_in(self, monkeypatch, ids):
         made = {"dynamodb": self.table, "sqs": self.sqs, "sns": self.sns, "s3": self.s3}
         clients = {name: services.Client(service, self._call) for name, service in made.items()}
-        for module in (aws, bucket, messaging):
+        for module in (connection, bucket, messaging):
             monkeypatch.setattr(module, "client", clients.get)
         monkeypatch.setattr(bucket.Bucket, "_signer", clients["s3"])
         monkeypatch.setattr(dynamodb, "ThreadPoolExecutor", _InTurn)

@@ -6,9 +6,9 @@ from itertools import count
 
 import pytest
 
-from onewell.loading import parts
-from onewell.loading.ledger import Ledger
-from onewell.pipeline import consume
+from onewell.ingest import part_loader
+from onewell.ingest.load_store import LoadStore
+from onewell.worker import consume
 from tests.faults.luck import Crash
 from tests.support.platform import Platform, header_row, table
 
@@ -36,19 +36,19 @@ def crash(*_, **__):
 
 
 def test_rows_that_a_second_copy_stored_before_it_died_are_mastered_by_the_first(platform):
-    begin = Ledger.begin_part
+    begin = LoadStore.begin_part
 
     def with_a_rival(attempt):
-        def overtaken(ledger, name):
-            is_first = begin(ledger, name)
+        def overtaken(load_store, name):
+            is_first = begin(load_store, name)
             if is_first:
                 with pytest.MonkeyPatch.context() as patch:
-                    patch.setattr(parts, "carry", crash)
+                    patch.setattr(part_loader, "carry", crash)
                     attempt()
             return is_first
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Ledger, "begin_part", overtaken)
+            patch.setattr(LoadStore, "begin_part", overtaken)
             attempt()
 
     load(platform, rows(a=1, b=2), with_a_rival)
@@ -62,7 +62,7 @@ def test_a_copy_that_comes_after_the_load_is_done_checks_a_part_that_had_rivals(
     def leaving_work_undone(attempt):
         for carry in (crash, lambda *_, **__: []):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(parts, "carry", carry)
+                patch.setattr(part_loader, "carry", carry)
                 attempt()
         late.append(attempt)
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from onewell.loading import cutting
+from onewell.ingest import partitioner
 from tests.faults.cloud import Cloud
 from tests.faults.luck import FAULTS
 from tests.faults.story import Story
@@ -16,7 +16,7 @@ SCHEDULES = int(os.environ.get("SCHEDULES", 12))
 
 def play(seed):
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(cutting, "MESSAGE_IDS", 3)  # so that a load has several parts
+        monkeypatch.setattr(partitioner, "MESSAGE_IDS", 3)  # so that a load has several parts
         monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
         story = Story(cloud := Cloud(monkeypatch, seed)).play()
         assert (story.untold(), cloud.denied()) == ([], set())

@@ -4,8 +4,8 @@ import json
 
 from python_calamine import CalamineWorkbook
 
-from onewell.api import wells
-from onewell.wells.samples import write_samples
+from onewell.api.routes import wells
+from onewell.cli.sample_wells import write_samples
 
 AWKWARD = (
     "API,Name,Number,Operator,Elevation\n0512337509,=SUM(A1),-5,'=already quoted,-12.5\n0512337510,'TIS,1-12,@home,\n"

@@ -13,8 +13,8 @@ import duckdb
 import pytest
 from xlsxwriter import Workbook
 
-from onewell.loading import cutting, surveying
-from onewell.tables import text
+from onewell.ingest import partitioner, scanner
+from onewell.ingest.readers import text
 
 HEADER = ["API", "Well Name", "Spud Date", "TD", "Lat", "Long"]
 TYPED = [
@@ -199,18 +199,18 @@ REFUSED = {
 @pytest.mark.parametrize("cause", REFUSED)
 def test_a_file_past_the_limits_or_broken_is_refused_with_nothing_loaded(platform, tmp_path, cause):
     assert cause in platform.load(REFUSED[cause](tmp_path))["refused"]
-    assert (platform.published["record-changes"], platform.workspace.sources.loaded()) == ([], [])
+    assert (platform.published["record-changes"], platform.services.sources.loaded()) == ([], [])
 
 
 def test_rows_before_the_limit_is_met_are_not_loaded(platform, monkeypatch):
-    monkeypatch.setattr(surveying, "MAX_ROWS", 1)
+    monkeypatch.setattr(scanner, "MAX_ROWS", 1)
 
     assert "rows; split it" in platform.load(CLEAN)["refused"]
     assert platform.golden() == []
 
 
 def test_an_id_on_too_many_rows_rejects_those_rows_alone(platform, monkeypatch):
-    monkeypatch.setattr(cutting, "MAX_REPEATS", 2)
+    monkeypatch.setattr(partitioner, "MAX_REPEATS", 2)
 
     report = platform.load("API,Name\n" + "3305300001,A\n" * 4 + "3305300002,B\n" * 2)
 

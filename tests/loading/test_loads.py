@@ -12,10 +12,10 @@ import httpx
 import psutil
 import pytest
 
-from onewell import spool
-from onewell.loading import cutting
-from onewell.loading.loads import Loads
-from onewell.pipeline import consume
+from onewell.core import external_sort
+from onewell.ingest import partitioner
+from onewell.ingest.loads import Loads
+from onewell.worker import consume
 from tests.support.interleaving import Killed, dying_after
 from tests.support.platform import OPERATOR, Platform, raw
 
@@ -26,8 +26,8 @@ OTHERS = ["data.others@main.onewell.local"]
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(cutting, "MESSAGE_IDS", 1)
-    monkeypatch.setattr(spool, "_RUN_BYTES", 500)
+    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 1)
+    monkeypatch.setattr(external_sort, "_RUN_BYTES", 500)
 
 
 @pytest.fixture(params=["platform", "stack"])
@@ -57,7 +57,7 @@ def test_a_file_is_checked_corrected_and_then_loaded_in_parts(client):
     unknown = run(client, load, dryRun=True)
     checked = run(client, load, dryRun=True, columns={"API": "Permit"})
     assert (unknown["state"], unknown["files"][0]["headers"]) == ("checked", ["Permit", "Title"])
-    assert (checked["files"][0]["unrecognised"], client.workspace.sources.loaded()) == (["Title"], [])
+    assert (checked["files"][0]["unrecognised"], client.services.sources.loaded()) == (["Title"], [])
 
     done = run(client, load, columns={"API": "Permit", "WELL_NAME": "Title"})
     [file] = done["files"]
@@ -171,7 +171,7 @@ def test_messages_repeated_shuffled_and_killed_at_any_call_end_the_same(tmp_path
     with closing(Platform(tmp_path / "data")) as platform:
         platform.load("API,Name\n3305300001,old\n3305300009,gone\n", source="s")
         (tmp_path / "a.csv").write_text(WELLS.replace("broken\n", ""))
-        loads = Loads(platform.workspace, OPERATOR)
+        loads = Loads(platform.services, OPERATOR)
         id = loads.from_paths([(tmp_path / "a.csv", "s")], {"replace": True})
 
         waiting, handled = [], []
@@ -191,9 +191,9 @@ def test_messages_repeated_shuffled_and_killed_at_any_call_end_the_same(tmp_path
 def test_a_well_in_several_files_of_a_load_is_mastered_once(platform, tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / name).write_text(f"API,Name\n3305300002,{name} 2\n3305300001,{name} 1\n")
-    monkeypatch.setattr(cutting, "MESSAGE_IDS", 3)
+    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 3)
 
-    Loads(platform.workspace, OPERATOR).from_paths([(tmp_path / name, name) for name in "abc"], {})
+    Loads(platform.services, OPERATOR).from_paths([(tmp_path / name, name) for name in "abc"], {})
     platform.settle()
 
     assert [(len(each["ancestry"]["parents"]), "modifyTime" in each) for each in platform.golden()] == [(3, False)] * 2

@@ -14,11 +14,11 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from onewell.backends.snowflake import SnowflakeShare
-from onewell.errors import Invalid, Unavailable
+from onewell.core.errors import Invalid, Unavailable
+from onewell.ingest import share_sync
 from onewell.lambdas import runtime
-from onewell.loading import syncing
-from onewell.loading.watermark import Watermark
-from onewell.pipeline import consume
+from onewell.sources.watermark import Watermark
+from onewell.worker import consume
 from tests.support.template import ROOT, functions, module_of, sample_event
 
 _FAKESNOW = [ROOT / ".tools/fakesnow/bin/python", "-I", ROOT / "tests/support/fakesnow_server.py"]
@@ -91,7 +91,7 @@ def names(client):
 
 
 def watermark(platform):
-    return Watermark(platform.workspace.context, platform.backend.share().name).read()
+    return Watermark(platform.services.context, platform.backend.share().name).read()
 
 
 def test_the_first_run_reads_all_and_later_ones_look_back_from_the_watermark(platform, view, sync):
@@ -122,7 +122,7 @@ def test_the_first_run_reads_all_and_later_ones_look_back_from_the_watermark(pla
 
 
 def test_a_large_view_is_read_in_slices_and_the_watermark_waits_for_the_last(platform, view, sync, monkeypatch):
-    monkeypatch.setattr(syncing, "SLICE_ROWS", 3)
+    monkeypatch.setattr(share_sync, "SLICE_ROWS", 3)
     for number in range(10):
         view.put(str(number), f"W{number}", f"2024-01-1{number} 00:00:00+00:00")
     sync(settle=False)

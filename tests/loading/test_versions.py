@@ -6,9 +6,9 @@ from functools import partial
 
 import pytest
 
-from onewell.loading import cutting
-from onewell.pipeline import consume
-from onewell.wells.raw import raw_id
+from onewell.ingest import partitioner
+from onewell.wells.row_ids import raw_id
+from onewell.worker import consume
 from tests.support.interleaving import interleave
 from tests.support.platform import Platform, header_row, table
 
@@ -43,7 +43,7 @@ def allowed(rows):
 
 def state(platform, rows):
     ids = [raw_id("main", {**row, "PROJECT_NAME": row["PROJECT_NAME"] or None}) for row in rows]
-    heads = platform.workspace.records.heads(ids)
+    heads = platform.services.records.heads(ids)
     return platform.rows(), {id: (head.deleted, head.note, head.record["tags"]) for id, head in heads.items()}
 
 
@@ -55,7 +55,7 @@ def test_any_order_batching_and_repetition_with_concurrent_workers_ends_the_same
         plain.load(table(*rows))
         expected = state(plain, rows)
 
-    monkeypatch.setattr(cutting, "MESSAGE_IDS", 2)
+    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 2)
     shuffled = chance.sample(rows + chance.choices(rows, k=4), k=14)
     with closing(Platform(tmp_path / "shuffled")) as platform:
         while shuffled:

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onewell.errors import Invalid
+from onewell.core.errors import Invalid
+from onewell.core.json import canonical_json
 from onewell.mapping.engine import Mapping
-from onewell.values import canonical
 from tests.mapping.definitions import constant, copy, definition, op
 
 
@@ -172,7 +172,7 @@ CASES = {
 def test_operations(data, entries, expected):
     result = mapped(data, *entries)
 
-    assert (canonical(result.data), result.warnings) == (canonical(expected), [])
+    assert (canonical_json(result.data), result.warnings) == (canonical_json(expected), [])
 
 
 @pytest.mark.parametrize(
@@ -291,7 +291,7 @@ def test_any_valid_definition_gives_json_whether_or_not_meta_is_followed(value, 
     plain = mapped({"a": value}, *entries)
     traced = mapped({"a": value}, *entries, meta=[{"propertyNames": [name.removeprefix("data.")]}])
 
-    assert canonical(plain.data) == canonical(traced.data)
+    assert canonical_json(plain.data) == canonical_json(traced.data)
 
 
 IN_AN_ELEMENT = st.sampled_from(["", ".a", ".b", ".a.b"])

@@ -1,7 +1,7 @@
 import pytest
 
-from onewell.errors import Invalid
-from onewell.mapping import schema_check
+from onewell.core.errors import Invalid
+from onewell.transformation import schema_check
 
 DOUBLING = {f"d{n}": {"allOf": [{"$ref": f"#/definitions/d{n + 1}"}] * 2} for n in range(60)} | {"d60": {}}
 BACKTRACKING = "^(a+)+$"

@@ -7,7 +7,7 @@ line. Rules are by source. Nothing here uses an index, or anything of the produc
 from itertools import combinations, product
 from typing import NamedTuple
 
-from onewell.mastering.likeness import similarity
+from onewell.matching.similarity import similarity
 
 
 class Fallback(NamedTuple):

@@ -7,8 +7,8 @@ from itertools import count
 
 import pytest
 
-from onewell.context import Context
-from onewell.workspace import Workspace
+from onewell.services import Services
+from onewell.storage.context import Context
 from tests.mastering.reference import Reference
 from tests.mastering.worlds import SOURCES, as_payload, as_wks, random_record, random_rules
 from tests.support.interleaving import Killed, dying_after, interleave
@@ -16,7 +16,7 @@ from tests.support.platform import OPERATOR, Platform, header_row, match_rules, 
 
 
 def master(names, backend):
-    Workspace(Context(backend, "main")).mastering.run([f"main:master-data--Wellbore:{name}" for name in names])
+    Services(Context(backend, "main")).mastering.run([f"main:master-data--Wellbore:{name}" for name in names])
 
 
 def eight_of_one_well(client):
@@ -56,7 +56,7 @@ def test_workers_that_race_with_updates_and_die_leave_the_right_masters(platform
     platform.put(*map(as_wks, live.values()))
 
     def change(name, to, backend):
-        storage = platform.workspace.storage(OPERATOR)
+        storage = platform.services.storage(OPERATOR)
         if to:
             storage.put([as_wks(to)], skip_unchanged=True)
             live[name] = to
@@ -110,10 +110,10 @@ def test_a_worker_killed_between_any_two_store_calls_is_mended_by_its_retry(tmp_
         with closing(Platform(shutil.copytree(tmp_path / "start", tmp_path / str(calls)))) as platform:
             survived = False
             with suppress(Killed):
-                Workspace(Context(dying_after(platform.backend, calls), "main")).mastering.run(ids)
+                Services(Context(dying_after(platform.backend, calls), "main")).mastering.run(ids)
                 survived = True
             if not survived:
-                platform.workspace.mastering.run(ids)
+                platform.services.mastering.run(ids)
             states.append(state(platform))
         if survived:
             break

@@ -3,8 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from onewell.mastering import grouping
-from onewell.mastering.rulebook import RuleBook, match_slot
+from onewell.matching import grouping
+from onewell.matching.rulebook import RuleBook, match_slot
 from onewell.wells.rules import RULES
 from tests.mastering.reference import Reference, Rules
 from tests.mastering.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world

@@ -1,8 +1,8 @@
 import pytest
 
-from onewell.mastering.master import build_master
-from onewell.mastering.merge_rules import MergeRules
-from onewell.mastering.merging import merge
+from onewell.merging.golden_record import build_master
+from onewell.merging.rules import MergeRules
+from onewell.merging.survivorship import merge
 from tests.support.platform import merge_rules, record
 
 

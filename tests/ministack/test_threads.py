@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import boto3
 import pytest
 
-from onewell.backends.aws import connect
+from onewell.backends.aws.connection import connect
 from tests.mastering.test_concurrency import ONE_MASTER, eight_of_one_well, master
 from tests.support.platform import Client, record
 from tests.support.template import template

@@ -1,20 +1,20 @@
 import pytest
 
-from onewell.backends import aws_site
-from onewell.backends.sqlite_site import folder_site
+from onewell.backends.aws import installation
+from onewell.backends.sqlite.installation import folder_installation
 from tests.operations.world import Operated
 
 
 @pytest.fixture
 def folder(platform, tmp_path):
-    with folder_site(tmp_path / "data") as site:
-        yield Operated(platform, site)
+    with folder_installation(tmp_path / "data") as installation:
+        yield Operated(platform, installation)
 
 
 @pytest.fixture
 def cloud(stack, monkeypatch):
-    monkeypatch.setattr(aws_site, "_WAIT_SECONDS", 0)
-    return Operated(stack, aws_site.stack_site("onewell")._replace(settle=stack.settle))
+    monkeypatch.setattr(installation, "_WAIT_SECONDS", 0)
+    return Operated(stack, installation.stack_installation("onewell")._replace(settle=stack.settle))
 
 
 @pytest.fixture(params=["folder", "cloud"])

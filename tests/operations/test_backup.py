@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from onewell.documents import MAIN
-from onewell.errors import Conflict, Invalid, Unavailable, UnknownFormat
-from onewell.loading.watermark import Watermark
-from onewell.operations.archive import Archive
-from onewell.operations.backup import back_up, require_whole, restore
-from onewell.operations.site import Row
+from onewell.admin.archive import Archive
+from onewell.admin.backup import back_up, require_whole, restore
+from onewell.admin.installation import StoredItem
+from onewell.core.errors import Conflict, Invalid, Unavailable, UnknownFormat
+from onewell.sources.watermark import Watermark
+from onewell.storage.documents import MAIN
 from tests.operations.test_verify import opened
 from tests.operations.world import quietly, wellbore
 from tests.support.platform import header_row, raw, record, table
@@ -31,7 +31,7 @@ def fresh(tmp_path):
 
 
 def restored(target, file):
-    outcome = restore(target.site, Archive(file), quietly)
+    outcome = restore(target.installation, Archive(file), quietly)
     assert outcome.standing.to_json() == []
     return outcome
 
@@ -46,7 +46,7 @@ def test_a_laptops_data_moves_to_a_stack_and_back_unchanged(folder, cloud, fresh
     big = raw("big", kind="acme:corp:log:1.0.0", noise=os.urandom(500_000).hex())
     folder.fill().client.put(big)
     laptop_key, stack_key = folder.client.key(), cloud.client.key()
-    back_up(folder.site, file, quietly)
+    back_up(folder.installation, file, quietly)
 
     assert restored(cloud, file).mended.counts == {}
     assert (data(cloud), cloud.seen()) == (data(folder), folder.seen())
@@ -55,10 +55,10 @@ def test_a_laptops_data_moves_to_a_stack_and_back_unchanged(folder, cloud, fresh
         cloud.client.http("GET", DECISIONS, key=laptop_key)
     assert not any("event" in each["dynamodb"].get("NewImage", {}) for each in cloud.client.stream_records())
 
-    back_up(cloud.site, back := tmp_path / "back", quietly)
+    back_up(cloud.installation, back := tmp_path / "back", quietly)
     restored(fresh, back)
     assert data(fresh) == data(folder)
-    assert fresh.client.workspace.records.live([big["id"]])[big["id"]]["data"] == big["data"]
+    assert fresh.client.services.records.live([big["id"]])[big["id"]]["data"] == big["data"]
 
     master = cloud.client.masters()["x y"]["id"]
     cloud.client.put(record("z", "Corp", FacilityID="x"))
@@ -71,7 +71,7 @@ def test_work_that_was_still_queued_is_done_by_the_restore(folder, fresh, file):
     client.apply(
         {"source": "a", "acl": {role: ["data.a@main.onewell.local"] for role in ("viewers", "owners")}}, settle=False
     )
-    back_up(folder.site, file, quietly)
+    back_up(folder.installation, file, quietly)
     client.settle()
 
     assert restored(fresh, file).mended.counts
@@ -96,7 +96,7 @@ def test_a_backup_that_saw_each_item_at_another_moment_restores_to_a_consistent_
         def scan(self):
             return filter(None, (choose([before, after]).get(key) for key in sorted(before.keys() | after.keys())))
 
-    back_up(folder.site._replace(table=Torn()), file, quietly)
+    back_up(folder.installation._replace(table=Torn()), file, quietly)
 
     assert restored(fresh, file).mended.counts
     assert fresh.client.masters()["g2"]["id"] == untouched
@@ -106,16 +106,16 @@ def test_a_folders_backup_is_of_one_moment(folder, file):
     before = data(folder.fill_records())
     late = [record("late", "Gov", FacilityID="9")]
 
-    back_up(folder.site, file, lambda *_: late and folder.client.put(late.pop()))
+    back_up(folder.installation, file, lambda *_: late and folder.client.put(late.pop()))
 
     assert {row.key: row for row, _ in Archive(file)} == before != data(folder)
 
 
 def test_expiry_times_stay_and_what_has_expired_goes(folder, fresh, file, monkeypatch):
     now = int(time.time())
-    soon, later = (Row(("main|statuses-of|a", str(days)), expires=now + days * 86400) for days in (1, 3))
-    folder.site.table.fill([soon, later])
-    back_up(folder.site, file, quietly)
+    soon, later = (StoredItem(("main|statuses-of|a", str(days)), expires=now + days * 86400) for days in (1, 3))
+    folder.installation.table.fill([soon, later])
+    back_up(folder.installation, file, quietly)
     monkeypatch.setattr(time, "time", lambda: now + 2 * 86400)
 
     restored(fresh, file)
@@ -124,23 +124,23 @@ def test_expiry_times_stay_and_what_has_expired_goes(folder, fresh, file, monkey
 
 
 def test_a_restored_installation_reads_its_share_in_full(folder, fresh, file):
-    Watermark(folder.client.workspace.context, "view").advance("2026-01-01T00:00:00+00:00", set())
-    back_up(folder.site, file, quietly)
+    Watermark(folder.client.services.context, "view").advance("2026-01-01T00:00:00+00:00", set())
+    back_up(folder.installation, file, quietly)
 
     restored(fresh, file)
 
-    assert Watermark(fresh.client.workspace.context, "view").read() is None
+    assert Watermark(fresh.client.services.context, "view").read() is None
 
 
 def test_nothing_is_restored_over_data_or_backed_up_over_a_file(either, file):
     either.client.put(record("a", "Gov", FacilityID="1"))
-    back_up(either.site, file, quietly)
+    back_up(either.installation, file, quietly)
     before = either.rows()
 
     with pytest.raises(Conflict, match="data here already"):
         restored(either, file)
     with pytest.raises(Invalid, match="already exists"):
-        back_up(either.site, file, quietly)
+        back_up(either.installation, file, quietly)
     assert (either.rows(), file.stat().st_mode & 0o077) == (before, 0)
 
 
@@ -157,24 +157,24 @@ def interrupt_at(doing, count):
 
 @pytest.mark.parametrize("moment", [("Copying", 60), ("Checking", 1)])
 def test_an_interrupted_restore_is_finished_by_running_it_again(either, fresh, file, tmp_path, moment):
-    back_up(fresh.fill_records().site, file, quietly)
-    back_up(fresh.site, other := tmp_path / "other", quietly)
+    back_up(fresh.fill_records().installation, file, quietly)
+    back_up(fresh.installation, other := tmp_path / "other", quietly)
 
     with pytest.raises(Unavailable):
-        restore(either.site, Archive(file), interrupt_at(*moment))
+        restore(either.installation, Archive(file), interrupt_at(*moment))
     if either.rows():  # A folder takes the rows all or none.
-        for refused in (lambda: require_whole(either.site), lambda: restored(either, other)):
+        for refused in (lambda: require_whole(either.installation), lambda: restored(either, other)):
             with pytest.raises(Conflict, match="has not finished"):
                 refused()
     restored(either, file)
 
-    require_whole(either.site)
+    require_whole(either.installation)
     assert data(either) == data(fresh)
 
 
 def test_an_interrupted_backup_leaves_no_file(folder, file):
     with pytest.raises(Unavailable):
-        back_up(folder.fill_records().site, file, interrupt_at("Copying", 60))
+        back_up(folder.fill_records().installation, file, interrupt_at("Copying", 60))
 
     assert list(file.parent.glob("*backup*")) == []
 
@@ -207,7 +207,7 @@ def with_row(*row):
 )
 def test_a_damaged_or_newer_backup_is_refused_before_it_is_used(folder, file, spoil, message):
     folder.client.put(record("a", "Gov", FacilityID="1"))
-    back_up(folder.site, file, quietly)
+    back_up(folder.installation, file, quietly)
     file.write_bytes(spoil(file.read_bytes()))
 
     with pytest.raises((Invalid, UnknownFormat), match=message):
@@ -215,14 +215,14 @@ def test_a_damaged_or_newer_backup_is_refused_before_it_is_used(folder, file, sp
 
 
 def test_data_of_a_newer_format_is_not_backed_up_under_an_older_one(folder, file):
-    folder.site.table.fill([Row((f"main|record|{wellbore('a')}", MAIN), b"\x02j{}", 1)])
+    folder.installation.table.fill([StoredItem((f"main|record|{wellbore('a')}", MAIN), b"\x02j{}", 1)])
 
     with pytest.raises(UnknownFormat, match="upgrade onewell"):
-        back_up(folder.site, file, quietly)
+        back_up(folder.installation, file, quietly)
 
 
 def test_an_item_whose_file_is_gone_is_named(folder, file):
     folder.client.put(raw("big", noise=os.urandom(500_000).hex()))
-    folder.site.backend.files.delete(folder.site.backend.files.names("bodies"))
+    folder.installation.backend.files.delete(folder.installation.backend.files.names("bodies"))
 
-    assert back_up(folder.site, file, quietly).left_out == ["record|main:well:big"]
+    assert back_up(folder.installation, file, quietly).left_out == ["record|main:well:big"]

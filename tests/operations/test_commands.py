@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 
 from onewell.cli import operator
-from onewell.wells.samples import write_samples
+from onewell.cli.sample_wells import write_samples
 from tests.support.platform import header_row, record, table
 
 

@@ -4,24 +4,25 @@ import boto3
 import pytest
 from botocore.stub import Stubber
 
-from onewell.backends import aws_site, sqlite_queues
-from onewell.documents import Put
-from onewell.operations.dead_letters import dead_letters
+from onewell.admin.dead_letters import dead_letters
+from onewell.backends.aws import installation
+from onewell.backends.sqlite import queues
+from onewell.storage.documents import Put
 from tests.support.platform import record
 from tests.support.template import sample_event, template
 
 
 def test_a_folders_dead_letters_are_listed_and_redriven(folder, monkeypatch):
-    monkeypatch.setattr(sqlite_queues, "_FIRST_DELAY_SECONDS", 0)
+    monkeypatch.setattr(queues, "_FIRST_DELAY_SECONDS", 0)
     folder.client.put(record("a", "Gov", FacilityID="1"), settle=False)
     folder.client.embedded.queues.drain(lambda *_: 1 / 0)
 
-    [listed] = dead_letters(folder.site)
+    [listed] = dead_letters(folder.installation)
     assert (listed["queue"], listed["count"]) == ("changes", 1)
-    assert folder.site.dead_letters.redrive() == 1
-    folder.site.settle()
+    assert folder.installation.dead_letters.redrive() == 1
+    folder.installation.settle()
 
-    assert (dead_letters(folder.site), folder.client.groups()) == ([], ["a"])
+    assert (dead_letters(folder.installation), folder.client.groups()) == ([], ["a"])
 
 
 def test_every_redrive_policy_of_the_stack_is_followed_backwards(cloud):
@@ -37,14 +38,14 @@ def test_every_redrive_policy_of_the_stack_is_followed_backwards(cloud):
         for body in bodies[name]:
             stack.sqs.send_message(QueueUrl=stack.ref[name], MessageBody=body)
 
-    listed = {each["queue"]: each for each in dead_letters(cloud.site)}
+    listed = {each["queue"]: each for each in dead_letters(cloud.installation)}
 
     assert {name: each["count"] for name, each in listed.items()} == {name: len(bodies[name]) for name in sources}
     assert listed["MasterDeadLetters"]["examples"][0] == "correlation id c in main: a, b, c and 2 more"
     assert listed["JobsDeadLetters"]["examples"] == ["a message of 15 bytes"]
-    assert cloud.site.dead_letters.redrive() == len(sources) + 11
+    assert cloud.installation.dead_letters.redrive() == len(sources) + 11
     assert {name: stack.receive_all(stack.ref[source]) for name, source in sources.items()} == bodies
-    assert dead_letters(cloud.site) == []
+    assert dead_letters(cloud.installation) == []
 
 
 @pytest.fixture
@@ -52,8 +53,8 @@ def with_functions(cloud, monkeypatch):
     """moto's stack has no functions, so these replies stand for them. The stubs hold them to botocore's API models."""
     stack = cloud.client
     stubs = {name: Stubber(boto3.client(name)) for name in ("cloudformation", "lambda")}
-    real = aws_site.client
-    monkeypatch.setattr(aws_site, "client", lambda name: stubs[name].client if name in stubs else real(name))
+    real = installation.client
+    monkeypatch.setattr(installation, "client", lambda name: stubs[name].client if name in stubs else real(name))
     for name in ("Files", "Positions"):
         stack.ref[name] = stack.sqs.create_queue(QueueName=name)["QueueUrl"]
     resources = [
@@ -73,21 +74,21 @@ def with_functions(cloud, monkeypatch):
     with stubs["cloudformation"], stubs["lambda"]:
         yield (
             stack,
-            cloud.site._replace(dead_letters=aws_site.StackDeadLetters("onewell", stack.backend)),
+            cloud.installation._replace(dead_letters=installation.StackDeadLetters("onewell", stack.backend)),
             stubs["lambda"],
         )
     stubs["lambda"].assert_no_pending_responses()
 
 
 def test_a_functions_dead_letter_invokes_it_again(with_functions):
-    stack, site, functions = with_functions
+    stack, installation, functions = with_functions
     stack.sqs.send_message(QueueUrl=stack.ref["Files"], MessageBody=(event := json.dumps(sample_event("s3"))))
     functions.add_response(
         "invoke", {}, {"FunctionName": "ingest", "InvocationType": "Event", "Payload": event.encode()}
     )
 
-    assert dead_letters(site)[0]["examples"][0].startswith("the file ")
-    assert (site.dead_letters.redrive(), dead_letters(site)) == (1, [])
+    assert dead_letters(installation)[0]["examples"][0].startswith("the file ")
+    assert (installation.dead_letters.redrive(), dead_letters(installation)) == (1, [])
 
 
 def missed_by_the_relay(stack):
@@ -110,31 +111,31 @@ def missed_by_the_relay(stack):
 
 
 def test_the_relays_dead_letter_is_read_from_the_stream_again(with_functions):
-    stack, site, _ = with_functions
+    stack, installation, _ = with_functions
     missed_by_the_relay(stack)
 
-    assert site.dead_letters.redrive() == 1
+    assert installation.dead_letters.redrive() == 1
     stack.settle()
 
-    assert (stack.groups(), dead_letters(site)) == (["a"], [])
+    assert (stack.groups(), dead_letters(installation)) == (["a"], [])
 
 
 def test_a_change_that_cannot_be_relayed_stays_listed_and_does_not_stop_a_redrive(with_functions):
-    stack, site, _ = with_functions
-    stack.workspace.context.documents.put(Put("odd", ".", {}, event={"partition": "main"}))
+    stack, installation, _ = with_functions
+    stack.services.context.documents.put(Put("odd", ".", {}, event={"partition": "main"}))
     missed_by_the_relay(stack)
 
-    assert (site.dead_letters.redrive(), dead_letters(site)[0]["count"]) == (0, 1)
+    assert (installation.dead_letters.redrive(), dead_letters(installation)[0]["count"]) == (0, 1)
 
 
 def test_positions_that_the_stream_has_dropped_stay_listed_and_mending_makes_up_for_them(with_functions, cloud):
-    stack, site, _ = with_functions
+    stack, installation, _ = with_functions
     missed_by_the_relay(stack)
 
-    with Stubber(site.dead_letters._streams) as streams:
+    with Stubber(installation.dead_letters._streams) as streams:
         streams.add_client_error("get_shard_iterator", "TrimmedDataAccessException")
-        assert site.dead_letters.redrive() == 0
+        assert installation.dead_letters.redrive() == 0
     cloud.check(mend=True)
 
-    assert dead_letters(site)[0]["examples"] == ["2 changes in the table's stream, from 2026-01-01T00:00:00Z"]
+    assert dead_letters(installation)[0]["examples"] == ["2 changes in the table's stream, from 2026-01-01T00:00:00Z"]
     assert stack.groups() == ["a", "b"]

@@ -3,20 +3,20 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from onewell.backends.sqlite_site import folder_site
-from onewell.documents import MAIN, Put
-from onewell.errors import UnknownFormat
-from onewell.mastering import area
-from onewell.operations import checks
-from onewell.operations.site import Row
+from onewell.admin import partition_checks
+from onewell.admin.installation import StoredItem
+from onewell.backends.sqlite.installation import folder_installation
+from onewell.core.errors import UnknownFormat
+from onewell.mastering import subgraph
+from onewell.storage.documents import MAIN, Put
 from tests.operations.world import Operated, wellbore
 from tests.support.platform import ACL, Platform, record
 
 
 @contextmanager
 def opened(folder):
-    with closing(Platform(folder)) as platform, folder_site(folder) as site:
-        yield Operated(platform, site)
+    with closing(Platform(folder)) as platform, folder_installation(folder) as installation:
+        yield Operated(platform, installation)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def changing(start, change):
     """Rewrites the heads or entries whose names start so, with no event."""
 
     def damage(world):
-        documents = world.client.workspace.context.documents
+        documents = world.client.services.context.documents
         names = [row.name for row in world.rows().values() if row.name.startswith(start) and row.key[1] == MAIN]
         assert names
         for name in names:
@@ -52,7 +52,7 @@ def changing(start, change):
 
 
 def putting(name, part, value):
-    return lambda world: world.client.workspace.context.documents.put(Put(name, part, value))
+    return lambda world: world.client.services.context.documents.put(Put(name, part, value))
 
 
 def renamed(head):
@@ -60,7 +60,7 @@ def renamed(head):
 
 
 def an_extra_master(world):
-    documents = world.client.workspace.context.documents
+    documents = world.client.services.context.documents
     head = documents.get(f"record|{world.client.masters()['corp gov']['id']}").value
     head[0]["id"] = wellbore("wke-extra")
     documents.put(Put(f"record|{head[0]['id']}", MAIN, head))
@@ -114,7 +114,7 @@ def test_a_healthy_installation_has_no_faults_and_mending_writes_nothing(either)
 
 @pytest.mark.parametrize("name", DAMAGE)
 def test_damage_is_found_without_a_write_and_mended_with_the_same_master_ids(world, name, monkeypatch):
-    monkeypatch.setattr(checks, "MESSAGE_IDS", 4)
+    monkeypatch.setattr(partition_checks, "MESSAGE_IDS", 4)
     (damage, fault), seen = DAMAGE[name], world.seen()
     damage(world)
     damaged = world.rows()
@@ -150,16 +150,16 @@ def test_an_undone_decision_is_not_revived_from_a_stale_copy(world):
     copies = [row for row in world.rows().values() if row.name.startswith("decided|")]
     for each in world.seen()[2]["results"]:
         world.client.http("DELETE", f"/data-mastering/v1/decisions/{each['id']}")
-    world.site.settle()
+    world.installation.settle()
     seen = world.seen()
-    world.site.table.fill(copies)
+    world.installation.table.fill(copies)
 
     assert world.check(mend=True).standing.to_json() == []
     assert world.seen() == seen
 
 
 def test_a_crowd_is_no_fault(folder, monkeypatch):
-    monkeypatch.setattr(area, "TOO_COMMON", 2)
+    monkeypatch.setattr(subgraph, "TOO_COMMON", 2)
     folder.client.put(*(record(name, "Gov", FacilityID="1") for name in "abc"))
 
     assert (len(folder.client.cases()), folder.faults()) == (1, set())
@@ -167,7 +167,7 @@ def test_a_crowd_is_no_fault(folder, monkeypatch):
 
 @pytest.mark.parametrize("body", [b"\x01zrubbish", b"\x01j{", b"\x01j[1]", b"\x01?", b"\x01fbodies/lost"])
 def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(world, body):
-    world.site.table.fill([Row(key := (f"main|record|{wellbore('g1')}", MAIN), body, 9)])
+    world.installation.table.fill([StoredItem(key := (f"main|record|{wellbore('g1')}", MAIN), body, 9)])
     before = world.rows()
 
     [fault] = world.check(mend=True).standing.to_json()
@@ -176,7 +176,7 @@ def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(world, body):
 
 
 def test_a_newer_format_is_refused_and_not_taken_for_damage(either):
-    either.site.table.fill([Row((f"main|record|{wellbore('g1')}", MAIN), b"\x02j{}", 1)])
+    either.installation.table.fill([StoredItem((f"main|record|{wellbore('g1')}", MAIN), b"\x02j{}", 1)])
 
     with pytest.raises(UnknownFormat, match=r"format 2.*upgrade onewell"):
         either.check(mend=True)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from onewell.operations.site import Site
-from onewell.operations.verifying import verify
-from onewell.ports import Transaction, Write
+from onewell.admin.installation import Installation
+from onewell.admin.verification import verify
+from onewell.storage.ports import Transaction, Write
 from tests.mapping.definitions import constant, copy, definition
 from tests.support.platform import Client, header_row, match_rules, raw, record, table
 
@@ -19,7 +19,7 @@ def wellbore(name):
 
 class Operated(NamedTuple):
     client: Client
-    site: Site
+    installation: Installation
 
     def fill_records(self):
         client = self.client
@@ -48,17 +48,17 @@ class Operated(NamedTuple):
         return self.fill_records()
 
     def check(self, mend=False):
-        return verify(self.site, quietly, mend=mend)
+        return verify(self.installation, quietly, mend=mend)
 
     def faults(self):
         return {each.name for each in self.check().standing.counts}
 
     def rows(self):
-        return {row.key: row for row in self.site.table.scan()}
+        return {row.key: row for row in self.installation.table.scan()}
 
     def remove(self, rows):
         assert rows
-        self.site.backend.store.commit(
+        self.installation.backend.store.commit(
             [Transaction([Write(row.key, None)]) if row.body else Transaction([], [row.key]) for row in rows]
         )
 

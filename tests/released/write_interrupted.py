@@ -18,16 +18,17 @@ from unittest.mock import patch
 
 from onewell.access.keys import Keys
 from onewell.access.principal import Principal, Role
-from onewell.api.wsgi import Gateway
 from onewell.backends.embedded import Embedded
 from onewell.context import Context
 from onewell.datasets.schedule import tick
 from onewell.loading.loads import Loads
 from onewell.mapping.transformation import Transformation
 from onewell.mastering.reconciling import Reconciler
-from onewell.pipeline import consume
 from onewell.ports import MAX_TRIES
 from onewell.workspace import Workspace
+
+from onewell.api.wsgi import Gateway
+from onewell.pipeline import consume
 from tests.released.answers import clock_at, serving, without_chance
 from tests.released.clock.sitecustomize import shift
 from tests.released.writing import (

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from onewell.search import searching
+from onewell.reporting import search as searching
 from tests.support.platform import ACL, raw, record
 
 WELLS = "osdu:wks:master-data--Well:1.*.*"

@@ -1,6 +1,6 @@
 import pytest
 
-from onewell.records.repository import Draft
+from onewell.records.repository import RecordDraft
 from tests.support.platform import ACL, header_row, match_rules, merge_rules, record, table
 
 BASE = "/data-mastering/v1"
@@ -252,8 +252,8 @@ def test_remaster_changes_nothing_that_is_right_and_mends_what_is_not(undecided)
     master = undecided.masters()["g2"]
     assert finished(undecided, "remaster", {"kind": KIND})["mastersChanged"] == 0
 
-    undecided.workspace.records.update(
-        [master["id"]], lambda _, head: Draft({**head.record, "data": {"X": 1}}, head.note)
+    undecided.services.records.update(
+        [master["id"]], lambda _, head: RecordDraft({**head.record, "data": {"X": 1}}, head.note)
     )
 
     assert finished(undecided, "remaster", {"recordIds": [master["id"]]})["mastersChanged"] == 1
@@ -296,7 +296,7 @@ def test_purging_a_row_removes_its_values_from_every_stored_version(platform, wi
     assert platform.http("DELETE", f"/api/storage/v2/records/{raw_id}").status == 204
     platform.settle()
 
-    records = platform.workspace.records
+    records = platform.services.records
     heads = records.heads(records.catalogue.ids(records.catalogue.kinds()))
     assert "SECRET" not in str([records.versions(head) for head in heads.values()])
     assert [each["WELL_NAME"] for each in platform.rows()] == ["OPEN"] * with_other_source

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import quote_plus
 
-from onewell.backends.aws import connect
+from onewell.backends.aws.connection import connect
 from onewell.lambdas import runtime
 from tests.support import policies
 from tests.support.platform import Client

@@ -10,19 +10,19 @@ from urllib.parse import parse_qs
 
 from pydantic.alias_generators import to_camel
 
-from onewell.access.keys import Keys
-from onewell.access.principal import Principal, Role
+from onewell.admin.applier import Applier
 from onewell.api.wsgi import Gateway
-from onewell.applying import Applier
-from onewell.backends.embedded import Embedded
-from onewell.backends.sqlite_database import NotTogether
-from onewell.context import Context
-from onewell.exporting import golden_records
-from onewell.loading.loads import Loads
-from onewell.pipeline import consume
-from onewell.records.model import parent_ids
-from onewell.wells.export import flatten
-from onewell.workspace import Workspace
+from onewell.auth.api_keys import ApiKeys
+from onewell.auth.principal import Principal, Role
+from onewell.backends.sqlite.database import NotTogether
+from onewell.backends.sqlite.embedded import Embedded
+from onewell.ingest.loads import Loads
+from onewell.osdu.records import parent_ids
+from onewell.reporting.export import golden_records
+from onewell.reporting.export_formats import flatten
+from onewell.services import Services
+from onewell.storage.context import Context
+from onewell.worker import consume
 
 OPERATOR = Principal.operator("main")
 ACL = {"viewers": ["data.default.viewers@main.onewell.local"], "owners": ["data.default.owners@main.onewell.local"]}
@@ -41,11 +41,11 @@ class Client:
     _admin_key = None
 
     @property
-    def workspace(self):
-        return Workspace(Context(self.backend, "main"))
+    def services(self):
+        return Services(Context(self.backend, "main"))
 
     def key(self, role="admin", groups=(), partitions=("main",)):
-        return Keys(self.backend).create(Role[role], partitions, groups)
+        return ApiKeys(self.backend).create(Role[role], partitions, groups)
 
     def http(self, method, url, body=None, key=None, headers=None):
         self._admin_key = self._admin_key or self.key()
@@ -66,7 +66,7 @@ class Client:
 
     def load(self, content, name="wells.csv", settle=True, source=None, **options):
         """Returns the file's report, which has its outcome only once the load has settled."""
-        loads = Loads(self.workspace, OPERATOR)
+        loads = Loads(self.services, OPERATOR)
         options = {to_camel(key): str(value) if key == "as_of" else value for key, value in options.items()}
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, name)).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -76,18 +76,18 @@ class Client:
         return loads.progress(id)["files"][0]
 
     def apply(self, *documents, settle=True):
-        results = Applier(self.workspace).apply(documents)
+        results = Applier(self.services).apply(documents)
         if settle:
             self.settle()
         return results
 
     def put(self, *records, settle=True):
-        self.workspace.storage(OPERATOR).put(list(records), skip_unchanged=False)
+        self.services.storage(OPERATOR).put(list(records), skip_unchanged=False)
         if settle:
             self.settle()
 
     def delete(self, name, entity="Wellbore", settle=True):
-        self.workspace.storage(OPERATOR).delete(f"main:master-data--{entity}:{name}")
+        self.services.storage(OPERATOR).delete(f"main:master-data--{entity}:{name}")
         if settle:
             self.settle()
 
@@ -103,7 +103,7 @@ class Client:
         return self.http("GET", "/data-mastering/v1/cases", key=key).body["results"]
 
     def golden(self, entity="Well"):
-        return list(golden_records(self.workspace, OPERATOR, entity))
+        return list(golden_records(self.services, OPERATOR, entity))
 
     def rows(self, entity="Well"):
         """The export's rows without their random ids, in a fixed order."""

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from onewell.wells.raw import raw_id
+from onewell.wells.row_ids import raw_id
 from tests.support.platform import Platform, header_row, merge_rules, table
 
 API = "3305300001"

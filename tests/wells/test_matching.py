@@ -2,9 +2,9 @@
 
 import pytest
 
-from onewell.mastering.match_rules import SYSTEM_RULES
-from onewell.mastering.well_names import parse_well_name
-from onewell.values import digest
+from onewell.core.json import digest
+from onewell.matching.rules import SYSTEM_RULES
+from onewell.wells.names import parse_well_name
 from onewell.wells.rules import RULES
 from tests.support.platform import table
 

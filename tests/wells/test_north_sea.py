@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from onewell.north_sea import dutch_name, norwegian_name
+from onewell.wells.north_sea import dutch_name, norwegian_name
 
 
 def contributors(platform, entity):

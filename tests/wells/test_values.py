@@ -3,10 +3,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from onewell.errors import Invalid
-from onewell.identifiers import api_number, canadian_uwi
+from onewell.core.errors import Invalid
 from onewell.wells.dates import parse_date, parse_instant
-from onewell.wells.normalising import full_name
+from onewell.wells.identifiers import api_number, canadian_uwi
+from onewell.wells.normalisation import full_name
 from onewell.wells.numbers import parse_number
 from onewell.wells.positions import check_degrees, check_given
 

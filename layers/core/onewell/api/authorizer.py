@@ -5,24 +5,24 @@ from collections.abc import Mapping
 
 import orjson
 
-from onewell.access.keys import Keys
-from onewell.access.principal import Principal
-from onewell.ports import Backend
-from onewell.values import Json
+from onewell.auth.api_keys import ApiKeys
+from onewell.auth.principal import Principal
+from onewell.core.json import Json
+from onewell.storage.ports import Backend
 
 
 def authorize(backend: Backend, headers: Mapping[str, str]) -> Json:
     """What the routes find under `requestContext.authorizer`. Raises `Unauthenticated`."""
-    return stated(_holder(backend, _credential({name.lower(): value for name, value in headers.items()})))
+    return authorizer_context(_holder(backend, _credential({name.lower(): value for name, value in headers.items()})))
 
 
 def _holder(backend: Backend, credential: str) -> Principal:
     issuer, audience = (backend.environment.get(f"ONEWELL_OIDC_{name}") for name in ("ISSUER", "AUDIENCE"))
     if issuer and audience and credential.count(".") == 2:
-        from onewell.access import tokens  # A key does without the cryptography library.
+        from onewell.auth import tokens  # A key does without the cryptography library.
 
         return tokens.authenticate(credential, issuer, audience)
-    return Keys(backend).authenticate(credential)
+    return ApiKeys(backend).authenticate(credential)
 
 
 def _credential(headers: Mapping[str, str]) -> str:
@@ -36,7 +36,7 @@ def _credential(headers: Mapping[str, str]) -> str:
     return (value if scheme.lower() == "bearer" else headers.get("x-odsl-key", "")).strip()
 
 
-def stated(caller: Principal) -> Json:
+def authorizer_context(caller: Principal) -> Json:
     return {"principalId": caller.email, "principal": orjson.dumps(caller.to_json()).decode()}
 
 

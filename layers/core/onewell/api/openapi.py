@@ -6,9 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from onewell.api import applying, console, datasets, loads, mapping, mastering, search, service, status, storage, wells
+from onewell.api.datasets import routes
+from onewell.api.routes import apply, console, loads, mapping, mastering, search, service, status, storage, wells
 from onewell.api.routing import Route
-from onewell.values import Json
+from onewell.core.json import Json
 
 ROUTES = (
     storage.routes,
@@ -18,8 +19,8 @@ ROUTES = (
     mastering.routes,
     wells.routes,
     loads.routes,
-    applying.routes,
-    *datasets.GROUPS,
+    apply.routes,
+    *routes.GROUPS,
     console.routes,
     service.routes,
 )
@@ -73,14 +74,14 @@ def _operation(route: Route, body: Any) -> Json:
     parameters = [
         *(_parameter(name, "path", required=True) for name in re.findall(r"<(\w+)>", route.path)),
         *(_parameter(name.rstrip("!"), "query", required=name.endswith("!")) for name in route.query.split()),
-        _parameter(route.manner.partition_header, "header", required=route.needs_partition),
+        _parameter(route.style.partition_header, "header", required=route.needs_partition),
         _parameter("correlation-id", "header", required=False),
     ]
     result = {"description": "Done.", "content": {"application/json": {"schema": {"type": ["object", "array"]}}}}
     responses = {str(code): {"description": "Done."} if code == 204 else result for code in route.answers}
     refusal = {
         "description": "A refusal. The message names the cause.",
-        "content": {"application/json": {"schema": {"$ref": f"#/components/schemas/{route.manner.error_schema}"}}},
+        "content": {"application/json": {"schema": {"$ref": f"#/components/schemas/{route.style.error_schema}"}}},
     }
     return {
         "operationId": route.handler.__name__,

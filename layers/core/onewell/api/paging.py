@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
-from onewell.errors import Invalid
-from onewell.records.model import MAX_ID_BYTES
-from onewell.values import Json
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.osdu.records import MAX_ID_BYTES
 
 _LOOKS_FOR_AN_ITEM = 5
 _MAX_PAGE_BYTES = 4 * 1024 * 1024  # a Lambda reply holds 6 MB, with its quotes escaped

@@ -13,15 +13,16 @@ from urllib.parse import unquote
 import orjson
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 
-from onewell.access.principal import Principal, Role, parse_partition
-from onewell.context import Context
-from onewell.errors import Forbidden, Invalid, NotFound, OnewellError, Unauthenticated
-from onewell.ports import Backend
-from onewell.records.model import is_id
-from onewell.records.storage import Storage
-from onewell.validation import located
-from onewell.values import Json, parse_json
-from onewell.workspace import Workspace
+from onewell.auth.principal import Principal, Role
+from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError, Unauthenticated
+from onewell.core.json import Json, parse_json
+from onewell.core.validation import errors_at
+from onewell.osdu.acl import parse_partition
+from onewell.osdu.records import is_id
+from onewell.records.service import RecordService
+from onewell.services import Services
+from onewell.storage.context import Context
+from onewell.storage.ports import Backend
 
 _CORRELATION_ID = re.compile(r"[!-~]{1,128}")
 
@@ -35,7 +36,7 @@ class Reply(NamedTuple):
     headers: Mapping[str, str] = {}
 
 
-class Manner(NamedTuple):
+class ApiStyle(NamedTuple):
     """How an API names its partition and words a refusal."""
 
     partition_header: str
@@ -53,7 +54,7 @@ class WrongMethod(OnewellError):
     reason = "Method not allowed"
 
 
-OSDU = Manner(
+OSDU = ApiStyle(
     "data-partition-id",
     lambda error: Reply(error.status, {"code": error.status, "reason": error.reason, "message": str(error)}),
 )
@@ -65,17 +66,17 @@ class Call:
 
     event: Json
     caller: Principal
-    workspace: Workspace
+    services: Services
     segments: dict[str, str]
     """The path's parameters, still percent-encoded."""
 
     @cached_property
-    def storage(self) -> Storage:
-        return self.workspace.storage(self.caller)
+    def storage(self) -> RecordService:
+        return self.services.storage(self.caller)
 
     def body(self) -> Any:
         text = self.event.get("body") or ""
-        with located("the body"):
+        with errors_at("the body"):
             return parse_json(base64.b64decode(text) if self.event.get("isBase64Encoded") else text)
 
     def path(self, name: str) -> str:
@@ -107,7 +108,7 @@ class Route(NamedTuple):
     role: Role
     handler: Callable[[Call], Any]
     needs_partition: bool
-    manner: Manner
+    style: ApiStyle
     body: Any = None
     """The type of the request's body. This and what follows are for the OpenAPI document."""
     query: str = ""
@@ -117,8 +118,8 @@ class Route(NamedTuple):
 
 
 class Routes(list[Route]):
-    def __init__(self, tag: str, *bases: str, needs_partition: bool = False, manner: Manner = OSDU) -> None:
-        self._tag, self._bases, self._shared = tag, bases, (needs_partition, manner)
+    def __init__(self, tag: str, *bases: str, needs_partition: bool = False, style: ApiStyle = OSDU) -> None:
+        self._tag, self._bases, self._shared = tag, bases, (needs_partition, style)
 
     def add(self, method: str, path: str, role: Role, **described: Any) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
@@ -141,18 +142,18 @@ class Api:
         self._routes = [route for group in groups for route in group]
         self._resolver.not_found(lambda _: self._unrouted())
 
-    def manner(self, path: str) -> Manner:
+    def style(self, path: str) -> ApiStyle:
         """That of the API which a path is under."""
-        return next((each.manner for each in self._routes if each.path.split("/")[:3] == path.split("/")[:3]), OSDU)
+        return next((each.style for each in self._routes if each.path.split("/")[:3] == path.split("/")[:3]), OSDU)
 
     def _unrouted(self) -> Response[str]:
         path = self._resolver.current_event.path
         fitting = (route for route in self._routes if re.fullmatch(re.sub(r"<\w+>", "[^/]+", route.path), path))
         methods = {route.method for route in fitting}
         if not methods or self._resolver.current_event.http_method in methods:
-            return respond(self.manner(path).refusal(NotFound("there is no such route")))
+            return respond(self.style(path).refusal(NotFound("there is no such route")))
         allowed = ", ".join(sorted(methods))
-        status, body, headers = self.manner(path).refusal(WrongMethod(f"this path takes {allowed}"))
+        status, body, headers = self.style(path).refusal(WrongMethod(f"this path takes {allowed}"))
         return respond(Reply(status, body, {**headers, "Allow": allowed}))
 
     def __call__(self, event: Json) -> Json:
@@ -170,16 +171,16 @@ class Api:
             caller = _caller(event)
             partition = _partition(event, caller, route)
             caller.require(route.role)
-            workspace = Workspace(Context(self._backend, partition, self._correlation_id, caller.email))
-            result = route.handler(Call(event, caller, workspace, segments))
+            services = Services(Context(self._backend, partition, self._correlation_id, caller.email))
+            result = route.handler(Call(event, caller, services, segments))
         except OnewellError as error:
             if error.status >= 500:
                 _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
-            return respond(route.manner.refusal(error))
+            return respond(route.style.refusal(error))
         except Exception:
             _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
             unforeseen = OnewellError("something went wrong; the log has it under this reply's correlation-id")
-            return respond(route.manner.refusal(unforeseen))
+            return respond(route.style.refusal(unforeseen))
         return respond(result if isinstance(result, Reply) else Reply(200, result))
 
 
@@ -218,14 +219,14 @@ def _caller(event: Json) -> Principal:
 
 
 def _partition(event: Json, caller: Principal, route: Route) -> str:
-    name = route.manner.partition_header
+    name = route.style.partition_header
     if not (named := header(event, name) or header(event, OSDU.partition_header)):
-        if route.manner.default_partition in caller.partitions:
-            return route.manner.default_partition
+        if route.style.default_partition in caller.partitions:
+            return route.style.default_partition
         if route.needs_partition or len(caller.partitions) != 1:
             raise Invalid(name, "the header is required")
         return caller.partitions[0]
     partition = parse_partition(named)
-    if (partition := route.manner.aliases.get(partition, partition)) not in caller.partitions:
+    if (partition := route.style.aliases.get(partition, partition)) not in caller.partitions:
         raise Forbidden(f"the credential is not for the partition {partition!r}")
     return partition

@@ -7,13 +7,13 @@ from http import HTTPStatus
 from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from onewell.api import console
 from onewell.api.authorizer import authorize
 from onewell.api.openapi import ROUTES
+from onewell.api.routes import console
 from onewell.api.routing import Api, Reply, as_gateway_response, correlation_id
-from onewell.errors import OnewellError
-from onewell.ports import Backend
-from onewell.values import Json
+from onewell.core.errors import OnewellError
+from onewell.core.json import Json
+from onewell.storage.ports import Backend
 
 _MAX_BODY_BYTES = 6 * 1024 * 1024  # what Lambda takes
 _TOO_LARGE = Reply(413, {"code": 413, "reason": "Too large", "message": f"a body may have {_MAX_BODY_BYTES:,} bytes"})
@@ -41,7 +41,7 @@ class Gateway:
             if (event["httpMethod"], event["path"]) != ("GET", "/health"):
                 event["requestContext"]["authorizer"] = authorize(self._backend, event["headers"])
         except OnewellError as error:
-            response = as_gateway_response(self._api.manner(event["path"]).refusal(error))
+            response = as_gateway_response(self._api.style(event["path"]).refusal(error))
             response["multiValueHeaders"]["correlation-id"] = [correlation_id(event)]
             return response
         with self._one_at_a_time:

@@ -11,11 +11,11 @@ from typing import Any, Literal
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
-from onewell.access.principal import DEFAULT_PARTITION, parse_partition
-from onewell.errors import Invalid, Unavailable
-from onewell.ports import Since
-from onewell.validation import Model, located
-from onewell.values import parse_json
+from onewell.core.errors import Invalid, Unavailable
+from onewell.core.json import parse_json
+from onewell.core.validation import Model, errors_at
+from onewell.osdu.acl import DEFAULT_PARTITION, parse_partition
+from onewell.storage.ports import Since
 
 _NAME = r'(?:[A-Za-z_][A-Za-z0-9_$]*|"[^"%\\]+")'
 _VIEW = re.compile(rf"{_NAME}\.{_NAME}\.{_NAME}")
@@ -41,7 +41,7 @@ class Settings(Model):
 
 class SnowflakeShare:
     def __init__(self, document: bytes | str) -> None:
-        with located("snowflake"):
+        with errors_at("snowflake"):
             self._settings = settings = Settings.parse(parse_json(document))
             if not _VIEW.fullmatch(settings.view):
                 raise Invalid("view", "must be DATABASE.SCHEMA.VIEW")

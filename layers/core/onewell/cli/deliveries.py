@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from onewell.cli.places import Local, Place, open_place
+from onewell.cli.client import Client, LocalClient, open_client
 from onewell.cli.terminal import console, plain, print_json, say
+from onewell.core.json import Json
 from onewell.datasets.ids import parse_date
-from onewell.datasets.schedule import tick
-from onewell.values import Json
+from onewell.datasets.scheduling.scheduler import tick
 
 DATASETS = "/api/dataset/v1"
 
@@ -20,11 +20,11 @@ _PAGE = 5000
 
 def run_deliveries(date: str | None, partition: str | None, *, as_json: bool) -> None:
     path = f"{DATASETS}/delivery/{parse_date(date, 'DATE')}" if date else f"{DATASETS}/delivery"
-    with open_place(partition, must_exist=True) as place:
-        catch_up(place)
+    with open_client(partition, must_exist=True) as client:
+        catch_up(client)
         found: list[Json] = []
         while len(found) % _PAGE == 0 and (
-            page := place.call("GET", path, _project=_FIELDS, _limit=str(_PAGE), _skip=str(len(found)))
+            page := client.call("GET", path, _project=_FIELDS, _limit=str(_PAGE), _skip=str(len(found)))
         ):
             found += page
     if as_json:
@@ -36,11 +36,11 @@ def run_deliveries(date: str | None, partition: str | None, *, as_json: bool) ->
         say(f"No monitored dataset has a delivery for {date or 'today'}. `onewell apply` takes feeds and datasets.")
 
 
-def catch_up(place: Place) -> None:
+def catch_up(client: Client) -> None:
     """A folder has a schedule only while `onewell serve` runs."""
-    if isinstance(place, Local):
-        tick(place.embedded.backend)
-        place.drain()
+    if isinstance(client, LocalClient):
+        tick(client.embedded.backend)
+        client.drain()
 
 
 def print_table(headings: Sequence[str], rows: Sequence[tuple[Sequence[str], str]]) -> None:

@@ -8,13 +8,13 @@ from contextlib import closing
 from pathlib import Path
 
 from onewell.cli.apply import apply_documents, read_documents
+from onewell.cli.client import DEMO_FOLDER, WELLS, LocalClient
 from onewell.cli.demo_deliveries import show_deliveries
 from onewell.cli.explain import print_explanation
 from onewell.cli.load import load_files
-from onewell.cli.places import DEMO_FOLDER, WELLS, Local
+from onewell.cli.sample_wells import write_samples
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import say
-from onewell.wells.samples import write_samples
 
 _WELLS = 200
 _SHOWN = "33-053-99999"
@@ -25,7 +25,7 @@ def run_demo() -> None:
     named = os.environ.get("ONEWELL_DATA")
     usable = named and (not (Path(named) / "onewell.db").exists() or (Path(named) / "examples").is_dir())
     folder = Path(named) if named and usable else DEMO_FOLDER
-    with closing(Local(folder, None)) as local:
+    with closing(LocalClient(folder, None)) as local:
         files = write_samples(folder / "examples", _WELLS)
         say(f"Three sources describe the same {_WELLS} invented wells, and disagree: see {files[0].parent}.", "bold")
         apply_documents(local, read_documents(files[0].parent / "merge-rules.json"))

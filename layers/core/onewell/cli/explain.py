@@ -9,11 +9,11 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from onewell.cli.places import MASTERING, WELLS, Place, open_place
+from onewell.cli.client import MASTERING, WELLS, Client, open_client
 from onewell.cli.terminal import console, counted, plain, print_json, say
-from onewell.errors import Invalid, NotFound
-from onewell.records.model import is_id
-from onewell.values import Json
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.json import Json
+from onewell.osdu.records import is_id
 from onewell.wells.columns import OPTIONAL
 from onewell.wells.rules import RULES
 
@@ -25,7 +25,7 @@ _REPEATED_BY_COLUMNS = {*RULES.mirrors, "NameAliases", "WellID", "SequenceNumber
 
 
 def run_explain(what: str, other: str | None, partition: str | None, *, as_json: bool) -> None:
-    with open_place(partition, must_exist=True) as place:
+    with open_client(partition, must_exist=True) as place:
         if other is None:
             (print_json if as_json else print_explanation)(place.call("GET", f"{WELLS}/explain", what=what))
             return
@@ -35,7 +35,7 @@ def run_explain(what: str, other: str | None, partition: str | None, *, as_json:
         )
 
 
-def one_record(place: Place, what: str, entity: str | None = None) -> str:
+def one_record(place: Client, what: str, entity: str | None = None) -> str:
     """The id of a WKS record, given as that, as SOURCE/ID, or by the id, API number or name of its golden record."""
     if is_id(what) and ":master-data--" in what and ":wke-" not in what:
         return what

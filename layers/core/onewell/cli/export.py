@@ -2,9 +2,9 @@
 
 import sys
 
-from onewell.cli.places import open_place
-from onewell.errors import Invalid
-from onewell.wells import export
+from onewell.cli.client import open_client
+from onewell.core.errors import Invalid
+from onewell.reporting import export_formats
 
 
 def run_export(entity: str, format: str, partition: str | None, *, crosswalk: bool) -> None:
@@ -13,12 +13,14 @@ def run_export(entity: str, format: str, partition: str | None, *, crosswalk: bo
     out = sys.stdout.buffer
     if format == "xlsx" and out.isatty():
         raise Invalid("--format", "xlsx is not for a terminal", "add > golden.xlsx")
-    with open_place(partition, must_exist=True) as place:
-        items = place.export(entity, as_crosswalk=crosswalk)
+    with open_client(partition, must_exist=True) as client:
+        items = client.export(entity, as_crosswalk=crosswalk)
         if format in ("csv", "xlsx"):
-            wells = export.is_well_entity(entity)
-            table = export.crosswalk_table(items) if crosswalk else export.golden_table(items, wells=wells)
-            (export.write_csv if format == "csv" else export.write_xlsx)(table, out)
+            wells = export_formats.is_well_entity(entity)
+            table = (
+                export_formats.crosswalk_table(items) if crosswalk else export_formats.golden_table(items, wells=wells)
+            )
+            (export_formats.write_csv if format == "csv" else export_formats.write_xlsx)(table, out)
         else:
-            (export.write_jsonl if format == "jsonl" else export.write_geojson)(items, out)
+            (export_formats.write_jsonl if format == "jsonl" else export_formats.write_geojson)(items, out)
     out.flush()

@@ -7,13 +7,14 @@ from pathlib import Path
 import orjson
 from rich.progress import Progress
 
-from onewell.cli.places import WELLS, Local, Place, open_place
+from onewell.cli.client import WELLS, Client, LocalClient, open_client
 from onewell.cli.summary import print_summary
 from onewell.cli.terminal import print_json, progress_bars, read_file
-from onewell.errors import Invalid, OnewellError
-from onewell.loading.options import MAX_FILES, Options
-from onewell.report import REJECT_COLUMNS, write_report_csv
-from onewell.values import Json, parse_json
+from onewell.core.csv_files import write_report_csv
+from onewell.core.errors import Invalid, OnewellError
+from onewell.core.json import Json, parse_json
+from onewell.ingest.options import MAX_FILES, Options
+from onewell.sources.tally import REJECT_COLUMNS
 
 _FLAGS = {"columns": "--column", "dateOrder": "--date-order", "asOf": "--as-of", "header": "--header"}
 
@@ -44,55 +45,57 @@ def load_options(columns: Sequence[str], header: str | None, **others: object) -
 
 def run_load(files: Sourced, options: Json, rejects: Path | None, partition: str | None, *, as_json: bool) -> int:
     _check_rejects(rejects, [path for path, _ in files])
-    with open_place(partition) as place:
-        return _conclude(load_files(place, files, options, rejects), as_json=as_json)
+    with open_client(partition) as client:
+        return _conclude(load_files(client, files, options, rejects), as_json=as_json)
 
 
 def run_sync(settings: Path | None, rejects: Path | None, partition: str | None, *, full: bool, as_json: bool) -> int:
     _check_rejects(rejects, [settings] if settings else [])
-    with open_place(partition) as place:
+    with open_client(partition) as client:
         if settings:
-            _keep_settings(place, settings)
+            _keep_settings(client, settings)
         with progress_bars() as bars:
-            load = _follow(place, place.call("POST", f"{WELLS}/sync", full=str(full))["id"], bars)
-        return _conclude(_summary(place, load, rejects), as_json=as_json)
+            load = _follow(client, client.call("POST", f"{WELLS}/sync", full=str(full))["id"], bars)
+        return _conclude(_summary(client, load, rejects), as_json=as_json)
 
 
-def load_files(place: Place, files: Sourced, options: Json, rejects: Path | None = None) -> Json:
+def load_files(client: Client, files: Sourced, options: Json, rejects: Path | None = None) -> Json:
     with progress_bars() as bars:
-        size = None if isinstance(place, Local) else sum(path.stat().st_size for path, _ in files if path.is_file())
+        size = (
+            None if isinstance(client, LocalClient) else sum(path.stat().st_size for path, _ in files if path.is_file())
+        )
         task = bars.add_task("Reading" if size is None else "Sending", total=size)
-        id = place.send(files, options, partial(bars.advance, task))
+        id = client.send(files, options, partial(bars.advance, task))
         bars.update(task, total=1, completed=1)
-        load = _follow(place, id, bars)
-    return _summary(place, load, rejects)
+        load = _follow(client, id, bars)
+    return _summary(client, load, rejects)
 
 
-def _follow(place: Place, id: str, bars: Progress) -> Json:
+def _follow(client: Client, id: str, bars: Progress) -> Json:
     task = bars.add_task("Mastering", total=None)
 
     def is_over() -> bool:
-        load = place.load(id)
+        load = client.load(id)
         bars.update(task, total=load["rows"] or None, completed=load["rowsDone"])
         return bool(load["state"] != "running")
 
-    place.until(is_over)
-    if (load := place.load(id))["state"] == "failed":
+    client.until(is_over)
+    if (load := client.load(id))["state"] == "failed":
         raise OnewellError(f"the load {id} failed: {load['error']}")
     bars.update(task, total=1, completed=1)
     return load
 
 
-def _summary(place: Place, load: Json, rejects: Path | None) -> Json:
+def _summary(client: Client, load: Json, rejects: Path | None) -> Json:
     summary = {"correlationId": load["id"], "notes": [], **load}
     for what, to in (("rejects", rejects), ("vanished", None)):
-        summary[f"{what}File"] = place.fetch(load, what, to) if summary.pop(f"{what}Url", None) else None
+        summary[f"{what}File"] = client.fetch(load, what, to) if summary.pop(f"{what}Url", None) else None
     if rejects and not summary["rejectsFile"]:
         write_report_csv(rejects, REJECT_COLUMNS, [])
-    if isinstance(place, Local):
-        rules = place.workspace.rules.current().family("osdu:wks:master-data--Well:1").merging.default
-        summary["mergeRules"], summary["sources"] = [rule.label for rule in rules], place.workspace.sources.loaded()
-        summary["deadLetters"] = place.embedded.queues.dead_letters()
+    if isinstance(client, LocalClient):
+        rules = client.services.rules.current().family("osdu:wks:master-data--Well:1").merging.default
+        summary["mergeRules"], summary["sources"] = [rule.label for rule in rules], client.services.sources.loaded()
+        summary["deadLetters"] = client.embedded.queues.dead_letters()
     return summary
 
 
@@ -109,16 +112,16 @@ def _check_rejects(rejects: Path | None, inputs: Sequence[Path]) -> None:
         raise Invalid("--rejects", f"{rejects} must be a file in an existing folder, and not one being loaded")
 
 
-def _keep_settings(place: Place, file: Path) -> None:
+def _keep_settings(client: Client, file: Path) -> None:
     """In the data folder, where whichever process takes up the work finds them."""
     from onewell.backends.snowflake import SnowflakeShare
 
-    if not isinstance(place, Local):
+    if not isinstance(client, LocalClient):
         raise Invalid(str(file), "a server has settings of its own", "run `onewell sync` without a file")
     if isinstance(settings := parse_json(read_file(file)), dict):
-        settings.setdefault("partition", place.workspace.context.partition)
+        settings.setdefault("partition", client.services.context.partition)
         if isinstance(key := settings.get("privateKeyFile"), str):
             settings["privateKeyFile"] = str((file.parent / Path(key).expanduser()).resolve())
     SnowflakeShare(text := orjson.dumps(settings))
-    place.embedded.share_file.touch(mode=0o600)
-    place.embedded.share_file.write_bytes(text)
+    client.embedded.share_file.touch(mode=0o600)
+    client.embedded.share_file.write_bytes(text)

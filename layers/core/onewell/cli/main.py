@@ -9,7 +9,7 @@ import typer
 
 from onewell.cli import monitoring, operating, stewarding
 from onewell.cli.options import AsJson, Entity, Partition, Stack
-from onewell.errors import OnewellError
+from onewell.core.errors import OnewellError
 
 app = typer.Typer(
     help="One golden record for every well. Data lives in $ONEWELL_DATA, by default ./.onewell.",
@@ -154,7 +154,7 @@ def map_record(
 
     Exits with 1 if the record breaks the schema.
     """
-    from onewell.cli.trying import run_map
+    from onewell.cli.map_trial import run_map
 
     raise typer.Exit(run_map(definition, record, schema, schemas, partition, as_json=as_json))
 
@@ -188,8 +188,9 @@ def create_key(
     stack: Stack = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
-    from onewell.access.principal import DEFAULT_PARTITION, Role
-    from onewell.cli.places import key_store
+    from onewell.auth.principal import Role
+    from onewell.cli.client import key_store
+    from onewell.osdu.acl import DEFAULT_PARTITION
 
     with key_store(stack) as store:
         print(store.create(Role[role.value], partition or [DEFAULT_PARTITION], group or [], email))
@@ -198,7 +199,7 @@ def create_key(
 @keys.command("list")
 def list_keys(stack: Stack = None) -> None:
     """List each key's id, role, partitions, email and time of creation."""
-    from onewell.cli.places import key_store
+    from onewell.cli.client import key_store
 
     with key_store(stack) as store:
         for key in store.all():
@@ -208,7 +209,7 @@ def list_keys(stack: Stack = None) -> None:
 @keys.command("revoke")
 def revoke_key(key: Annotated[str, typer.Argument(help="The key, or its id.")], stack: Stack = None) -> None:
     """Make a key useless."""
-    from onewell.cli.places import key_store
+    from onewell.cli.client import key_store
 
     with key_store(stack) as store:
         store.revoke(key)

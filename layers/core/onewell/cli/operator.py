@@ -9,24 +9,24 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from onewell.backends.sqlite_site import folder_site
-from onewell.cli.places import data_folder, is_remote
+from onewell.admin.archive import Archive
+from onewell.admin.backup import back_up, require_whole, restore
+from onewell.admin.dead_letters import dead_letters
+from onewell.admin.faults import Fault, Faults, OnProgress, Verification
+from onewell.admin.installation import Installation
+from onewell.admin.verification import verify
+from onewell.backends.sqlite.installation import folder_installation
+from onewell.cli.client import data_folder, is_remote
 from onewell.cli.terminal import counted, print_json, say
-from onewell.errors import Invalid, NotFound
-from onewell.memory import collect_garbage_rarely
-from onewell.operations.archive import Archive
-from onewell.operations.backup import back_up, require_whole, restore
-from onewell.operations.dead_letters import dead_letters
-from onewell.operations.faults import Advance, Fault, Faults, Outcome
-from onewell.operations.site import Site
-from onewell.operations.verifying import verify
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.memory import collect_garbage_rarely
 
 
 def run_verify(stack: str | None, *, mend: bool, as_json: bool) -> int:
-    with _site(stack) as site, _progress() as advance:
-        require_whole(site)
-        site.settle()
-        outcome = verify(site, advance, mend=mend)
+    with _installation(stack) as installation, _progress() as advance:
+        require_whole(installation)
+        installation.settle()
+        outcome = verify(installation, advance, mend=mend)
     if as_json:
         records, mended, standing = outcome
         print_json({"records": records, "mended": mended.to_json(), "faults": standing.to_json()})
@@ -36,8 +36,8 @@ def run_verify(stack: str | None, *, mend: bool, as_json: bool) -> int:
 
 
 def run_backup(file: Path, stack: str | None) -> int:
-    with _site(stack) as site, _progress() as advance:
-        rows, left_out = back_up(site, file, advance)
+    with _installation(stack) as installation, _progress() as advance:
+        rows, left_out = back_up(installation, file, advance)
     say(f"Wrote {rows:,} items and index keys to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
     for name in left_out:
         say(f"Left out {name}: its file was purged meanwhile, or is lost.")
@@ -46,19 +46,19 @@ def run_backup(file: Path, stack: str | None) -> int:
 
 def run_restore(file: Path, stack: str | None) -> int:
     archive = Archive(file)
-    with _site(stack, must_exist=False) as site, _progress() as advance:
-        outcome = restore(site, archive, advance)
+    with _installation(stack, must_exist=False) as installation, _progress() as advance:
+        outcome = restore(installation, archive, advance)
     say(f"Restored the backup taken at {archive.taken}. It holds no API keys: make them with `onewell key create`.")
     _print_outcome(outcome, mended=True)
     return 1 if outcome.standing.counts else 0
 
 
 def run_dead_letters(stack: str | None, *, redrive: bool, as_json: bool) -> int:
-    with _site(stack) as site:
-        redriven = site.dead_letters.redrive() if redrive else 0
+    with _installation(stack) as installation:
+        redriven = installation.dead_letters.redrive() if redrive else 0
         if redriven:
-            site.settle()
-        queues = dead_letters(site)
+            installation.settle()
+        queues = dead_letters(installation)
     if as_json:
         print_json({"redriven": redriven, "queues": queues})
     else:
@@ -71,22 +71,22 @@ def run_dead_letters(stack: str | None, *, redrive: bool, as_json: bool) -> int:
     return 1 if queues else 0
 
 
-def _site(stack: str | None, *, must_exist: bool = True) -> AbstractContextManager[Site]:
+def _installation(stack: str | None, *, must_exist: bool = True) -> AbstractContextManager[Installation]:
     collect_garbage_rarely()
     if stack:
-        from onewell.backends.aws_site import stack_site
+        from onewell.backends.aws.installation import stack_installation
 
-        return nullcontext(stack_site(stack))
+        return nullcontext(stack_installation(stack))
     if is_remote():
         hint = "name the stack with --stack, or unset it to work on the folder"
         raise Invalid("ONEWELL_URL", "this command does not work through the API", hint)
     if must_exist and not (data_folder() / "onewell.db").is_file():
         raise NotFound(f"there is no data in {data_folder()}; set ONEWELL_DATA, or give --stack")
-    return folder_site(data_folder())
+    return folder_installation(data_folder())
 
 
 @contextmanager
-def _progress() -> Iterator[Advance]:
+def _progress() -> Iterator[OnProgress]:
     done: Counter[str] = Counter()
 
     def advance(doing: str, number: int) -> None:
@@ -99,7 +99,7 @@ def _progress() -> Iterator[Advance]:
         yield advance
 
 
-def _print_outcome(outcome: Outcome, *, mended: bool) -> None:
+def _print_outcome(outcome: Verification, *, mended: bool) -> None:
     _print_faults("Mended", outcome.mended)
     _print_faults("Wrong", outcome.standing)
     if Fault.unreadable in outcome.standing.counts:

@@ -10,14 +10,14 @@ from urllib.parse import urljoin
 
 import httpx
 
-from onewell.cli.places import WELLS, Place
-from onewell.errors import Invalid, Unavailable
-from onewell.values import Json
+from onewell.cli.client import WELLS, Client
+from onewell.core.errors import Invalid, Unavailable
+from onewell.core.json import Json
 
 _LONGEST_PAUSE_SECONDS = 5
 
 
-class Remote(Place):
+class RemoteClient(Client):
     def __init__(self, url: str, key: str, partition: str | None) -> None:
         if not key.isascii() or not key.strip().isprintable():
             raise Invalid("ONEWELL_KEY", "is not a key")

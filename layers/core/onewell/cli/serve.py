@@ -11,16 +11,16 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from onewell.api.console import invitation
+from onewell.api.routes.console import invitation
 from onewell.api.wsgi import Gateway
-from onewell.backends.folder import LINKS
-from onewell.cli.places import Local, data_folder
+from onewell.backends.sqlite.folder import LINKS
+from onewell.cli.client import LocalClient, data_folder
 from onewell.cli.terminal import console, plain
-from onewell.datasets.schedule import tick
-from onewell.errors import Invalid
-from onewell.loading.syncing import start_scheduled
-from onewell.ports import TopicName
-from onewell.tables.table import MAX_BYTES
+from onewell.core.errors import Invalid
+from onewell.datasets.scheduling.scheduler import tick
+from onewell.ingest.readers.table import MAX_BYTES
+from onewell.ingest.share_sync import start_scheduled
+from onewell.storage.ports import TopicName
 
 _TICK_SECONDS = 60
 
@@ -28,7 +28,7 @@ _TICK_SECONDS = 60
 def run_server(port: int) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with closing(Local(data_folder(), None)) as local:
+    with closing(LocalClient(data_folder(), None)) as local:
         try:
             server: Any = create_server(
                 _application(local), host="127.0.0.1", port=port, max_request_body_size=MAX_BYTES + 1
@@ -50,13 +50,13 @@ def _show_alert(topic: TopicName, body: bytes, attributes: Mapping[str, str]) ->
         console(stderr=True).print(*map(plain, body.decode().splitlines()), sep="\n", soft_wrap=True)
 
 
-def _application(local: Local) -> WSGIApplication:
+def _application(local: LocalClient) -> WSGIApplication:
     api, files = Gateway(local.embedded.backend), local.embedded.files.follow_link
     return lambda request, start: (files if request["PATH_INFO"].startswith(LINKS) else api)(request, start)
 
 
 @contextmanager
-def _worker(local: Local) -> Iterator[None]:
+def _worker(local: LocalClient) -> Iterator[None]:
     stop = threading.Event()
 
     def consume(queue: str, body: bytes, last_try: bool) -> None:
@@ -79,7 +79,7 @@ def _worker(local: Local) -> Iterator[None]:
             thread.join()
 
 
-def _keep_time(local: Local, stop: threading.Event) -> None:
+def _keep_time(local: LocalClient, stop: threading.Event) -> None:
     """Stands where AWS has its scheduler."""
     backend, synced = local.embedded.backend, ""
     while not stop.is_set():

@@ -9,12 +9,12 @@ from urllib.parse import quote
 import orjson
 
 from onewell.cli.apply import apply_documents, read_documents, wait_for
+from onewell.cli.client import MASTERING, WELLS, Client, open_client
 from onewell.cli.explain import handle, one_record
-from onewell.cli.places import MASTERING, WELLS, Place, open_place
 from onewell.cli.terminal import counted, print_json, say
-from onewell.errors import Invalid, NotFound
-from onewell.validation import suggest
-from onewell.values import Json, parse_json
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.json import Json, parse_json
+from onewell.core.validation import suggest
 from onewell.wells.attributes import attribute_for, pin_for
 
 _EXAMPLES_SHOWN = 5
@@ -28,18 +28,18 @@ _PREVIEWED = {
 
 
 @contextmanager
-def at_work(partition: str | None, *, as_json: bool, must_exist: bool) -> Iterator["Steward"]:
-    with open_place(partition, must_exist=must_exist) as place:
-        yield Steward(place, as_json)
+def at_work(partition: str | None, *, as_json: bool, must_exist: bool) -> Iterator[Steward]:
+    with open_client(partition, must_exist=must_exist) as client:
+        yield Steward(client, as_json)
 
 
 class Steward:
-    def __init__(self, place: Place, as_json: bool) -> None:
-        self._place, self._as_json = place, as_json
+    def __init__(self, client: Client, as_json: bool) -> None:
+        self._client, self._as_json = client, as_json
 
     def prefer(self, sources: Sequence[str], attribute: str, entities: Sequence[str]) -> None:
         """Replaces one attribute's rule, and keeps the others."""
-        known = self._place.call("GET", f"{WELLS}/sources")["results"]
+        known = self._client.call("GET", f"{WELLS}/sources")["results"]
         for source in (each for each in sources if known and each not in known):
             hint = suggest(source, known) or "check the name"
             say(f"No well rows have been loaded from {source!r} so far; {hint}", "yellow")
@@ -47,27 +47,27 @@ class Steward:
         for kind in map(_kind, entities):
             kept = []
             with suppress(NotFound):
-                kept = self._place.call("GET", f"{MASTERING}/merge-rules/{quote(kind, safe='')}")["mergeRules"]
+                kept = self._client.call("GET", f"{MASTERING}/merge-rules/{quote(kind, safe='')}")["mergeRules"]
             others = [each for each in kept if each["attribute"].removesuffix("[*]") != path.removesuffix("[*]")]
             rule = {"attribute": path, "rules": [{"priorities": list(sources)}]}
             documents.append((kind, {"kind": kind, "mergeRules": [*others, rule]}))
-        apply_documents(self._place, documents)
+        apply_documents(self._client, documents)
 
     def links(self, record: str, entity: str | None) -> None:
-        id = one_record(self._place, record, entity)
-        self._show(self._place.call("GET", f"{MASTERING}/links/{quote(id, safe='')}"), _print_links)
+        id = one_record(self._client, record, entity)
+        self._show(self._client.call("GET", f"{MASTERING}/links/{quote(id, safe='')}"), _print_links)
 
     def match(self, file: Path) -> None:
         for _, record in read_documents(file):
-            self._show(self._place.call("POST", f"{MASTERING}/match", record), _print_match)
+            self._show(self._client.call("POST", f"{MASTERING}/match", record), _print_match)
 
     def cases(self, entity: str | None) -> None:
-        self._show(list(self._place.listing(f"{MASTERING}/cases", kind=entity and _kind(entity))), _print_cases)
+        self._show(list(self._client.listing(f"{MASTERING}/cases", kind=entity and _kind(entity))), _print_cases)
 
     def decide(self, records: Sequence[str], entity: str | None, **fields: Any) -> None:
-        ids = [one_record(self._place, record, entity) for record in records]
-        decision = self._place.call("POST", f"{MASTERING}/decisions", {**fields, "recordIds": ids})
-        wait_for(self._place, [])
+        ids = [one_record(self._client, record, entity) for record in records]
+        decision = self._client.call("POST", f"{MASTERING}/decisions", {**fields, "recordIds": ids})
+        wait_for(self._client, [])
         print(decision["id"])
 
     def override(self, record: str, entity: str | None, attribute: str, text: str, reason: str) -> None:
@@ -75,12 +75,12 @@ class Steward:
         self.decide([record], entity, type="override", attribute=path, value=value, reason=reason)
 
     def decisions(self, record: str | None, entity: str | None) -> None:
-        id = record and one_record(self._place, record, entity)
-        self._show(list(self._place.listing(f"{MASTERING}/decisions", recordId=id)), _print_decisions)
+        id = record and one_record(self._client, record, entity)
+        self._show(list(self._client.listing(f"{MASTERING}/decisions", recordId=id)), _print_decisions)
 
     def undo(self, id: str) -> None:
-        self._place.call("DELETE", f"{MASTERING}/decisions/{quote(id, safe='')}")
-        wait_for(self._place, [])
+        self._client.call("DELETE", f"{MASTERING}/decisions/{quote(id, safe='')}")
+        wait_for(self._client, [])
 
     def preview(self, file: Path) -> None:
         for _, rules in read_documents(file):
@@ -90,8 +90,8 @@ class Steward:
         self._show(self._finished("remaster", {"kind": _kind(entity)}), _print_job)
 
     def _finished(self, route: str, body: Any) -> Json:
-        id = self._place.call("POST", f"{MASTERING}/{route}", body)["correlationId"]
-        return wait_for(self._place, [id])[id]
+        id = self._client.call("POST", f"{MASTERING}/{route}", body)["correlationId"]
+        return wait_for(self._client, [id])[id]
 
     def _show(self, answer: Any, describe: Callable[[Any], None]) -> None:
         (print_json if self._as_json else describe)(answer)

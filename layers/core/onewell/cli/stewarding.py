@@ -27,7 +27,7 @@ class Verdict(StrEnum):
 
 def _steward(
     partition: str | None, as_json: bool = False, *, must_exist: bool = True
-) -> "AbstractContextManager[Steward]":
+) -> AbstractContextManager[Steward]:
     from onewell.cli.steward import at_work
 
     return at_work(partition, as_json=as_json, must_exist=must_exist)

@@ -1,8 +1,8 @@
 """A load's summary, for a person."""
 
 from onewell.cli.terminal import counted, say
-from onewell.report import OUTCOMES
-from onewell.values import Json
+from onewell.core.json import Json
+from onewell.sources.tally import OUTCOMES
 
 _SHOWN = 10
 

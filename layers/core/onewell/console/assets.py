@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from onewell.errors import NotFound
+from onewell.core.errors import NotFound
 
 STATIC = Path(__file__).with_name("static")
 

@@ -5,26 +5,26 @@ from contextlib import suppress
 from json import dumps
 from typing import Any
 
-from onewell.access.principal import Principal, Role
-from onewell.errors import NotFound
-from onewell.records.kinds import parse_pattern
-from onewell.values import Json, is_container
-from onewell.workspace import Workspace
+from onewell.auth.principal import Principal, Role
+from onewell.core.errors import NotFound
+from onewell.core.json import Json, is_container
+from onewell.osdu.kinds import parse_pattern
+from onewell.services import Services
 
 _WIDTH = 100
 _ADDED_ON_SAVING = ("id", "resolvedTargetKind")
 
 
-def editable_documents(workspace: Workspace, caller: Principal) -> Iterator[Json]:
-    for slot, rules in workspace.rules.current().documents.items():
+def editable_documents(services: Services, caller: Principal) -> Iterator[Json]:
+    for slot, rules in services.rules.current().documents.items():
         yield _entry(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
-    for id, mapping in workspace.mappings.all().items():
+    for id, mapping in services.mappings.all().items():
         written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}
         yield _entry("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
-    for name in workspace.sources.loaded() if caller.role is Role.admin else ():
+    for name in services.sources.loaded() if caller.role is Role.admin else ():
         document = {"source": name}
         with suppress(NotFound):
-            document = workspace.sources.get(name)
+            document = services.sources.get(name)
         yield _entry("source", f"source|{name}", name, "", document)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import orjson
 
 from onewell.console import assets
-from onewell.errors import Invalid, OnewellError, Unavailable
-from onewell.values import Json
+from onewell.core.errors import Invalid, OnewellError, Unavailable
+from onewell.core.json import Json
 from onewell.wells.columns import OPTIONAL
 
 _ORIGIN = re.compile(r"(https://(?:\{s\}\.)?[\w.-]+|http://(?:127\.0\.0\.1|localhost))(:\d+)?(?=/|$)", re.ASCII)
@@ -60,7 +60,7 @@ def _endpoints(issuer: str) -> dict[str, str]:
     """Found here and not in the browser, because the policy must name the host that gives out tokens."""
     import jwt  # Without an issuer, the page does without the cryptography library.
 
-    from onewell.access.discovery import discover
+    from onewell.auth.discovery import discover
 
     _origin(issuer, "ONEWELL_OIDC_ISSUER")
     try:

@@ -1,1 +1,1 @@
-"""Whether each dataset arrived, in full, on time and sound."""
+"""Monitors whether each dataset arrived complete, on time and valid."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from onewell.errors import Invalid
+from onewell.core.errors import Invalid
 
 DAY = timedelta(days=1)
 
@@ -27,7 +27,7 @@ class DeliveryId(NamedTuple):
         return f"{self.dsid}:{self.ondate}"
 
     @classmethod
-    def parse(cls, text: str) -> "DeliveryId":
+    def parse(cls, text: str) -> DeliveryId:
         if text[-11:-10] not in (":", "."):
             raise Invalid("_id", f"{shown(text)} is not a delivery's id", "write PROVIDER.FEED.PRODUCT:YYYY-MM-DD")
         return cls(parse_id(text[:-11], 3, "dsid"), parse_date(text[-10:]))

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import islice
 
-from onewell.context import Context
-from onewell.datasets.configuration import Dataset
-from onewell.datasets.configuring import configure
-from onewell.datasets.deliveries import Deliveries
-from onewell.datasets.delivery import Delivery
-from onewell.datasets.drafting import Draft
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.core.validation import suggest
+from onewell.datasets.checks.tenors import INVALID, TOTAL
+from onewell.datasets.configurator import configure
+from onewell.datasets.definitions.configuration import Dataset
+from onewell.datasets.definitions.draft import ConfigurationDraft
+from onewell.datasets.definitions.terms import ON_TIME
+from onewell.datasets.deliveries.delivery import Delivery
+from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.ids import DeliveryId, TooLarge, days, shown
-from onewell.datasets.tenors import INVALID, TOTAL
-from onewell.datasets.terms import ON_TIME
-from onewell.errors import Invalid
-from onewell.validation import suggest
-from onewell.values import Json
+from onewell.storage.context import Context
 
 _DAYS_TO_LEARN_FROM = 30
 _MAX_DATASET_DAYS = 400_000
@@ -24,7 +24,7 @@ _GROUPINGS = ("provider", "category", "priority")
 
 
 def learn_expected(context: Context, datasets: Sequence[Dataset], *, save: bool, reason: str = "") -> list[Json]:
-    deliveries, now, rows = Deliveries(context), context.backend.clock(), []
+    deliveries, now, rows = DeliveryStore(context), context.backend.clock(), []
     for dataset in datasets:
         earlier = deliveries.before(dataset.id, dataset.ondate(now))
         past = list(
@@ -38,7 +38,7 @@ def learn_expected(context: Context, datasets: Sequence[Dataset], *, save: bool,
         saved = save and bool(counts) and dataset.entry.managed and dataset.record["source"] == "private"
         rows.append({"dsid": dataset.id, "expected": expected, "days": len(counts), "saved": saved})
 
-    def stage(draft: Draft) -> None:
+    def stage(draft: ConfigurationDraft) -> None:
         learned = {row["dsid"]: row["expected"] for row in rows if row["saved"]}
         for entry in draft.fetch(map(str, learned)):
             if entry.managed:
@@ -54,7 +54,7 @@ class Reports:
             raise Invalid("from", f"{first} is after {last}")
         if ((last - first).days + 1) * max(1, len(datasets)) > _MAX_DATASET_DAYS:
             raise TooLarge("from", f"a report covers at most {_MAX_DATASET_DAYS:,} dataset days", "narrow it")
-        self._store, self._datasets, self._days = Deliveries(context), datasets, days(first, last)
+        self._store, self._datasets, self._days = DeliveryStore(context), datasets, days(first, last)
 
     def rows(self, name: str, by: str) -> list[Json]:
         reports: dict[str, Callable[[], Iterator[Json]]] = {

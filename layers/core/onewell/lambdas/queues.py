@@ -14,10 +14,10 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from onewell.lambdas.runtime import backend, logger
-from onewell.backends.messaging import SqsQueues
-from onewell.errors import Unavailable
-from onewell.pipeline import abandon, consume
-from onewell.ports import MAX_TRIES
+from onewell.backends.aws.messaging import SqsQueues
+from onewell.core.errors import Unavailable
+from onewell.storage.ports import MAX_TRIES
+from onewell.worker import abandon, consume
 
 RETRY_SECONDS = (20, 100, 500, 2500)
 """After each failure but the last. Left alone, a message would wait for six times its function's time limit."""

@@ -5,8 +5,8 @@ from functools import cache
 
 from aws_lambda_powertools import Logger
 
-from onewell.backends.aws import connect
-from onewell.ports import Backend
+from onewell.backends.aws.connection import connect
+from onewell.storage.ports import Backend
 
 logger = Logger(service="onewell")
 """The package's own loggers are its children, so they write JSON too."""

@@ -1,1 +1,1 @@
-"""Mapping definitions, and the transformation of raw records into WKS records."""
+"""Compiles mapping definitions, and applies them to raw records. Nothing here does I/O."""

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from onewell.errors import Invalid
-from onewell.records.conditions import Conditional
-from onewell.records.kinds import Kind, parse_pattern
-from onewell.validation import Model, located
+from onewell.core.errors import Invalid
+from onewell.core.validation import Model, errors_at
+from onewell.osdu.conditions import Conditional
+from onewell.osdu.kinds import Kind, parse_pattern
 
 MAX_OPERATIONS = 2000
 
@@ -57,11 +57,11 @@ class Identity(NamedTuple):
 
 
 def identify(definition: Definition) -> Identity:
-    with located("sourceSchemaKind"):
+    with errors_at("sourceSchemaKind"):
         source = parse_pattern(definition.source_schema_kind)
         if not source.is_raw:
             raise Invalid("", f"a {source.source} kind is not raw, and is never transformed")
-    with located("targetSchemaKind"):
+    with errors_at("targetSchemaKind"):
         target = parse_pattern(definition.target_schema_kind)
         if target.source != "wks":
             raise Invalid("", "the second part must be 'wks'", "for example osdu:wks:master-data--Well:1.*.*")

@@ -9,18 +9,18 @@ from typing import Any
 
 import orjson
 
-from onewell.mapping.code import Code, tuple_of
+from onewell.core.json import Json
+from onewell.core.paths import EACH, PICK, Path, with_indexes
+from onewell.core.validation import errors_at
+from onewell.mapping.codegen import Code, tuple_of
 from onewell.mapping.definition import Definition, identify
 from onewell.mapping.meta import destinations
 from onewell.mapping.operations import Operation, compile_operation
-from onewell.mapping.reading import Found, one_pass
+from onewell.mapping.readers import Found, one_pass
 from onewell.mapping.relationship_block import BLOCK, block_operation
-from onewell.mapping.running import Run, Surroundings
-from onewell.mapping.writing import Writer, Written, close_gaps, shape
-from onewell.records.meta import renamed
-from onewell.records.paths import EACH, PICK, Path, with_indexes
-from onewell.validation import located
-from onewell.values import Json
+from onewell.mapping.runtime import Resolver, Run
+from onewell.mapping.writers import Writer, Written, close_gaps, shape
+from onewell.osdu.meta import renamed
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class Mapping:
         for number, entry in enumerate(definition.mappings):
             self._entries.append(operations := [])
             for index, spec in enumerate(entry.operations):
-                with located(f"mappings[{number}].operations[{index}]"):
+                with errors_at(f"mappings[{number}].operations[{index}]"):
                     operations.append(compile_operation(spec, entry.identifier, partition))
         paths = (
             path for each in self._operations() for path in (each.target.path, *(part.path for part in each.sources))
@@ -63,8 +63,8 @@ class Mapping:
         code.build("found")(record, None, found)
         return found
 
-    def apply(self, record: Json, surroundings: Surroundings) -> Mapped:
-        run = Run(surroundings, [])
+    def apply(self, record: Json, resolver: Resolver) -> Mapped:
+        run = Run(resolver, [])
         data: Json = {}
         gapped: list[list[Any]] = []
         if meta := record.get("meta"):
@@ -100,14 +100,14 @@ class Mapping:
         targets = [shape(operation.target.path) for operation in self._operations()]
         passed_through = {target[:length] for target in targets for length in range(len(target))}
         for operations in self._entries:
-            _Entry(code, Writer(code, passed_through, traced=traced), operations).emit(traced=traced)
+            _EntryCompiler(code, Writer(code, passed_through, traced=traced), operations).emit(traced=traced)
         return code.build("data", "gapped", "appended", "writes")
 
     def _operations(self) -> list[Operation]:
         return [operation for operations in self._entries for operation in operations]
 
 
-class _Entry:
+class _EntryCompiler:
     """A `[#]` element is not made for constants alone, when other operations were meant to fill it."""
 
     def __init__(self, code: Code, writer: Writer, operations: list[Operation]) -> None:

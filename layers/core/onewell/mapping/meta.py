@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from onewell.mapping.writing import Written, once_closed
-from onewell.records.paths import EACH, Marker, Path, finder, value_at, with_indexes
-from onewell.values import Json
+from onewell.core.json import Json
+from onewell.core.paths import EACH, Marker, Path, finder, value_at, with_indexes
+from onewell.mapping.writers import Written, once_closed
 
 
 def destinations(writes: Sequence[Written], gapped_data: Json | None, name: Path) -> Iterator[Path]:

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 from pydantic.alias_generators import to_camel
 
-from onewell.errors import Invalid
-from onewell.mapping import running
-from onewell.mapping.code import Code, tuple_of
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.core.paths import EACH, PICK, Path, markers
+from onewell.core.validation import errors_at, suggest
+from onewell.mapping import runtime
+from onewell.mapping.codegen import Code, tuple_of
 from onewell.mapping.definition import OperationSpec
-from onewell.mapping.reading import (
+from onewell.mapping.readers import (
     Found,
     Reader,
     conditions_test,
@@ -21,12 +24,9 @@ from onewell.mapping.reading import (
     path_reader,
     source_path,
 )
-from onewell.mapping.writing import Target
-from onewell.records.conditions import Conditional
-from onewell.records.kinds import parse_pattern
-from onewell.records.paths import EACH, PICK, Path, markers
-from onewell.validation import located, suggest
-from onewell.values import Json
+from onewell.mapping.writers import Target
+from onewell.osdu.conditions import Conditional
+from onewell.osdu.kinds import parse_pattern
 
 _LOOKUP_PROPERTIES = ("data.Code", "data.Name", "data.NameAlias[].AliasName")
 
@@ -37,7 +37,7 @@ class Operation:
     label: str
     target: Target
     read: Reader
-    sources: list["Part"]
+    sources: list[Part]
     references: Reader | None = None
     """Visits the values that the operation will ask `Surroundings.related` about."""
 
@@ -66,7 +66,7 @@ def compile_operation(spec: OperationSpec, label: str, partition: str) -> Operat
     return build(_Builder(spec, name, label, partition))
 
 
-def converted(read: Reader, convert: Callable[[Any, running.Run], Any]) -> Reader:
+def converted(read: Reader, convert: Callable[[Any, runtime.Run], Any]) -> Reader:
     """`convert` gives the value to write, or None."""
 
     def read_converted(code: Code) -> Found:
@@ -107,7 +107,7 @@ class _Builder:
         if of_array and not markers(self._target):
             self._target += (EACH,)
         source = self._paired_source(of_array=of_array)
-        relate = partial(running.relate, self._spec.related_entity_type, self._label)
+        relate = partial(runtime.relate, self._spec.related_entity_type, self._label)
         operation = self._operation(converted(source, relate))
         operation.references = source
         return operation
@@ -125,7 +125,7 @@ class _Builder:
                     found = part.read(code)
                     code.line(f"if {is_filled(found.value)}: {collected}.append(({found.value}, {found.origin}))")
             value, origin = code.variable(), code.variable()
-            kept = f"{code.constant(running.distinct)}({collected})" if self._spec.distinct else collected
+            kept = f"{code.constant(runtime.distinct)}({collected})" if self._spec.distinct else collected
             code.open(f"for {value}, {origin} in {kept}")
             return Found(value, [], origin)
 
@@ -142,7 +142,7 @@ class _Builder:
             positions = [code.variable() for _ in range(depth)]
             if depth:
                 collected, texts = texts, [code.variable() for _ in parts]
-                each = f"{code.constant(running.by_position)}({tuple_of(collected)})"
+                each = f"{code.constant(runtime.by_position)}({tuple_of(collected)})"
                 code.open(f"for {tuple_of(positions)}, {tuple_of(texts)} in {each}")
             of_paths = [text for text, part in zip(texts, parts, strict=True) if part.path]
             code.open("if " + (" and " if self._spec.require_all and of_paths else " or ").join(of_paths or texts))
@@ -182,11 +182,11 @@ class _Builder:
         return self._operation(read)
 
     def reference_lookup(self) -> Operation:
-        with located("referenceKind"):
+        with errors_at("referenceKind"):
             kind = parse_pattern(self._spec.reference_kind or "")
         named = self._spec.lookup_properties or _LOOKUP_PROPERTIES
         properties = tuple(source_path(text, f"lookupProperties[{n}]") for n, text in enumerate(named))
-        look_up = partial(running.look_up, kind, properties, literal(self._spec.default, self._partition), self._label)
+        look_up = partial(runtime.look_up, kind, properties, literal(self._spec.default, self._partition), self._label)
         return self._operation(converted(self._paired_source(), look_up))
 
     def _operation(self, read: Reader, *, merges: bool = False) -> Operation:
@@ -205,7 +205,7 @@ class _Builder:
     def _parts(self, *, objects: bool) -> list[Part]:
         parts = []
         for number, given in enumerate(self._spec.source_properties or ()):
-            with located(f"sourceProperties[{number}]"):
+            with errors_at(f"sourceProperties[{number}]"):
                 parts.append(self._candidate(given) if objects and isinstance(given, dict) else self._part(given))
         return parts
 
@@ -227,7 +227,7 @@ class _Builder:
         texts = code.variable("{}" if positioned else "[]")
         with code.scope():
             value, positions, _ = part.read(code)
-            other = f"{code.constant(running.part_text)}({value}, {code.constant(self._label)}, run)"
+            other = f"{code.constant(runtime.part_text)}({value}, {code.constant(self._label)}, run)"
             text = code.variable(f"{value} if type({value}) is str else {other}")
             into = f"{texts}.setdefault({tuple_of(positions)}, [])" if positioned else texts
             code.line(f"if {text}.strip(): {into}.append({text})")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from onewell.mapping.code import Code
+from onewell.core.paths import Path
+from onewell.mapping.codegen import Code
 from onewell.mapping.operations import Operation, Part, converted
-from onewell.mapping.reading import Found, path_reader
-from onewell.mapping.running import Run, related_id
-from onewell.mapping.writing import Target
-from onewell.records.paths import Path
+from onewell.mapping.readers import Found, path_reader
+from onewell.mapping.runtime import Run, related_id
+from onewell.mapping.writers import Target
 
 BLOCK: Path = ("data", "relationships")
 

@@ -1,1 +1,1 @@
-"""Match rules, merge rules and the golden records they make."""
+"""Stores rules, decisions and the match index, and keeps the golden records in line with them."""

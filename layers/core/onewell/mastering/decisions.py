@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from onewell.context import Context, attempts
-from onewell.documents import MAIN, Document, Put
-from onewell.errors import Conflict, Invalid, NotFound
-from onewell.records.paths import parse_path
-from onewell.validation import Model, located
-from onewell.values import Json, canonical
+from onewell.core.errors import Conflict, Invalid, NotFound
+from onewell.core.json import Json, canonical_json
+from onewell.core.paths import parse_path
+from onewell.core.validation import Model, errors_at
+from onewell.storage.context import Context, attempts
+from onewell.storage.documents import MAIN, Document, Put
 
 MAX_RECORDS = 50
 MAX_TOGETHER = 49
@@ -43,11 +43,11 @@ class Proposal(Model):
             return fields
         if len(ids) != 1:
             raise Invalid("recordIds", "an override takes one record")
-        if "value" not in self.model_fields_set or len(canonical(self.value)) > _MAX_VALUE_BYTES:
+        if "value" not in self.model_fields_set or len(canonical_json(self.value)) > _MAX_VALUE_BYTES:
             raise Invalid(
                 "value", f"is required, and holds at most {_MAX_VALUE_BYTES:,} bytes", "null clears the attribute"
             )
-        with located("attribute"):
+        with errors_at("attribute"):
             path = parse_path(self.attribute or "")
             if path[0] != "data" or len(path) < 2 or not all(type(step) is str and step != "*" for step in path):
                 raise Invalid("", "must be a path of names under data", "for example data.FacilityName")
@@ -135,7 +135,8 @@ class Decisions:
                 for each in self._around(ids)[1]
                 if each["type"] == "override"
                 and all(ours == theirs for ours, theirs in zip(path, parse_path(each["attribute"]), strict=False))
-                and canonical([path, decision["value"]]) != canonical([parse_path(each["attribute"]), each["value"]])
+                and canonical_json([path, decision["value"]])
+                != canonical_json([parse_path(each["attribute"]), each["value"]])
             ]
         elif decision["type"] == "same":
             joined, around = self._around(ids)

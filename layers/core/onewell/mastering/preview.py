@@ -3,15 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from onewell.context import MESSAGE_IDS, Context
-from onewell.errors import Invalid
-from onewell.mastering.entries import Entries, Entry
-from onewell.mastering.grouping import group
-from onewell.mastering.merging import merge
-from onewell.mastering.rulebook import FamilyRules, RuleBook
-from onewell.records.kinds import parse_pattern
+from onewell.core.errors import Invalid
+from onewell.core.json import Json, batched, canonical_json
+from onewell.mastering.match_entry import MatchEntry
+from onewell.mastering.match_index import MatchIndex
+from onewell.matching.grouping import group
+from onewell.matching.rulebook import FamilyRules, RuleBook
+from onewell.merging.survivorship import merge
+from onewell.osdu.kinds import parse_pattern
 from onewell.records.repository import Repository
-from onewell.values import Json, batched, canonical
+from onewell.storage.context import IDS_PER_MESSAGE, Context
 
 MAX_RECORDS = 250_000
 """A preview groups the whole family in one process's memory."""
@@ -22,7 +23,7 @@ _LONGEST_EXAMPLE = 2000
 
 class Preview:
     def __init__(self, context: Context, current: RuleBook, proposed: RuleBook, family: str) -> None:
-        self._records, self._entries = Repository(context), Entries(context.documents, context.partition)
+        self._records, self._entries = Repository(context), MatchIndex(context.documents, context.partition)
         self._book, self._rules = proposed, proposed.family(family)
         self._merges_otherwise = current.family(family).merge_stamp != self._rules.merge_stamp
 
@@ -62,19 +63,19 @@ class Preview:
             ),
         }
 
-    def _indexed(self, rules: FamilyRules) -> Iterator[tuple[str, Entry]]:
+    def _indexed(self, rules: FamilyRules) -> Iterator[tuple[str, MatchEntry]]:
         heads = self._records.scan(parse_pattern(f"{rules.family}.*.*"))
-        for number, some in enumerate(batched((head.record for head in heads), MESSAGE_IDS)):
-            if number * MESSAGE_IDS >= MAX_RECORDS:
+        for number, some in enumerate(batched((head.record for head in heads), IDS_PER_MESSAGE)):
+            if number * IDS_PER_MESSAGE >= MAX_RECORDS:
                 raise Invalid("kind", f"a preview covers at most {MAX_RECORDS:,} records")
             stored = self._entries.get(record["id"] for record in some)
             masters = self._entries.masters_of({each for record in some for each in rules.references(record)})
             for record in some:
-                known = stored.get(record["id"], Entry())
+                known = stored.get(record["id"], MatchEntry())
                 yield record["id"], known.indexed(known.made_from, record, rules, masters, known.decisions)
 
-    def _changed_values(self, rebuilt: list[tuple[str, list[str]]], entries: dict[str, Entry]) -> Iterator[Json]:
-        for some in batched(rebuilt, MESSAGE_IDS):
+    def _changed_values(self, rebuilt: list[tuple[str, list[str]]], entries: dict[str, MatchEntry]) -> Iterator[Json]:
+        for some in batched(rebuilt, IDS_PER_MESSAGE):
             records = self._records.live(id for master, ids in some for id in (master, *ids))
             for master, ids in some:
                 if not all(id in records for id in (master, *ids)):
@@ -90,7 +91,7 @@ def _differences(path: str, before: Json, after: Json) -> Iterator[tuple[str, Js
         old, new = before.get(name), after.get(name)
         if name == "ExtensionProperties" and type(old) is type(new) is dict:
             yield from _differences(f"{path}.{name}", old, new)
-        elif (texts := (canonical(old), canonical(new)))[0] != texts[1]:
+        elif (texts := (canonical_json(old), canonical_json(new)))[0] != texts[1]:
             yield f"{path}.{name}", {"before": old, "after": new} if max(map(len, texts)) <= _LONGEST_EXAMPLE else {}
 
 

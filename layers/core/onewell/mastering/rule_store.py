@@ -2,14 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from onewell.context import Context
-from onewell.documents import Put
-from onewell.errors import Invalid, NotFound
-from onewell.mastering.match_rules import SYSTEM, MatchRules, rule_family
-from onewell.mastering.merge_rules import MergeRules
-from onewell.mastering.rulebook import RuleBook, Shipped, match_slot, merge_slot, rule_book
-from onewell.settings import Settings
-from onewell.values import Json
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.json import Json
+from onewell.matching.rulebook import RuleBook, match_slot, merge_slot, rule_book
+from onewell.matching.rules import SYSTEM, MatchRules
+from onewell.merging.rules import MergeRules
+from onewell.osdu.kinds import rule_family
+from onewell.osdu.shipped_rules import ShippedRules
+from onewell.storage.context import Context
+from onewell.storage.documents import Put
+from onewell.storage.settings import Settings
 
 
 class CheckedRules(NamedTuple):
@@ -18,7 +20,7 @@ class CheckedRules(NamedTuple):
 
 
 class RuleStore:
-    def __init__(self, context: Context, shipped: Shipped) -> None:
+    def __init__(self, context: Context, shipped: ShippedRules) -> None:
         self._settings = Settings(context, "rules")
         self._shipped, self._partition = shipped, context.partition
 

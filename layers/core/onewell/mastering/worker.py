@@ -8,56 +8,56 @@ writes last therefore checks last.
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from onewell.context import Context, attempts
-from onewell.mastering.area import Area, AreaReader
-from onewell.mastering.entries import FOLLOWERS, Entries
-from onewell.mastering.grouping import Grouping
-from onewell.mastering.indexing import Contributors, Indexer
-from onewell.mastering.reconciling import Reconciler
+from onewell.mastering.checkpoint import Checkpoint, DirtySet
+from onewell.mastering.indexer import ContributorCache, Indexer
+from onewell.mastering.match_index import FOLLOWERS, MatchIndex
+from onewell.mastering.reconciler import Reconciler
 from onewell.mastering.rule_store import RuleStore
-from onewell.mastering.rulebook import RuleBook
-from onewell.mastering.todo import Leads, ToDo
+from onewell.mastering.subgraph import Subgraph, SubgraphReader
+from onewell.matching.grouping import Grouping
+from onewell.matching.rulebook import RuleBook
 from onewell.records.repository import Head, Repository
-from onewell.status.log import Passage, Status
+from onewell.records.statuses import StageReporter, Status
+from onewell.storage.context import Context, attempts
 
 
-class Mastering:
+class MasteringWorker:
     def __init__(self, context: Context, rules: RuleStore) -> None:
         self._context, self._rules = context, rules
 
-    def run(self, ids: list[str], *, rebuild: bool = False, errand: str = "") -> set[str]:
+    def run(self, ids: list[str], *, rebuild: bool = False, retry_key: str = "") -> set[str]:
         """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date.
 
         `errand` names the to-do of work whose retry may come with other ids.
         """
-        return _Run(self._context, self._rules, ids, rebuild, errand).finish()
+        return _Run(self._context, self._rules, ids, rebuild, retry_key).finish()
 
-    def mend(self, leads: Leads) -> None:
+    def mend(self, dirty: DirtySet) -> None:
         """Rebuild all that the leads reach, even a master to which no record leads."""
         run = _Run(self._context, self._rules, [], rebuild=True)
-        run.follow(leads)
+        run.follow(dirty)
         run.finish()
 
 
 class _Settled(NamedTuple):
-    area: Area
+    subgraph: Subgraph
     grouping: Grouping
 
 
 class _Run:
-    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool, errand: str = "") -> None:
+    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool, retry_key: str = "") -> None:
         self._context, self._rules, self._ids, self._rebuild = context, rules, ids, rebuild
         self._records = Repository(context)
-        self._contributors = Contributors(self._records)
-        self._todo = ToDo(context.documents, [errand] if errand else ids)
-        self._indexer = Indexer(context, self._contributors, self._todo)
+        self._contributors = ContributorCache(self._records)
+        self._checkpoint = Checkpoint(context.documents, [retry_key] if retry_key else ids)
+        self._indexer = Indexer(context, self._contributors, self._checkpoint)
         self._changed: dict[str, Head] = {}
 
-    def follow(self, leads: Leads) -> None:
-        self._todo.open.add(leads.records, leads.masters, leads.buckets)
+    def follow(self, dirty: DirtySet) -> None:
+        self._checkpoint.open.add(dirty.records, dirty.masters, dirty.buckets)
 
     def finish(self) -> set[str]:
-        passage = Passage(self._context, "WKE_SYNC", self._ids).start("Mastering started")
+        reporter = StageReporter(self._context, "WKE_SYNC", self._ids).start("Mastering started")
         heads = self._contributors.at_least(dict.fromkeys(self._ids, 0))
         book = self._rules.current()
         # A wellbore's key is its well's master, so wells go first. That only saves work: any order ends the same.
@@ -68,20 +68,20 @@ class _Run:
             if wave or not later:
                 settled = self._settle(wave, book)
                 outcomes.update(_outcomes({id: heads[id].record["version"] for id in wave if id in heads}, settled))
-                book = settled.area.book
-            followers = self._context.documents.members(FOLLOWERS, self._todo.checked().records)
+                book = settled.subgraph.book
+            followers = self._context.documents.members(FOLLOWERS, self._checkpoint.checked().records)
             wave, later = later | followers, set()
             if not wave:
                 break
         self._scrub({id: head.purged for id, head in heads.items() if head.purged})
         deleted = [Status(id, "SUCCESS", "Record deleted") for id, head in self._changed.items() if head.deleted]
-        passage.finish([*outcomes.values(), *deleted])
-        self._todo.finish()
+        reporter.finish([*outcomes.values(), *deleted])
+        self._checkpoint.finish()
         return set(self._changed)
 
     def _scrub(self, purged: dict[str, int]) -> None:
         """A purged record's values must not live on in earlier versions of its masters."""
-        for id, entry in Entries(self._context.documents, self._context.partition).get(purged).items():
+        for id, entry in MatchIndex(self._context.documents, self._context.partition).get(purged).items():
             for master in filter(None, (*entry.past_masters, entry.master)):
                 self._records.forget(master, made_from=(id, purged[id]))
 
@@ -89,48 +89,52 @@ class _Run:
         stale, inputs, grouping = seeds, None, Grouping()
         for _ in attempts("mastering"):
             self._indexer.refresh(stale, book)
-            self._todo.take_over()
+            self._checkpoint.take_over()
             book = self._rules.current()
-            leads = self._todo.open
-            area = AreaReader(self._context, book).read(Leads({*seeds, *leads.records}, leads.masters, leads.buckets))
-            if stale := area.stale:
+            dirty = self._checkpoint.open
+            subgraph = SubgraphReader(self._context, book).read(
+                DirtySet({*seeds, *dirty.records}, dirty.masters, dirty.buckets)
+            )
+            if stale := subgraph.stale:
                 continue
-            if inputs != (area.profiles, area.common, book):  # They are the same when a round only confirms.
-                inputs, grouping = (area.profiles, area.common, book), area.group()
-            differences = Reconciler(self._context, self._contributors, area).compare(grouping, rebuild=self._rebuild)
+            if inputs != (subgraph.profiles, subgraph.common, book):  # They are the same when a round only confirms.
+                inputs, grouping = (subgraph.profiles, subgraph.common, book), subgraph.group()
+            differences = Reconciler(self._context, self._contributors, subgraph).compare(
+                grouping, rebuild=self._rebuild
+            )
             if stale := differences.stale:
                 continue
             if not differences.changes:
                 break
             touched = differences.touched
-            self._todo.note(touched.records, touched.masters, touched.buckets)
+            self._checkpoint.note(touched.records, touched.masters, touched.buckets)
             self._records.announce(differences.plans)
             self._context.documents.commit(differences.changes)
             self._changed.update((head.record["id"], head) for _, (head, changed), _ in differences.plans if changed)
-        self._changed = {id: area.masters.get(id, head) for id, head in self._changed.items()}
+        self._changed = {id: subgraph.masters.get(id, head) for id, head in self._changed.items()}
         # An earlier try may have deleted a master, and not lived to say so.
-        self._changed |= {id: head for id in leads.masters if (head := area.masters.get(id)) and head.deleted}
-        return _Settled(area, grouping)
+        self._changed |= {id: head for id in dirty.masters if (head := subgraph.masters.get(id)) and head.deleted}
+        return _Settled(subgraph, grouping)
 
 
 def _outcomes(versions: dict[str, int], settled: _Settled) -> Iterator[tuple[str, Status]]:
-    area, grouping = settled
+    subgraph, grouping = settled
     held = {case.record_id: case.candidates for case in grouping.cases.values() if case.reason == "held"}
     for id, version in versions.items():
-        entry = area.entries[id]
+        entry = subgraph.entries[id]
         if entry.refusal:
             code, reason = int(entry.refusal[0]), str(entry.refusal[1])
             yield id, Status(id, "SKIPPED" if code == 404 else "FAILED", reason, code)
         elif entry.master:
-            master = area.masters[entry.master]
+            master = subgraph.masters[entry.master]
             status = Status(entry.master, "SUCCESS", "Master record stored", 0, master.record["version"], id, version)
             if id in held:
-                candidates = ", ".join(str(area.entries[each].master) for each in held[id])
+                candidates = ", ".join(str(subgraph.entries[each].master) for each in held[id])
                 status = status._replace(
                     outcome="PARTIAL_SUCCESS", error_code=409, message=f"Held for review: it fits {candidates}"
                 )
-            elif not entry.seeks and len(master.note["members"]) == 1:
-                rules = area.book.family(entry.family)
+            elif not entry.lookup_buckets and len(master.note["members"]) == 1:
+                rules = subgraph.book.family(entry.family)
                 lacking = [
                     rules.keys[key].label
                     for key in rules.by_source[entry.rules].priorities[0]

@@ -1,1 +1,1 @@
-"""OSDU records: kinds, paths, conditions and storage."""
+"""Stores OSDU records, with their versions, indexes and statuses."""

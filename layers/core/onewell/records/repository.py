@@ -10,14 +10,14 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from onewell.context import MESSAGE_IDS, Context, attempts
-from onewell.documents import MAIN, Change, Put
-from onewell.ports import MAX_TRANSACTION_ITEMS, Key
-from onewell.records.catalogue import Catalogue, kind_keys
-from onewell.records.kinds import Kind, parse_kind
-from onewell.records.model import parent_ids, split_version
-from onewell.records.words import Posting, Words, word_keys, words_of
-from onewell.values import Json, batched, canonical
+from onewell.core.json import Json, batched, canonical_json
+from onewell.osdu.kinds import Kind, parse_kind
+from onewell.osdu.records import parent_ids, split_version
+from onewell.records.kind_index import KindIndex, kind_keys
+from onewell.records.word_index import Posting, WordIndex, word_keys, words_of
+from onewell.storage.context import IDS_PER_MESSAGE, Context, attempts
+from onewell.storage.documents import MAIN, Change, Put
+from onewell.storage.ports import MAX_TRANSACTION_ITEMS, Key
 
 OTHERS_WORDS = "wordsOfParents"
 """In the note of a record whose names are all its parents', so that it is found through them."""
@@ -44,7 +44,7 @@ class Head(NamedTuple):
         return bool(self.purged == self.record["version"])
 
 
-class Draft(NamedTuple):
+class RecordDraft(NamedTuple):
     """What a head should become."""
 
     record: Json
@@ -59,7 +59,7 @@ class Saved(NamedTuple):
     """Whether a client could see a difference."""
 
 
-class Plan(NamedTuple):
+class WritePlan(NamedTuple):
     puts: list[Put]
     saved: Saved
     earlier: Head | None
@@ -69,8 +69,8 @@ class Repository:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._documents = context.documents
-        self.catalogue = Catalogue(context.documents)
-        self.words = Words(context.documents)
+        self.catalogue = KindIndex(context.documents)
+        self.words = WordIndex(context.documents)
 
     def heads(self, ids: Iterable[str]) -> dict[str, Head]:
         stored = self._documents.get_many(RECORD, ids)
@@ -92,14 +92,14 @@ class Repository:
 
     def scan(self, pattern: Kind, after: str = "") -> Iterator[Head]:
         """The live records of a kind, by id."""
-        for ids in batched(self.catalogue.ids(self.catalogue.kinds(pattern), after), MESSAGE_IDS):
+        for ids in batched(self.catalogue.ids(self.catalogue.kinds(pattern), after), IDS_PER_MESSAGE):
             heads = self.heads(ids)
             for id in ids:
                 head = heads.get(id)
                 if head and not head.deleted and pattern.fits(parse_kind(head.record["kind"])):
                     yield head
 
-    def update(self, ids: Iterable[str], decide: Callable[[str, Head | None], Draft | None]) -> dict[str, Saved]:
+    def update(self, ids: Iterable[str], decide: Callable[[str, Head | None], RecordDraft | None]) -> dict[str, Saved]:
         """Compare and write as one step: if another writer gets in between, `decide` is asked again."""
         results: dict[str, Saved] = {}
         waiting = list(dict.fromkeys(ids))
@@ -150,7 +150,7 @@ class Repository:
         self._documents.commit([Change([Put(RECORD + id, _part(each["version"]), None)]) for each in versions])
         self._documents.discard_files(RECORD + id)
 
-    def announce(self, plans: Sequence[Plan]) -> None:
+    def announce(self, plans: Sequence[WritePlan]) -> None:
         """Enter planned records in the indexes. This must come before their puts."""
         kinds: list[Key] = []
         postings: list[Posting] = []
@@ -164,7 +164,7 @@ class Repository:
                 postings += [(word, record["id"]) for word in words_of(record).difference(known)]
         self._documents.index([*kinds, *word_keys(postings)])
 
-    def plan(self, head: Head | None, draft: Draft) -> Plan | None:
+    def plan(self, head: Head | None, draft: RecordDraft) -> WritePlan | None:
         """The puts that turn the head into the draft, or None if they are the same."""
         name = RECORD + draft.record["id"]
         puts = []
@@ -183,7 +183,7 @@ class Repository:
         kind_changed = bool(head and (head.kind_changed or head.record["kind"] != record["kind"]))
         after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed, head.purged if head else 0)
         puts.append(Put(name, MAIN, after[1:], revision, event or self._unseen(record)))
-        return Plan(puts, Saved(after, event is not None or head is None), head)
+        return WritePlan(puts, Saved(after, event is not None or head is None), head)
 
     def _versioned(self, content: Json, earlier: Json | None) -> Json:
         now = time.time_ns() // 1000
@@ -223,18 +223,20 @@ class Repository:
         return self._context.stamped(event)
 
 
-def soft_deleted(head: Head, note: Json | None = None) -> Draft:
-    return Draft(head.record, head.note if note is None else note, deleted=True)
+def soft_deleted(head: Head, note: Json | None = None) -> RecordDraft:
+    return RecordDraft(head.record, head.note if note is None else note, deleted=True)
 
 
-def _needs_version(head: Head, draft: Draft) -> bool:
+def _needs_version(head: Head, draft: RecordDraft) -> bool:
     if draft.versioning == "always" or (head.deleted and not draft.deleted):
         return True
     return head.record is not draft.record and differs(head.record, draft.record, _CONTENT)
 
 
 def differs(first: Json, second: Json, fields: Sequence[str]) -> bool:
-    return canonical([first.get(field) for field in fields]) != canonical([second.get(field) for field in fields])
+    return canonical_json([first.get(field) for field in fields]) != canonical_json(
+        [second.get(field) for field in fields]
+    )
 
 
 def _changed_blocks(earlier: Json, record: Json) -> str:

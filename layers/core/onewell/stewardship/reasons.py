@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from onewell.mastering.area import Area
-from onewell.mastering.fallbacks import measure
-from onewell.mastering.grouping import Grouping
-from onewell.mastering.profile import Comparison, Profile, in_conflict
-from onewell.values import Json
+from onewell.core.json import Json
+from onewell.mastering.subgraph import Subgraph
+from onewell.matching.fallbacks import measure
+from onewell.matching.grouping import Grouping
+from onewell.matching.profile import Comparison, Profile, in_conflict
 
 CASE_REASONS = {
     "held": "it agrees with several golden records, so it is held in one of its own",
@@ -18,15 +18,15 @@ CASE_REASONS = {
 
 
 class Reasons:
-    def __init__(self, area: Area, grouping: Grouping, may_see: Callable[[Json], bool]) -> None:
+    def __init__(self, subgraph: Subgraph, grouping: Grouping, may_see: Callable[[Json], bool]) -> None:
         """`may_see` says whether the caller may read every record of a decision."""
-        self._area, self._grouping, self._may_see = area, grouping, may_see
+        self._subgraph, self._grouping, self._may_see = subgraph, grouping, may_see
         self._group_of = {id: ids for ids in grouping.groups for id in ids}
         self._links = {each.id: link for link in reversed(grouping.links) for each in (link.record, link.other)}
 
     def memberships(self, ids: Sequence[str]) -> Iterator[Json]:
         """Why each of a master's contributors is there."""
-        profiles, members = self._area.profiles, set(ids)
+        profiles, members = self._subgraph.profiles, set(ids)
         holders = defaultdict(list)
         for record in (profiles[id] for id in ids if id in profiles):
             for tie in (*record.buckets, *record.same):
@@ -43,16 +43,20 @@ class Reasons:
 
     def _membership(self, record: Profile, holders: dict[str, list[Profile]], members: set[str]) -> Json:
         def first_other(ties: Sequence[str]) -> Profile | None:
-            usable = (tie for tie in ties if tie not in self._area.common)
+            usable = (tie for tie in ties if tie not in self._subgraph.common)
             return next((other for tie in usable for other in holders[tie] if other.id != record.id), None)
 
         if other := first_other(record.same):
-            decision = next(each for each in self._area.entries[record.id].decided("same") if each["id"] in other.same)
+            decision = next(
+                each for each in self._subgraph.entries[record.id].decided("same") if each["id"] in other.same
+            )
             return {"reason": self._worded(decision), "matched": other.id, "decision": decision["id"]}
-        if other := first_other(record.seeks):
+        if other := first_other(record.lookup_buckets):
             return self._by_priority(record, other, by=record)
-        for other in (each for bucket in record.buckets for each in holders[bucket] if bucket in each.seeks):
-            if other.id != record.id and not self._area.common.issuperset({*other.seeks} & {*record.buckets}):
+        for other in (each for bucket in record.buckets for each in holders[bucket] if bucket in each.lookup_buckets):
+            if other.id != record.id and not self._subgraph.common.issuperset(
+                {*other.lookup_buckets} & {*record.buckets}
+            ):
                 return self._by_priority(record, other, by=other)
         # A record that is yet to join may be one that the caller cannot read.
         if (link := self._links.get(record.id)) and {link.record.id, link.other.id} <= members:
@@ -73,21 +77,21 @@ class Reasons:
     def _alone(self, record: Profile) -> str:
         if case := self._grouping.cases.get(record.id):
             return CASE_REASONS[case.reason]
-        if not self._area.common.isdisjoint(record.buckets):
+        if not self._subgraph.common.isdisjoint(record.buckets):
             return "too many records share its key values, so they match nothing"
-        lacking = self._area.book.family_of(record).labels(
+        lacking = self._subgraph.book.family_of(record).labels(
             key for key in record.rules.priorities[0] if key not in record.values
         )
         return f"it has no value for {lacking}, and nothing else places it" if lacking else "no other record matches it"
 
     def pair(self, first_id: str, second_id: str) -> Json:
         """Two records under the rules of each."""
-        together = self._area.entries[first_id].master == self._area.entries[second_id].master
-        first, second = self._area.profiles.get(first_id), self._area.profiles.get(second_id)
+        together = self._subgraph.entries[first_id].master == self._subgraph.entries[second_id].master
+        first, second = self._subgraph.profiles.get(first_id), self._subgraph.profiles.get(second_id)
         answer: Json = {"recordIds": [first_id, second_id], "together": together, "checks": []}
         if not first or not second:
             return {**answer, "reason": "one of them is waiting to be mastered again"}
-        if first.realm != second.realm:
+        if first.namespace != second.namespace:
             return {**answer, "reason": "they are of different entities, major versions or projects"}
         checks = [
             check
@@ -118,23 +122,25 @@ class Reasons:
             }
 
     def _why_together(self, first: Profile, second: Profile, checks: list[Json]) -> str:
-        if shared := [each for each in self._area.entries[first.id].decided("same") if each["id"] in second.same]:
+        if shared := [each for each in self._subgraph.entries[first.id].decided("same") if each["id"] in second.same]:
             return self._worded(shared[0])
         passed = _joining(checks)
         return f"they agree under {passed[0]['rule']!r}" if passed else "other contributors link them"
 
     def _why_apart(self, first: Profile, second: Profile, checks: list[Json]) -> str:
-        if shared := [each for each in self._area.entries[first.id].decided("different") if each["id"] in second.apart]:
+        if shared := [
+            each for each in self._subgraph.entries[first.id].decided("different") if each["id"] in second.apart
+        ]:
             return self._worded(shared[0])
         if broken := [each for each in checks if each["type"] == "mustAgree" and not each["passes"]]:
             return f"they must agree on {broken[0]['keys'][0]['key']}, and do not"
         if not (passed := _joining(checks)):
             return "no match rule or fallback links them"
-        ours, theirs = ([self._area.profiles[id] for id in self._group_of[each.id]] for each in (first, second))
+        ours, theirs = ([self._subgraph.profiles[id] for id in self._group_of[each.id]] for each in (first, second))
         start = f"they agree under {passed[0]['rule']!r}, but"
         if any(in_conflict(one, other) for one in ours for other in theirs):
             return f"{start} other records in their golden records are in conflict"
-        if not self._area.common.isdisjoint([*first.buckets, *second.buckets]):
+        if not self._subgraph.common.isdisjoint([*first.buckets, *second.buckets]):
             return f"{start} too many records share those values"
         if passed[0]["type"] == "fallback" and {each.source for each in ours} & {each.source for each in theirs}:
             return f"{start} both golden records already have a record of one source"
@@ -149,7 +155,7 @@ class Reasons:
         return f"{decision['createUser']} declared them {verdict}: {decision['reason']}"
 
     def _compared(self, comparisons: Sequence[Comparison], record: Profile, other: Profile) -> list[Json]:
-        keys = self._area.book.family_of(record).keys
+        keys = self._subgraph.book.family_of(record).keys
         results = []
         for each in comparisons:
             ours, theirs = record.values.get(each.key, []), other.values.get(each.key, [])

@@ -4,29 +4,28 @@ import heapq
 from collections.abc import Iterator
 from typing import Any
 
-from onewell.access.principal import Principal
-from onewell.errors import Invalid, NotFound
-from onewell.mastering.area import CROWDS
+from onewell.auth.principal import Principal
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.json import Json, batched, digest
+from onewell.core.validation import errors_at
 from onewell.mastering.decisions import MAX_RECORDS, MAX_TOGETHER, Decisions, Proposal
-from onewell.mastering.match_rules import rule_family
-from onewell.mastering.reconciling import CASES
-from onewell.records.kinds import parse_kind
-from onewell.records.model import is_id
-from onewell.stewardship.explaining import describe
-from onewell.stewardship.finding import Finder
+from onewell.mastering.reconciler import CASES
+from onewell.mastering.subgraph import TOO_COMMON_BUCKETS
+from onewell.osdu.kinds import parse_kind, rule_family
+from onewell.osdu.records import is_id
+from onewell.services import Services
+from onewell.stewardship.explainer import describe
+from onewell.stewardship.finder import Finder
 from onewell.stewardship.reasons import CASE_REASONS
-from onewell.validation import located
-from onewell.values import Json, batched, digest
-from onewell.workspace import Workspace
 
 _CASES_READ_TOGETHER = 50
 
 
 class Review:
-    def __init__(self, workspace: Workspace, caller: Principal) -> None:
-        self._workspace, self._documents = workspace, workspace.context.documents
-        self._storage, self._finder = workspace.storage(caller), Finder(workspace, caller)
-        self._decisions = Decisions(workspace.context)
+    def __init__(self, services: Services, caller: Principal) -> None:
+        self._services, self._documents = services, services.context.documents
+        self._storage, self._finder = services.storage(caller), Finder(services, caller)
+        self._decisions = Decisions(services.context)
 
     def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, Json]]:
         """Each open case, after its place in the listing."""
@@ -42,7 +41,7 @@ class Review:
             raise Invalid("the body", f"an array holds 1 to {MAX_TOGETHER} decisions")
         proposals = []
         for index, document in enumerate(documents):
-            with located(f"[{index}]"):
+            with errors_at(f"[{index}]"):
                 proposals.append(fields := self._checked(document))
                 if fields["type"] != "different":
                     raise Invalid("type", "must be different, in an array")
@@ -53,7 +52,7 @@ class Review:
     def _checked(self, document: Any) -> Json:
         fields = Proposal.parse(document).checked()
         ids = fields["recordIds"]
-        records = self._workspace.records.live(id for id in ids if is_id(id))
+        records = self._services.records.live(id for id in ids if is_id(id))
         for id in ids:
             if id not in records:
                 raise NotFound(f"there is no record {id[:600]}")
@@ -62,8 +61,10 @@ class Review:
                 raise Invalid(
                     "recordIds", f"{id} is not a WKS master-data record", "`links` gives a master's contributors"
                 )
-        realms = {(parse_kind(each["kind"]).family, each.get("tags", {}).get("scope", "")) for each in records.values()}
-        if len(realms) > 1:
+        namespaces = {
+            (parse_kind(each["kind"]).family, each.get("tags", {}).get("scope", "")) for each in records.values()
+        }
+        if len(namespaces) > 1:
             raise Invalid("recordIds", "the records are of different entities, major versions or projects")
         return fields
 
@@ -91,7 +92,7 @@ class Review:
         )
         for some in batched(stored, _CASES_READ_TOGETHER):
             ids = {each for id, case in some for each in (id, *case["candidates"])}
-            masters, records = self._finder.open_masters(ids), self._workspace.records.live(ids)
+            masters, records = self._finder.open_masters(ids), self._services.records.live(ids)
             for id, case in some:
                 if all(each in masters and each in records for each in (id, *case["candidates"])):
                     yield (
@@ -107,11 +108,11 @@ class Review:
                     )
 
     def _crowds(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
-        book = self._workspace.rules.current()
-        for bucket, (_, marker) in self._documents.parts(CROWDS):
+        book = self._services.rules.current()
+        for bucket, (_, marker) in self._documents.parts(TOO_COMMON_BUCKETS):
             if f"~{bucket}" <= after or family not in (None, marker["family"]):
                 continue
-            entries = self._workspace.entries.get(self._finder.open_in_crowd(bucket)[:1])
+            entries = self._services.entries.get(self._finder.open_in_crowd(bucket)[:1])
             for example in filter(None, (entry.profile(id, book) for id, entry in entries.items())):
                 rules = book.family_of(example)
                 values = {rules.keys[key].label: example.values[key] for key in rules.keys_of(bucket, example)}

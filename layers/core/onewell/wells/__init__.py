@@ -1,1 +1,1 @@
-"""WELL_HEADERS files and well lists: reading them, and writing golden wells back out."""
+"""What is known about wells: columns, identifiers, names, positions, and the shipped mappings and rules."""

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from onewell.errors import Invalid
-from onewell.validation import located
+from onewell.core.errors import Invalid
+from onewell.core.validation import errors_at
 from onewell.wells.columns import COORDINATES, OPTIONAL
 from onewell.wells.layout import check_target
 from onewell.wells.rows import value_parser
@@ -29,5 +29,5 @@ def pin_for(name: str, text: str) -> tuple[str, Any]:
     if column == "WELL_NAME":
         return "data.FacilityName", text
     parse = value_parser(column, ".")
-    with located(column):
+    with errors_at(column):
         return f"data.ExtensionProperties.{column}", (parse(text, None) if parse else text) if text else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from onewell.values import Json
+from onewell.core.json import Json
 
 VENDORS = {
     "IHS_ID": "IHS",

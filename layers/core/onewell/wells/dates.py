@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Literal
 
-from onewell.errors import Invalid
+from onewell.core.errors import Invalid
 
 DateOrder = Literal["MDY", "DMY"]
 

@@ -1,8 +1,8 @@
 """Which of a row's values are Norwegian or Dutch designations."""
 
-from onewell.north_sea import Designation, dutch_name, is_dutch_code, norwegian_name
-from onewell.records.terms import squashed
-from onewell.values import Json
+from onewell.core.json import Json
+from onewell.core.text import alphanumeric
+from onewell.wells.north_sea import Designation, dutch_name, is_dutch_code, norwegian_name
 
 _NORWAY = ("no", "nor", "norway", "norge")
 _NETHERLANDS = ("nl", "nld", "netherlands", "thenetherlands", "nederland")
@@ -10,7 +10,7 @@ _NETHERLANDS = ("nl", "nld", "netherlands", "thenetherlands", "nederland")
 
 def wellbore_number(row: Json) -> str | None:
     """NLOG calls its short number a UWI."""
-    is_dutch = "NLOG_CODE" in row or "NITG_NUMBER" in row or squashed(row.get("COUNTRY", "")) in _NETHERLANDS
+    is_dutch = "NLOG_CODE" in row or "NITG_NUMBER" in row or alphanumeric(row.get("COUNTRY", "")) in _NETHERLANDS
     for scheme, text in (("NPDID", row.get("NPDID", "")), ("NLOG", row.get("UWI", "") if is_dutch else "")):
         if (digits := text.removesuffix(".0").lstrip("0")).isascii() and digits.isdigit() and len(digits) < 8:
             return f"{scheme} {digits}"
@@ -20,7 +20,7 @@ def wellbore_number(row: Json) -> str | None:
 def designations(row: Json, name: str, position: tuple[float, float] | None) -> dict[str, str]:
     """For a row with no North American identifier. `position` is latitude and longitude."""
     found = {"number": wellbore_number(row), "nitg": row.get("NITG_NUMBER") and f"NITG {row['NITG_NUMBER'].upper()}"}
-    country = squashed(row.get("COUNTRY", ""))
+    country = alphanumeric(row.get("COUNTRY", ""))
     is_unplaced = not country and "STATE" not in row
     lies_in_the_netherlands = position is not None and 50.7 < position[0] < 55.8 and 2.5 < position[1] < 7.3
     named: list[Designation | None] = []

@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from onewell.errors import Invalid
-from onewell.records.terms import squashed
-from onewell.validation import suggest
+from onewell.core.errors import Invalid
+from onewell.core.text import alphanumeric
+from onewell.core.validation import suggest
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL, REQUIRED, SPELLINGS
 
-_OWN_NAMES = {squashed(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
-_CONTRACT = {**_OWN_NAMES, **{squashed(column): (column, 0) for column in (*KEY, *AUDIT)}, "projection": ("DATUM", 1)}
+_OWN_NAMES = {alphanumeric(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
+_CONTRACT = {
+    **_OWN_NAMES,
+    **{alphanumeric(column): (column, 0) for column in (*KEY, *AUDIT)},
+    "projection": ("DATUM", 1),
+}
 _LIST = {
     **{name: (column, rank) for column, names in SPELLINGS.items() for rank, name in enumerate(names, 1)},
     **_OWN_NAMES,
@@ -49,8 +53,8 @@ class Layout:
 
 def familiarity(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """How many of a line's cells are known headers."""
-    names = set(map(squashed, cells))
-    return len(names & {*_LIST, *_CONTRACT, "id", *map(squashed, chosen.values())})
+    names = set(map(alphanumeric, cells))
+    return len(names & {*_LIST, *_CONTRACT, "id", *map(alphanumeric, chosen.values())})
 
 
 def check_target(target: str) -> str:
@@ -70,7 +74,7 @@ def recognise(cells: Sequence[str], chosen: Mapping[str, str]) -> Layout:
 
     offers: dict[str, list[tuple[int, int]]] = {}
     for index, cell in enumerate(cells):
-        column, rank = (_LIST if is_list else _CONTRACT).get(squashed(cell), ("", 0))
+        column, rank = (_LIST if is_list else _CONTRACT).get(alphanumeric(cell), ("", 0))
         if column in AUDIT and not cell.strip().startswith("_"):
             continue
         # A header chosen as the id may still be the API number or the name.
@@ -84,7 +88,7 @@ def recognise(cells: Sequence[str], chosen: Mapping[str, str]) -> Layout:
         columns[column] = index
 
     _check(columns, is_list)
-    ids = [index for index, cell in enumerate(cells) if squashed(cell) == "id"]
+    ids = [index for index, cell in enumerate(cells) if alphanumeric(cell) == "id"]
     return Layout(headers, columns, is_list, ids[0] if is_list and ids else None)
 
 
@@ -100,7 +104,7 @@ def _check(columns: Mapping[str, int], is_list: bool) -> None:
 
 
 def _find(header: str, headers: list[str], column: str) -> int:
-    for same in (str.strip, squashed):
+    for same in (str.strip, alphanumeric):
         if len(found := [index for index, each in enumerate(headers) if same(each) == same(header)]) == 1:
             return found[0]
     raise Invalid(column, f"the file has no column {header!r}", suggest(header, headers))

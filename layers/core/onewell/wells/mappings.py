@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from onewell.values import Json
+from onewell.core.json import Json
 from onewell.wells.codes import EVENTS, VENDORS
 
 _COLUMNS = "data.normalised.columns"

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Literal
 
-from onewell.errors import Invalid
+from onewell.core.errors import Invalid
 
 Mark = Literal[".", ","]
 

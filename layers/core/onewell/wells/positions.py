@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import orjson
 
-from onewell.errors import Invalid
-from onewell.records.terms import squashed
+from onewell.core.errors import Invalid
+from onewell.core.text import alphanumeric
 
 _DATUMS = {
     **dict.fromkeys(["wgs84", "wgs1984", "4326", "epsg4326"], 4326),
@@ -43,7 +43,7 @@ class Crs(NamedTuple):
 @lru_cache(maxsize=256)
 def find_crs(name: str) -> Crs | None:
     """None for WGS 84, which needs no conversion."""
-    term = squashed(name)
+    term = alphanumeric(name)
     number = term.removeprefix("epsg")
     code = _DATUMS.get(term) or (int(number) if number.isdecimal() and len(number) < 7 else None)
     if code is None:

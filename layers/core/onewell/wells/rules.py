@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from onewell.mastering.rulebook import Shipped
-from onewell.values import Json
+from onewell.core.json import Json
+from onewell.osdu.shipped_rules import ShippedRules
 from onewell.wells.codes import DESIGNATIONS, EVENTS
 from onewell.wells.mappings import code_reference
-from onewell.wells.raw import is_made_from_a_row
+from onewell.wells.row_ids import is_made_from_a_row
 
 
 def _alias_key(*types: str, **fields: Any) -> Json:
@@ -93,7 +93,7 @@ _FALLBACKS = [
     ),
 ]
 
-RULES = Shipped(
+RULES = ShippedRules(
     source=_SOURCE,
     match_rules=[
         {

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Outcome = Literal["new", "updated", "deleted", "unchanged", "stale"]
+RowOutcome = Literal["new", "updated", "deleted", "unchanged", "stale"]
 
 
 class Version(NamedTuple):
@@ -15,11 +15,11 @@ class Version(NamedTuple):
 
 class Verdict(NamedTuple):
     replaces: bool
-    outcome: Outcome
+    outcome: RowOutcome
     warning: str = ""
 
 
-def judge(incoming: Version, stored: Version | None) -> Verdict:
+def compare_versions(incoming: Version, stored: Version | None) -> Verdict:
     if stored is None:
         return Verdict(True, "deleted" if incoming.deleted else "new")
     if incoming[1:] == stored[1:] and incoming.at >= stored.at:

@@ -1,0 +1,104 @@
+"""Saves configuration documents, and starts the jobs that give them effect."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.core.validation import errors_at
+from onewell.mastering.rule_store import CheckedRules
+from onewell.pipeline.jobs import Jobs, NewJob
+from onewell.services import Services
+from onewell.sources.entities import ENTITY_KINDS
+from onewell.wells.row_ids import RAW_KIND
+
+
+class Checked(NamedTuple):
+    """A valid document that has not been saved yet."""
+
+    type: str
+    name: str
+    save: Callable[[NewJob], bool]
+    job: NewJob
+
+    def commit(self) -> Json:
+        changed = self.save(self.job)
+        return {"type": self.type, "name": self.name, "changed": changed, "job": self.job.id if changed else None}
+
+
+class Applier:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._jobs = Jobs(services.context)
+        self._prepared = 0
+
+    def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
+        """Documents of any type, told apart by shape. If one is refused, none is saved."""
+        from onewell.datasets.configurator import configure, is_monitoring_document, stage_all  # It is slow to import.
+
+        monitoring, checked = {}, {}
+        for index, document in enumerate(documents):
+            with errors_at(f"[{index}]"):
+                if is_monitoring_document(document):
+                    monitoring[index] = document
+                elif catalogue:
+                    raise Invalid("", "the catalogue takes feeds and datasets, each with an _id")
+                else:
+                    checked[index] = self._check(document)
+        staged = configure(self._services.context, partial(stage_all, monitoring, catalogue=catalogue))
+        results = {index: each.commit() for index, each in checked.items()}
+        for index, each in staged:
+            results[index] = {"type": each.kind, "name": each.name, "changed": each.changed, "job": None}
+        return [results[index] for index in sorted(results)]
+
+    def source(self, document: Any) -> Checked:
+        sources = self._services.sources
+        name = sources.check(document).name
+        return Checked(
+            "source",
+            name,
+            lambda job: sources.save(document, job.put),
+            self._job(kinds=[RAW_KIND, *ENTITY_KINDS], source=name),
+        )
+
+    def mapping(self, document: Any) -> Checked:
+        library = self._services.mappings
+        source, target = (library.check(document)[field] for field in ("sourceSchemaKind", "targetSchemaKind"))
+        replay = self._job(kinds=[source])
+        return Checked("mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay)
+
+    def match_rules(self, document: Any) -> Checked:
+        rules = self._services.rules.check_match_rules(document)
+        return self._rules("match rules", f"{document['kind']}, source {document['source']}", rules)
+
+    def merge_rules(self, document: Any) -> Checked:
+        rules = self._services.rules.check_merge_rules(document)
+        return self._rules("merge rules", document["kind"], rules)
+
+    def _job(self, **task: Any) -> NewJob:
+        """The first goes by the correlation id, which is all that the reply to a PUT of rules can give."""
+        self._prepared += 1
+        return self._jobs.prepare(None if self._prepared == 1 else str(uuid.uuid4()), **task)
+
+    def _rules(self, type: str, name: str, rules: CheckedRules) -> Checked:
+        job = self._job(kinds=[rules.document["kind"]])
+        return Checked(type, name, lambda job: self._services.rules.save(rules, job.put), job)
+
+    def _check(self, document: Any) -> Checked:
+        fields = document.keys() if isinstance(document, dict) else ()
+        if "mappings" in fields or "sourceSchemaKind" in fields:
+            return self.mapping(document)
+        if "matchRules" in fields or ("kind" in fields and "source" in fields):
+            return self.match_rules(document)
+        if "mergeRules" in fields:
+            return self.merge_rules(document)
+        if "source" in fields:
+            return self.source(document)
+        hint = (
+            "records go to `onewell load`"
+            if "data" in fields
+            else "it needs source, mappings, matchRules or mergeRules, or as a feed or dataset an _id"
+        )
+        raise Invalid("", "not a source document, mapping definition, match rules or merge rules", hint)

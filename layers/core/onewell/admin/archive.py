@@ -1,0 +1,117 @@
+"""The backup file: gzipped JSON Lines, the same from either backend.
+
+The first line is a header. Each row is `[partition key, sort key, revision, expiry, body, file]`, with the last two
+in base64 or null; `file` is the content of the file that the body points to. The last line counts the rows.
+"""
+
+import gzip
+import os
+import tempfile
+import uuid
+import zlib
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from onewell.admin.installation import StoredItem
+from onewell.core.errors import Invalid, LimitExceeded
+from onewell.core.json import batched
+from onewell.storage.codec import FORMAT_VERSION, check_format, referenced_file
+from onewell.storage.ports import MAX_ITEM_BYTES, check_key, check_size
+
+ARCHIVE_VERSION = 1
+
+_LONGEST_LINE = 128 * 1024 * 1024
+
+
+class Packed(NamedTuple):
+    row: StoredItem
+    file: bytes | None = None
+
+
+def write_archive(path: Path, contents: Iterable[Packed], taken: datetime) -> int:
+    """Returns the number of rows. The file appears only when it is whole, and only its owner may read it."""
+    header = {"onewell": ARCHIVE_VERSION, "format": FORMAT_VERSION, "id": uuid.uuid4().hex, "taken": taken}
+    if path.exists():
+        raise Invalid(str(path), "already exists", "give each backup a name of its own")
+    count = 0
+    try:
+        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+            (draft := Path(folder, "draft")).touch(0o600)
+            with draft.open("wb") as file:
+                with gzip.GzipFile("", "wb", 1, file) as archive:
+                    archive.write(_line(header))
+                    for some in batched(contents, 50):
+                        archive.write(b"".join(map(_packed_line, some)))
+                        count += len(some)
+                    archive.write(_line({"rows": count}))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise Invalid(str(path), f"cannot be written: {error.strerror}") from error
+    return count
+
+
+class Archive:
+    """Opening one reads it to its end, so a damaged one is refused before any of it is used."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._lines() as lines:
+            match next(lines, None):
+                case {"onewell": int(version), **header}:
+                    check_format(str(path), version, ARCHIVE_VERSION)
+                    check_format(f"the data in {path}", int(str(header["format"])))
+                    self.id, self.taken = str(header["id"]), str(header["taken"])
+                case _:
+                    raise ValueError
+        self.rows = sum(1 for _ in self)
+
+    def __iter__(self) -> Iterator[Packed]:
+        with self._lines() as lines:
+            next(lines)
+            for count, line in enumerate(lines):
+                if line == {"rows": count} and next(lines, None) is None:
+                    return
+                yield _unpacked(line)
+            raise EOFError
+
+    @contextmanager
+    def _lines(self) -> Iterator[Iterator[Any]]:
+        try:
+            with gzip.open(self._path) as archive:
+                yield map(orjson.loads, iter(partial(archive.readline, _LONGEST_LINE), b""))
+        except EOFError as error:
+            raise Invalid(str(self._path), "the backup is cut short") from error
+        except (gzip.BadGzipFile, zlib.error, ValueError, KeyError, LimitExceeded) as error:
+            raise Invalid(str(self._path), "is not a onewell backup, or is damaged") from error
+        except OSError as error:
+            raise Invalid(str(self._path), f"cannot be read: {error.strerror}") from error
+
+
+def _line(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _packed_line(packed: Packed) -> bytes:
+    (key, body, revision, expires), file = packed
+    texts = (None if each is None else b2a_base64(each, newline=False).decode() for each in (body, file))
+    return _line([*key, revision, expires, *texts])
+
+
+def _unpacked(line: Any) -> Packed:
+    match line:
+        case [str(pk), str(sk), int(revision), int() | None as expires, str() | None as text, str() | None as file]:
+            body = None if text is None else a2b_base64(text)
+            check_size("an item", check_key((pk, sk)) + len(body or b""), MAX_ITEM_BYTES)
+            # A file is stored under the name in its body, so that name must be one of ours.
+            if (file is not None) == bool(body and referenced_file(body)):
+                return Packed(StoredItem((pk, sk), body, revision, expires), None if file is None else a2b_base64(file))
+    raise ValueError

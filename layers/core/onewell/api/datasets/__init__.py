@@ -1,0 +1,1 @@
+"""The routes of dataset monitoring, and the query parameters of their lists."""

@@ -1,0 +1,138 @@
+"""The routes of feeds and datasets."""
+
+from functools import partial
+
+from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, reason, sized
+from onewell.api.routing import Call, Reply, Routes
+from onewell.auth.principal import Role
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.datasets.configurator import audit_trail, configure
+from onewell.datasets.definitions.configuration import Configuration, feed_ondate, kind_of
+from onewell.datasets.ids import parse_date, parse_id, shown
+from onewell.datasets.scheduling.loaders import SmartFeed
+
+routes = Routes("Datasets", "/api/dataset", style=DATASETS)
+_RELEASE = "v1"
+_saving = partial(routes.add, "POST", role=Role.admin, body=Json, query="_replace _reason")
+
+
+@routes.add("GET", "", Role.viewer)
+def get_dataset_service(call: Call) -> Json:
+    """The service's name and version."""
+    return {"service": "dataset", "version": _RELEASE}
+
+
+@routes.add("GET", "/v1/info", Role.viewer, query=LIST)
+def list_datasets(call: Call) -> Reply:
+    """The monitored datasets."""
+    return list_definitions(call, "dataset")
+
+
+@routes.add("GET", "/v1/allds", Role.viewer, query=LIST)
+def list_all_datasets(call: Call) -> Reply:
+    """Every dataset, with the catalogue's and those only seen in loads."""
+    return list_definitions(call, "dataset", everything=True)
+
+
+@routes.add("GET", "/v1/feed", Role.viewer, query=LIST)
+def list_feeds(call: Call) -> Reply:
+    """The monitored feeds."""
+    return list_definitions(call, "feed")
+
+
+@routes.add("GET", "/v1/alldf", Role.viewer, query=LIST)
+def list_all_feeds(call: Call) -> Reply:
+    """Every feed, with the catalogue's."""
+    return list_definitions(call, "feed", everything=True)
+
+
+@routes.add("GET", "/v1/info/<id>", Role.viewer, query="_project _function")
+def get_dataset(call: Call) -> Reply:
+    """A monitored dataset, or with `_function=audit` who changed it and why."""
+    return get_definition(call, parse_id(call.path("id"), 3))
+
+
+@routes.add("GET", "/v1/feed/<id>", Role.viewer, query="_project _function")
+def get_feed(call: Call) -> Reply:
+    """A monitored feed, or with `_function=audit` who changed it and why."""
+    return get_definition(call, parse_id(call.path("id"), 2))
+
+
+@_saving(path="")
+def save_from_sdk(call: Call) -> Json:
+    """The same as a POST to /v1, at the path that the odsl SDK builds."""
+    return _save(call, None)
+
+
+@_saving(path="/v1")
+def save_dataset_or_feed(call: Call) -> Json:
+    """Save a dataset or a feed, told apart by `_type` or by the id."""
+    return _save(call, None)
+
+
+@_saving(path="/v1/info")
+def save_dataset(call: Call) -> Json:
+    """Create a dataset, or merge fields into it, and monitor it."""
+    return _save(call, 3)
+
+
+@_saving(path="/v1/feed")
+def save_feed(call: Call) -> Json:
+    """Create a feed, or merge fields into it."""
+    return _save(call, 2)
+
+
+@routes.add("DELETE", "/v1/info/<id>", Role.admin, query="_reason")
+def delete_dataset(call: Call) -> Json:
+    """Stop monitoring a dataset. Its past deliveries stay."""
+    return _delete(call, parse_id(call.path("id"), 3))
+
+
+@routes.add("DELETE", "/v1/feed/<id>", Role.admin, query="_reason")
+def delete_feed(call: Call) -> Json:
+    """Stop monitoring a feed. The reply names the datasets that now have no deadline."""
+    deleted = _delete(call, id := parse_id(call.path("id"), 2))
+    return {**deleted, "datasets": [each.id for each in Configuration(call.services.context).datasets(f"{id}.")]}
+
+
+@routes.add("POST", "/v1/feed/<id>", Role.editor, query="_function! loader! ondate")
+def run_loader(call: Call) -> Json:
+    """With `_function=run`, start a loader's process now."""
+    context, id = call.services.context, parse_id(call.path("id"), 2)
+    if (function := call.query("_function")) != "run":
+        raise Invalid("_function", f"{shown(function)} is not a function of a feed", "use run")
+    today = feed_ondate(Configuration(context).feed(id), context.backend.clock())
+    return SmartFeed(context, id, parse_date(call.query("ondate", str(today)))).run(call.query("loader"))
+
+
+def list_definitions(call: Call, kind: str, *, everything: bool = False, source: str | None = None) -> Reply:
+    query, configuration = listing(call), Configuration(call.services.context)
+    if ids := query.equal_to("_id") or query.equal_to("dsid"):
+        entries = [each for each in configuration.fetch(set(ids)) if each.known and kind_of(each.id) == kind]
+    else:
+        entries = configuration.visible(kind)
+    if everything:
+        return listed(query, ({**entry.record, "managed": entry.managed} for entry in entries))
+    records = (entry.record for entry in entries if entry.managed)
+    return listed(query, (record for record in records if source in (None, record["source"])))
+
+
+def get_definition(call: Call, id: str) -> Reply:
+    if call.query("_function", "") == "audit":
+        return sized(audit_trail(call.services.context, id))
+    return sized(listing(call).project(Configuration(call.services.context).managed(id).record))
+
+
+def _save(call: Call, parts: int | None) -> Json:
+    document, replace = call.body(), call.flag("_replace")
+    staged = configure(
+        call.services.context, lambda draft: draft.define(document, parts, replace=replace), reason(call)
+    )
+    return staged.record
+
+
+def _delete(call: Call, id: str) -> Json:
+    Configuration(call.services.context).managed(id)
+    configure(call.services.context, lambda draft: draft.unmanage(id), reason(call))
+    return {"_id": id, "managed": False}

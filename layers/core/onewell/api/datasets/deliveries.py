@@ -1,0 +1,102 @@
+"""The routes of deliveries and alerts."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import date
+
+from onewell.api.datasets.listing import Listing
+from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, page, reason, sized
+from onewell.api.routing import Call, Reply, Routes
+from onewell.auth.principal import Role
+from onewell.core.json import Json
+from onewell.datasets import actions
+from onewell.datasets.definitions.configuration import Configuration
+from onewell.datasets.deliveries.delivery import JOURNALLED, Delivery
+from onewell.datasets.deliveries.reported_load import Report, parse_load
+from onewell.datasets.deliveries.store import DeliveryStore
+from onewell.datasets.ids import DeliveryId, TooLarge, feed_of, parse_date
+from onewell.datasets.scheduling.loaders import SmartFeed
+from onewell.storage.context import Context
+
+routes = Routes("Deliveries", "/api/dataset/v1", style=DATASETS)
+_DETAILS = JOURNALLED | {"smartStatus"}
+
+
+@routes.add("GET", "/delivery", Role.viewer, query=LIST)
+def list_current_deliveries(call: Call) -> Reply:
+    """Each monitored dataset's delivery for today, in its feed's zone."""
+    return _list(call, None)
+
+
+@routes.add("GET", "/delivery/<id>", Role.viewer, query=LIST)
+def get_deliveries(call: Call) -> Reply:
+    """The deliveries of an ondate, or with `DSID:ONDATE` one delivery."""
+    if "." not in (text := call.path("id")):
+        return _list(call, parse_date(text))
+    context = call.services.context
+    return _one(context, listing(call), actions.find(context, DeliveryId.parse(text)))
+
+
+@routes.add("POST", "/delivery/<id>", Role.editor, body=Report, query="_function _reason _project")
+def report_load(call: Call) -> Reply:
+    """Report a load, or with `_function` take an action: saveExpected, reset, quality or delivered."""
+    context, id = call.services.context, DeliveryId.parse(call.path("id"))
+    query, received = listing(call, ["_function", "_reason"]), context.backend.clock()
+    if action := call.query("_function", ""):
+        delivery = actions.act(context, id, action, reason(call))
+    else:
+        load = parse_load(call.body(), id, at=received, id=str(uuid.uuid4()), origin=context.user)
+        delivery = actions.report_load(context, id, load._replace(reason=reason(call) or load.reason))
+    try:
+        return _one(context, query, delivery)
+    except TooLarge:  # The load is stored, so this is no refusal.
+        return Reply(200, {**delivery.summary(), "issues": delivery.issues[:100]})
+
+
+@routes.add("GET", "/alert", Role.viewer, query=LIST)
+def list_alerts(call: Call) -> Reply:
+    """Alert records. `status=open`, `dsid` and `ondate` each spare reading the rest."""
+    query = listing(call)
+    ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
+    return listed(query, actions.alerts(call.services.context, ids, dsids, ondates, only_open=statuses == ["open"]))
+
+
+@routes.add("POST", "/alert", Role.editor, body=Json)
+def save_alert(call: Call) -> Json:
+    """Raise an alert with `dsid`, `ondate` and `message`, or close one with `_id`, `status` and `reason`."""
+    closing = isinstance(body := call.body(), dict) and "_id" in body
+    return (actions.close_alert if closing else actions.raise_alert)(call.services.context, body)
+
+
+def _list(call: Call, ondate: date | None) -> Reply:
+    context, query = call.services.context, listing(call)
+    configuration, now = Configuration(context), context.backend.clock()
+    entries = configuration.fetch(set(query.equal_to("dsid")) or configuration.ids("dataset"))
+    ids = (
+        DeliveryId(each.id, ondate or configuration.dataset(each.id).ondate(now)) for each in entries if each.managed
+    )
+    found = {str(delivery.id): delivery for delivery in DeliveryStore(context).get(ids)}
+    if query.examines(_DETAILS):
+        return listed(query, _records(context, query, list(found.values())))
+    chosen, total = query.select(delivery.summary() for delivery in found.values())
+    if query.shows(_DETAILS):
+        chosen = _records(context, query, [found[record["_id"]] for record in chosen])
+    return page(query, chosen, total)
+
+
+def _one(context: Context, query: Listing, delivery: Delivery) -> Reply:
+    return sized(
+        query.project(_records(context, query, [delivery])[0] if query.shows(_DETAILS) else delivery.summary())
+    )
+
+
+def _records(context: Context, query: Listing, deliveries: Sequence[Delivery]) -> list[Json]:
+    records = DeliveryStore(context).records(deliveries)
+    if query.shows(["smartStatus"]) or query.examines(["smartStatus"]):
+        configuration, statuses = Configuration(context), {}
+        for record, delivery in zip(records, deliveries, strict=True):
+            if delivery.terms.smart:
+                if (day := (feed_of(delivery.dsid), delivery.ondate)) not in statuses:
+                    statuses[day] = SmartFeed(context, *day).status(configuration, delivery)
+                record["smartStatus"] = statuses[day]
+    return records

@@ -1,0 +1,74 @@
+"""The functions of the dataset API: `expected`, `initialise`, `lateness` and `report`."""
+
+import re
+
+from onewell.api.datasets.definitions import get_definition, list_definitions
+from onewell.api.datasets.replies import DATASETS, LIST, reason, sized
+from onewell.api.routing import Call, Reply, Routes
+from onewell.auth.principal import Role
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.validation import suggest
+from onewell.datasets.definitions.configuration import Configuration, Dataset
+from onewell.datasets.definitions.models import SOURCES
+from onewell.datasets.ids import DAY, parse_date, parse_id, shown
+from onewell.datasets.reports import Reports, learn_expected
+from onewell.datasets.scheduling.monitor import Monitor
+
+routes = Routes("Datasets", "/api/dataset/v1", style=DATASETS)
+
+_FUNCTIONS = ("expected", "initialise", "lateness", "report")
+_QUERY = "_function dsid _save name by from to"
+_REPORT_DAYS = 30
+
+
+@routes.add("GET", "", Role.viewer, query=_QUERY)
+def call_function_on_all(call: Call) -> Reply:
+    """A function, for every dataset or for the current ondate."""
+    return _function(call, "")
+
+
+@routes.add("GET", "/<subject>", Role.viewer, query=f"{_QUERY} {LIST}")
+def call_function(call: Call) -> Reply:
+    """A function of a dataset, an id's prefix or an ondate; or the datasets of a source: private, common or public."""
+    subject = call.path("subject")
+    if call.query("_function", ""):
+        return _function(call, "" if subject in SOURCES else subject)
+    if subject in SOURCES:
+        return list_definitions(call, "dataset", source=subject)
+    raise NotFound(f"there is nothing at {shown(subject)}; for a function, add _function")
+
+
+@routes.add("GET", "/<source>/<subject>", Role.viewer, query=_QUERY)
+def call_function_in_source(call: Call) -> Reply:
+    """A function, or else a definition, at the path that the odsl SDK builds."""
+    source, subject = call.path("source"), call.path("subject")
+    if source not in SOURCES:
+        raise NotFound(f"{shown(source)} is not a source; use one of {', '.join(SOURCES)}")
+    if call.query("_function", ""):
+        return _function(call, subject)
+    return get_definition(call, parse_id(subject, 2 if subject.count(".") == 1 else 3))
+
+
+def _function(call: Call, subject: str) -> Reply:
+    context = call.services.context
+    if (function := call.query("_function")) not in _FUNCTIONS:
+        raise Invalid("_function", f"{shown(function)} is not a function", suggest(function, _FUNCTIONS))
+    if function in ("initialise", "lateness") or (function == "expected" and call.flag("_save")):
+        call.caller.require(Role.editor)
+    if function == "expected":
+        return sized(learn_expected(context, _matching(call, subject), save=call.flag("_save"), reason=reason(call)))
+    if function == "report":
+        last = parse_date(call.query("to", str(context.backend.clock().date())), "to")
+        first = parse_date(call.query("from"), "from") if call.query("from", "") else last - (_REPORT_DAYS - 1) * DAY
+        datasets = [each for each in _matching(call, subject) if each.entry.managed or each.id == subject]
+        return sized(Reports(context, datasets, first, last).rows(call.query("name"), call.query("by", "provider")))
+    ondate = parse_date(subject) if subject else None
+    found = {each.id: each for dsid in call.query_values("dsid") or [""] for each in _matching(call, dsid)}
+    run = Monitor(context).initialise if function == "initialise" else Monitor(context).lateness
+    return sized(run([each for each in found.values() if each.entry.managed], ondate))
+
+
+def _matching(call: Call, text: str) -> list[Dataset]:
+    if not re.fullmatch(r"[A-Za-z0-9_.-]{0,194}", text):
+        raise Invalid("dsid", f"{shown(text)} is not a dataset's id, or the start of one")
+    return Configuration(call.services.context).matching(text)

@@ -1,0 +1,1 @@
+"""The routes of each API, other than dataset monitoring."""

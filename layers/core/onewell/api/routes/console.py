@@ -1,0 +1,83 @@
+"""The console's page and files, signing in to it, and the few routes that only it needs."""
+
+import orjson
+
+from onewell.api.authorizer import authorize
+from onewell.api.routes import console_wells
+from onewell.api.routing import OSDU, Call, Reply, Routes, as_gateway_response, header
+from onewell.auth.api_keys import ApiKeys
+from onewell.auth.principal import Role
+from onewell.console import assets
+from onewell.console.editing import editable_documents
+from onewell.console.page import render
+from onewell.core.errors import OnewellError
+from onewell.core.json import Json
+from onewell.osdu.acl import DEFAULT_PARTITION
+from onewell.storage.ports import Backend
+from onewell.wells.attributes import pin_for
+
+routes = Routes("Console", "/api/console/v1")
+
+_INVITATION = "/console/invitation"
+_CALLER = "/console/caller"
+
+
+@routes.add("GET", "/positions", Role.viewer, query="entity cursor")
+def list_positions(call: Call) -> Json:
+    """List golden wells or wellbores in brief, with their positions."""
+    return console_wells.positions(call)
+
+
+@routes.add("GET", "/search", Role.viewer, query="what! entity")
+def search_wells(call: Call) -> Json:
+    """Find golden wells or wellbores by all or the start of any contributor's name, alias or number."""
+    return console_wells.search(call)
+
+
+@routes.add("GET", "/documents", Role.viewer)
+def list_documents(call: Call) -> Json:
+    """List the rules and mappings, and for an admin the source documents, as text to edit."""
+    return {"results": list(editable_documents(call.services, call.caller))}
+
+
+@routes.add("GET", "/pin", Role.viewer, query="column! text")
+def get_pin(call: Call) -> Json:
+    """Give the attribute and typed value with which an override would pin a column."""
+    attribute, value = pin_for(call.query("column"), call.query("text", ""))
+    return {"attribute": attribute, "value": value}
+
+
+def is_open(method: str, path: str) -> bool:
+    """Whether a request goes to `answer_open`, and not through the authorizer."""
+    return (method == "GET" and (path == "/" or path.startswith("/console/"))) or (method, path) == (
+        "POST",
+        _INVITATION,
+    )
+
+
+def answer_open(backend: Backend, event: Json) -> Json:
+    try:
+        return as_gateway_response(_open_reply(backend, event))
+    except OnewellError as error:
+        return as_gateway_response(OSDU.refusal(error))
+
+
+def invitation(backend: Backend) -> str:
+    """The path of a link that signs an admin in once. The secret is in the fragment, which no log sees."""
+    environment = backend.environment
+    user = environment.get("USER") or environment.get("USERNAME") or "onewell"
+    return f"/#invitation={ApiKeys(backend).invite(environment.get('ONEWELL_PARTITION') or DEFAULT_PARTITION, user)}"
+
+
+def _open_reply(backend: Backend, event: Json) -> Reply:
+    if event["httpMethod"] == "POST":
+        return Reply(201, {"key": ApiKeys(backend).redeem(header(event, "invitation") or "")})
+    if event["path"] == _CALLER:
+        # A route would need the partition named, and this is how the page learns which there are.
+        return Reply(200, orjson.loads(authorize(backend, event.get("headers") or {})["principal"]))
+    if event["path"] == "/":
+        page = render(backend.environment, prefix=event["requestContext"].get("path", "").rstrip("/"))
+        headers = {"Content-Security-Policy": page.policy, "Referrer-Policy": "strict-origin"}
+        return Reply(200, page.text, {"Content-Type": "text/html; charset=utf-8", **headers})
+    type, text = assets.find(event["path"])
+    return Reply(200, text, {"Content-Type": type, "Cache-Control": "max-age=31536000, immutable"})

@@ -1,0 +1,50 @@
+"""The mapping definitions API."""
+
+from onewell.api.routing import Call, Reply, Routes
+from onewell.auth.principal import Role
+from onewell.core.json import Json
+from onewell.core.validation import errors_at
+from onewell.mapping.definition import Definition
+from onewell.osdu.kinds import parse_kind, parse_pattern
+from onewell.transformation.trial import Trial, try_mapping
+
+routes = Routes("Mapping", "/api/mapping/v1")
+
+
+@routes.add("PUT", "/mappings", Role.admin, body=Definition, answers=(200, 201))
+def put_mapping(call: Call) -> Reply:
+    """Save a mapping definition."""
+    library = call.services.mappings
+    known = library.all()
+    saved, _ = library.save(call.body())
+    return Reply(200 if saved["id"] in known else 201, saved)
+
+
+@routes.add("GET", "/mappings", Role.viewer, query="sourceKind")
+def list_mappings(call: Call) -> Json:
+    """List the definitions, or those that fit a kind."""
+    definitions = list(call.services.mappings.all().values())
+    if text := call.query("sourceKind", ""):
+        with errors_at("sourceKind"):
+            kind = parse_kind(text)
+        definitions = [each for each in definitions if parse_pattern(each["sourceSchemaKind"]).fits(kind)]
+    return {"mappings": definitions}
+
+
+@routes.add("GET", "/mappings/<id>", Role.viewer)
+def get_mapping(call: Call) -> Json:
+    """Read a definition."""
+    return call.services.mappings.get(call.path("id"))
+
+
+@routes.add("DELETE", "/mappings/<id>", Role.admin, answers=(204,))
+def delete_mapping(call: Call) -> Reply:
+    """Delete a definition. Its WKS records stay."""
+    call.services.mappings.delete(call.path("id"))
+    return Reply(204)
+
+
+@routes.add("POST", "/try", Role.admin, body=Trial)
+def try_definition(call: Call) -> Json:
+    """Try a definition on a record, storing nothing."""
+    return try_mapping(call.services.context, call.services.mappings, Trial.parse(call.body()))

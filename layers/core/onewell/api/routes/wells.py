@@ -1,0 +1,59 @@
+"""The wells API: source documents, and what the command line does on a deployed stack."""
+
+from onewell.admin.applier import Applier
+from onewell.api import paging
+from onewell.api.routing import Call, Routes
+from onewell.auth.principal import Role
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.reporting.export import golden_by_id
+from onewell.reporting.export_formats import csv_page, is_well_entity
+from onewell.stewardship.explainer import Explainer
+from onewell.wells.source_document import SourceDocument
+
+routes = Routes("Wells", "/api/wells/v1")
+
+_EXPORT_PAGE = 1000
+
+
+@routes.add("PUT", "/sources/<name>", Role.admin, body=SourceDocument)
+def put_source(call: Call) -> Json:
+    """Save a source document, and apply it to the source's rows."""
+    name, document = call.path("name"), call.body()
+    if isinstance(document, dict) and document.setdefault("source", name) != name:
+        raise Invalid("source", "differs from the name in the path")
+    Applier(call.services).source(document).commit()
+    return call.services.sources.get(name)
+
+
+@routes.add("GET", "/sources", Role.admin)
+def list_sources(call: Call) -> Json:
+    """List the sources that well rows have been loaded from."""
+    return {"results": call.services.sources.loaded()}
+
+
+@routes.add("GET", "/sources/<name>", Role.viewer)
+def get_source(call: Call) -> Json:
+    """Read a source document."""
+    return call.services.sources.get(call.path("name"))
+
+
+@routes.add("GET", "/explain", Role.viewer, query="what!")
+def find_and_explain(call: Call) -> Json:
+    """Find and explain golden records by id, API number or name."""
+    return Explainer(call.services, call.caller).search(call.query("what"))
+
+
+@routes.add("GET", "/export", Role.viewer, query="entity crosswalk format cursor")
+def export(call: Call) -> Json:
+    """List golden records, or the crosswalk to them. With `format=csv`, each page is a piece of text."""
+    cursor, entity, as_crosswalk = call.query("cursor", ""), call.query("entity", "Well"), call.flag("crosswalk")
+    if (format := call.query("format", "json")) not in ("json", "csv"):
+        raise Invalid("format", "must be json or csv")
+    if format == "csv" and not (as_crosswalk or is_well_entity(entity)):
+        raise Invalid("format", "csv is for wells and wellbores, whose columns are known beforehand")
+    places = golden_by_id(call.services, call.caller, entity, paging.after(cursor), as_crosswalk=as_crosswalk)
+    page = paging.page(places, _EXPORT_PAGE)
+    if format == "json":
+        return page
+    return {"text": csv_page(page["results"], crosswalk=as_crosswalk, first=not cursor), "cursor": page["cursor"]}

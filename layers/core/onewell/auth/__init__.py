@@ -1,0 +1,1 @@
+"""Authenticates callers, and says what their role and groups allow."""

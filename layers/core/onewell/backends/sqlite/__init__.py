@@ -1,0 +1,1 @@
+"""The ports on one folder, which holds a SQLite database and the files."""

@@ -1,0 +1,48 @@
+"""The embedded backend: one folder, holding a SQLite database and the files."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from onewell.backends.sqlite.database import Database
+from onewell.backends.sqlite.folder import Folder
+from onewell.backends.sqlite.queues import SqliteQueues
+from onewell.backends.sqlite.store import SqliteStore
+from onewell.storage.ports import Backend, Share, TopicName, check_publication
+
+Subscriber = Callable[[TopicName, bytes, Mapping[str, str]], None]
+
+
+class Embedded:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder)
+        self.queues = SqliteQueues(self._database)
+        self.topics = LocalTopics(self._database)
+        self.files = Folder(folder / "files", folder / "link-secret", self._database.stand_alone)
+        self.share_file = folder / "snowflake.json"
+        store = SqliteStore(self._database)
+        self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._share)
+
+    def _share(self) -> Share | None:
+        if not self.share_file.exists():
+            return None
+        from onewell.backends.snowflake import SnowflakeShare
+
+        return SnowflakeShare(self.share_file.read_bytes())
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class LocalTopics:
+    """Delivers to subscribers in this process. Like SNS, it keeps nothing for later ones."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.subscribers: list[Subscriber] = []
+
+    def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
+        check_publication(body, attributes, subject)
+        for subscriber in self.subscribers:
+            self._database.afterwards(partial(subscriber, topic, body, attributes))

@@ -1,0 +1,78 @@
+"""An embedded folder, as operators see it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import orjson
+
+from onewell.admin.installation import DeadLetterQueue, Installation, StoredItem
+from onewell.backends.sqlite.database import Database
+from onewell.backends.sqlite.embedded import Embedded
+from onewell.backends.sqlite.queues import SqliteQueues
+from onewell.core.json import batched
+from onewell.storage.ports import MAX_TRIES, Key
+from onewell.worker import consume
+
+_EVERYTHING = (
+    "SELECT pk, sk, body, revision, expires FROM items UNION ALL SELECT pk, sk, NULL, 0, expires FROM index_keys"
+)
+_SAMPLES = 10
+
+
+@contextmanager
+def folder_installation(folder: Path) -> Iterator[Installation]:
+    with closing(Embedded(folder)) as embedded, closing(Database(folder)) as database:
+        settle = partial(embedded.queues.drain, partial(consume, embedded.backend))
+        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), settle)
+
+
+class SqliteTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def scan(self) -> Iterator[StoredItem]:
+        """One statement, and so one moment."""
+        return (StoredItem((pk, sk), *rest) for pk, sk, *rest in self._database.stream(_EVERYTHING))
+
+    def missing(self, index_keys: Sequence[Key]) -> list[Key]:
+        places = self._database.read(
+            """SELECT key FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM index_keys
+                   WHERE pk = json_extract(value, '$[0]') AND sk = json_extract(value, '$[1]'))""",
+            orjson.dumps(index_keys).decode(),
+        )
+        return [index_keys[place] for (place,) in places]
+
+    def fill(self, rows: Iterable[StoredItem]) -> None:
+        """All or none."""
+        with self._database.writing(synced=True) as connection:
+            for some in batched(rows, 200):
+                connection.executemany(
+                    "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)",
+                    [(*row.key, row.revision, row.expires, row.body) for row in some if row.body is not None],
+                )
+                connection.executemany(
+                    "INSERT OR REPLACE INTO index_keys VALUES (?, ?, ?)",
+                    [(*row.key, row.expires) for row in some if row.body is None],
+                )
+
+
+class SqliteDeadLetters:
+    def __init__(self, database: Database) -> None:
+        self._database, self._queues = database, SqliteQueues(database)
+
+    def survey(self) -> list[DeadLetterQueue]:
+        counts = "SELECT queue, count(*) FROM messages WHERE failures >= ? GROUP BY queue"
+        samples = "SELECT body FROM messages WHERE queue = ? AND failures >= ? ORDER BY id LIMIT ?"
+        return [
+            DeadLetterQueue(
+                queue, number, [body for (body,) in self._database.read(samples, queue, MAX_TRIES, _SAMPLES)]
+            )
+            for queue, number in self._database.read(counts, MAX_TRIES)
+        ]
+
+    def redrive(self) -> int:
+        number = self._queues.dead_letters()
+        self._queues.redrive()
+        return number

@@ -1,0 +1,63 @@
+"""Invents three weeks of deliveries for the demo, reported on a clock that is wound back."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+
+from onewell.core.json import Json
+from onewell.datasets.actions import report_load
+from onewell.datasets.configurator import configure
+from onewell.datasets.definitions.configuration import Configuration
+from onewell.datasets.definitions.terms import MINUTE
+from onewell.datasets.deliveries.reported_load import parse_load
+from onewell.datasets.ids import DeliveryId
+from onewell.datasets.scheduling.monitor import Monitor
+from onewell.storage.context import Context
+
+_TIMES = {"time": "05:00 UTC", "late": "06:00 UTC", "missing": "18:00 UTC"}
+_CHECKS = [{"name": "no zero values", "expression": "zeroCheck('VALUE')"}]
+_FEEDS = {"DEMO.FIELD": "DAILY", "DEMO.PRICES": "BUSINESS"}
+_DATASETS = {
+    "DEMO.FIELD.GAS": ("H", 24),
+    "DEMO.FIELD.OIL": ("H", 24),
+    "DEMO.PRICES.CRUDE": ("M", 12),
+    "DEMO.PRICES.GAS": ("M", 12),
+}
+"""Each with the prefix and number of its tenors."""
+_TROUBLES = {
+    "DEMO.FIELD.GAS": {1: "short", 9: "late", 15: "corrected"},
+    "DEMO.FIELD.OIL": {1: "late", 4: "corrected", 12: "late", 13: "late"},
+    "DEMO.PRICES.GAS": {2: "corrected", 5: "late", 8: "late", 17: "corrected"},
+}
+"""By how many days ago."""
+
+
+def _generate(context: Context, period: list[date], now: datetime) -> None:
+    def at(moment: datetime) -> Context:
+        return Context(replace(context.backend, clock=lambda: moment), context.partition, user="demo")
+
+    documents: list[Json] = [{"_id": id, "calendar": calendar, **_TIMES} for id, calendar in _FEEDS.items()]
+    documents += [{"_id": id, "expected": {"*": count}, "checks": _CHECKS} for id, (_, count) in _DATASETS.items()]
+    configure(at(datetime.combine(period[0], time(), UTC)), lambda draft: list(map(draft.define, documents)))
+    chance, configuration = random.Random(1), Configuration(context)
+    for day in period:
+        start = datetime.combine(day, time(), UTC)
+        Monitor(at(start)).visit(_FEEDS)
+        for id in (DeliveryId(dsid, day) for dsid in _DATASETS if not configuration.dataset(dsid).holiday(day)):
+            for minute, events in _loads(id.dsid, (now.date() - day).days, chance):
+                if (sent := start + minute * MINUTE) <= now:
+                    load = parse_load({"events": events}, id, at=sent, id=f"run-{sent:%m%d-%H%M}", origin="demo")
+                    report_load(at(sent), id, load)
+
+
+def _loads(dsid: str, days_ago: int, chance: random.Random) -> Iterator[tuple[int, list[Json]]]:
+    """Each at its minute of the day."""
+    (prefix, count), trouble = _DATASETS[dsid], _TROUBLES.get(dsid, {}).get(days_ago)
+    events = [{"relative": f"{prefix}{n + 1}", "VALUE": round(chance.uniform(70, 80), 2)} for n in range(count)]
+    minute = 360 + chance.choice((25, 50, 130, 300)) if trouble == "late" else chance.randint(305, 355)
+    if trouble == "corrected":
+        yield minute, [{**events[0], "VALUE": 0}, *events[1:]]
+        yield minute + 90, events[:1]
+    else:
+        yield minute, events[:-5] if trouble == "short" else events

@@ -1,0 +1,134 @@
+"""Invented wells, as three sources that disagree would deliver them."""
+
+import csv
+import json
+import random
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from onewell.core.json import Json
+
+_LEASES = (
+    "ANTELOPE",
+    "BLUESTEM",
+    "CURLEW",
+    "DRY FORK",
+    "EAGLE BUTTE",
+    "FLAXTON",
+    "GROUSE",
+    "JUNIPER",
+    "KESTREL",
+    "PRAIRIE",
+)
+_SUFFIXES = ("", " FEDERAL", " STATE", " UNIT")
+_OPERATORS = ("Example Basin Oil", "Sample Ridge Energy", "Specimen Resources")
+_COUNTIES = {"053": "MCKENZIE", "061": "MOUNTRAIL", "105": "WILLIAMS"}
+
+MERGE_RULES: Json = {
+    "kind": "osdu:wks:master-data--Well:1.*.*",
+    "mergeRules": [
+        {"attribute": "data.SpatialLocation", "rules": [{"priorities": ["regulator", "company"]}]},
+        {"attribute": "data.FacilityStates[*]", "rules": [{"priorities": ["regulator", "company"]}]},
+        {"attribute": "data.*", "rules": [{"priorities": ["company", "regulator", "vendor"]}]},
+    ],
+}
+
+
+class _Well(NamedTuple):
+    api: str
+    lease: str
+    number: str
+    operator: str
+    latitude: float
+    longitude: float
+    spud: date
+    depth: int
+
+
+def write_samples(folder: Path, count: int, seed: int = 1) -> list[Path]:
+    """Writes the three sources' files, which it returns, and `merge-rules.json`."""
+    chance = random.Random(seed)
+    wells = [_invent(number, chance) for number in range(count)]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "merge-rules.json").write_text(json.dumps(MERGE_RULES, indent=2) + "\n")
+    return [
+        _write(folder / "company.csv", _company(wells)),
+        _write(folder / "regulator.csv", _regulator(wells)),
+        _write(folder / "vendor.csv", _vendor(wells, chance)),
+    ]
+
+
+def _invent(number: int, chance: random.Random) -> _Well:
+    """Well numbers count down from 99999, far above those that North Dakota has issued."""
+    county = list(_COUNTIES)[number % 3] if number < 99_999 else f"{number // 99_999 * 2 + 105:03}"
+    return _Well(
+        f"33{county}{99_999 - number % 99_999:05}",
+        chance.choice(_LEASES) + chance.choice(_SUFFIXES),
+        f"{chance.randint(1, 44)}-{chance.randint(1, 36)}H",
+        chance.choice(_OPERATORS),
+        chance.uniform(47.3, 48.9),
+        chance.uniform(-104.0, -102.0),
+        date(2008, 1, 1) + timedelta(chance.randrange(6000)),
+        chance.randrange(14_000, 21_000),
+    )
+
+
+def _company(wells: list[_Well]) -> Iterator[Json]:
+    """A `WELL_HEADERS` file, which lacks every tenth well and has a sidetrack for every eighth."""
+    for number, well in enumerate(wells):
+        for sidetrack in range(0 if number % 10 == 9 else 2 if number % 8 == 7 else 1):
+            yield {
+                "CHOSEN_ID": f"W-{number + 1:04}" + "-ST1" * sidetrack,
+                "DATASOURCE": "company",
+                "PROJECT_NAME": "",
+                "API14": f"{well.api}{sidetrack:02}00",
+                "WELL_NAME": f"{well.lease.title()} {well.number}" + " ST1" * sidetrack,
+                "CURRENT_OPERATOR": well.operator,
+                "STATUS": "Producing",
+                "SURFACE_LATITUDE": round(well.latitude, 3),
+                "SURFACE_LONGITUDE": round(well.longitude, 3),
+                "PAD_NAME": f"{well.lease.title()} Pad",
+                "__RECORD_SOURCE": "well master",
+                "__UPDATED_AT": "2026-06-01 08:00:00",
+                "__SOFT_DELETE": "false",
+            }
+
+
+def _regulator(wells: list[_Well]) -> Iterator[Json]:
+    for number, well in enumerate(wells):
+        yield {
+            "API No": f"{well.api[:2]}-{well.api[2:5]}-{well.api[5:]}",
+            "Well Name": f"{well.lease} {well.number}",
+            "Operator": f"{well.operator.upper()}, LLC",
+            "County": _COUNTIES.get(well.api[2:5], ""),
+            "Status": "SHUT IN" if number % 6 == 0 else "ACTIVE",
+            "Spud Date": well.spud.isoformat(),
+            "Latitude": round(well.latitude, 6),
+            "Longitude": round(well.longitude, 6),
+        }
+
+
+def _vendor(wells: list[_Well], chance: random.Random) -> Iterator[Json]:
+    """Lacks every fourth well, writes the number first, and has NAD27 positions."""
+    for number, well in enumerate(wells):
+        if number % 4 != 3:
+            yield {
+                "api": f"{well.api}0000",
+                "name": f"#{well.number} {well.lease.replace('FEDERAL', 'FED')}",
+                "company": chance.choice(_OPERATORS),
+                "spud": f"{well.spud + timedelta(1):%d-%b-%Y}",
+                "td": f"{well.depth:,}",
+                "lat": round(well.latitude + chance.uniform(-0.0004, 0.0004), 5),
+                "lon": round(well.longitude + chance.uniform(0, 0.0008), 5),
+                "datum": "NAD27",
+            }
+
+
+def _write(file: Path, rows: Iterable[Json]) -> Path:
+    with file.open("w", newline="", encoding="utf-8") as out:
+        writer = csv.writer(out)
+        for number, row in enumerate(rows):
+            writer.writerows([row, row.values()] if number == 0 else [row.values()])
+    return file

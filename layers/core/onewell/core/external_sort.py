@@ -1,0 +1,66 @@
+"""Sorts more values than fit in memory."""
+
+import heapq
+import marshal
+import tempfile
+from collections.abc import Iterator
+from compression import zstd
+from typing import Any, Self
+
+from onewell.core.json import batched
+
+_RUN_BYTES = 48 * 1024 * 1024
+_BYTES_FOR_AN_ENTRY = 200  # what Python spends around the value
+_BLOCK_BYTES = 256 * 1024
+
+
+class ExternalSorter:
+    """Takes plain values under comparable keys, and gives them back by key. Equal keys keep their order."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._runs: list[list[tuple[int, int]]] = []
+        self._held: list[tuple[Any, bytes]] = []
+        self._held_bytes = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def add(self, key: Any, value: Any) -> int:
+        """Returns the value's size in bytes."""
+        packed = marshal.dumps(value)
+        self._held.append((key, packed))
+        self._held_bytes += len(packed) + _BYTES_FOR_AN_ENTRY
+        if self._held_bytes > _RUN_BYTES:
+            self._spill()
+        return len(packed)
+
+    def __iter__(self) -> Iterator[tuple[Any, Any]]:
+        if self._runs:
+            self._spill()
+        self._held.sort(key=_key)
+        entries = heapq.merge(*map(self._read, self._runs), self._held, key=_key)
+        return ((key, marshal.loads(packed)) for key, packed in entries)
+
+    def _spill(self) -> None:
+        self._held.sort(key=_key)
+        blocks = []
+        for block in batched(self._held, 1 + len(self._held) * _BLOCK_BYTES // (self._held_bytes + 1)):
+            blocks.append((self._file.tell(), self._file.write(zstd.compress(marshal.dumps(block), 1))))
+        self._runs.append(blocks)
+        self._held, self._held_bytes = [], 0
+
+    def _read(self, blocks: list[tuple[int, int]]) -> Iterator[tuple[Any, bytes]]:
+        for start, size in blocks:
+            self._file.seek(start)
+            yield from marshal.loads(zstd.decompress(self._file.read(size)))
+
+
+def _key(entry: tuple[Any, bytes]) -> Any:
+    return entry[0]

@@ -1,0 +1,26 @@
+"""Narrows a record to some of its paths."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from onewell.core.json import Json
+
+
+def keep_only(record: Json, paths: Iterable[str]) -> Json:
+    kept: Json = _kept(record, [tuple(path.split(".")) for path in paths]) or {}
+    return kept
+
+
+def _kept(node: Any, paths: list[tuple[str, ...]]) -> Any:
+    if () in paths:
+        return node
+    if type(node) is list:
+        return [each for element in node if (each := _kept(element, paths)) is not None] or None
+    if type(node) is not dict:
+        return None
+    inside = {
+        name: [path[1:] for path in paths if path[0] == name] for name in node.keys() & {path[0] for path in paths}
+    }
+    return {
+        name: each for name in node if name in inside and (each := _kept(node[name], inside[name])) is not None
+    } or None

@@ -1,0 +1,1 @@
+"""Lists, raises and closes alerts, and sends notifications."""

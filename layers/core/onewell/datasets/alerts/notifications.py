@@ -1,0 +1,61 @@
+"""Sends what was stored along with a change: notices, alerts for people, and the starts of loaders' processes."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from onewell.core.json import Json, batched
+from onewell.datasets.ids import one_line
+from onewell.storage.context import Context
+
+_IN_A_MESSAGE = 100
+_SENT, _SENT_SECONDS = "sent|", 15 * 24 * 3600  # longer than a queue keeps a message
+
+
+def deliver(context: Context, events: Sequence[Json]) -> None:
+    """A topic takes one notice a call. Workers make those calls, so that a bad day does not hold the relay up."""
+    outgoing = (each for event in events for each in event["datasets"])
+    context.send("monitoring", ({"outgoing": some} for some in batched(outgoing, _IN_A_MESSAGE)))
+
+
+def publish(context: Context, outgoing: Sequence[Json]) -> None:
+    """Each is marked once it is sent, so only a crash between the two repeats it, and then under the same id."""
+    starts = {each["id"]: each for each in outgoing if "process" in each}
+    notices = {each["eventId"]: each for each in outgoing if "eventId" in each}
+    mail = {f"mail-{id}": each["alert"] for id, each in notices.items() if "alert" in each}
+    for id in context.documents.lookup(_SENT, [*starts, *notices, *mail], 1):
+        for waiting in (starts, notices, mail):
+            waiting.pop(id, None)
+    sent: list[str] = []
+    try:
+        if mail:
+            subject, text = _letter(list(mail.values()), context.partition)
+            context.backend.topics.publish("alerts", text.encode(), {"data-partition-id": context.partition}, subject)
+            sent += mail
+        for id, start in starts.items():
+            context.send("loaders", [start])
+            sent.append(id)
+        for id, notice in notices.items():
+            attributes = {name: notice[name] for name in ("service", "action", "id", "source")}
+            context.backend.topics.publish(
+                "datasets", orjson.dumps(notice), {**attributes, "data-partition-id": context.partition}
+            )
+            sent.append(id)
+    finally:
+        context.documents.index(((_SENT + id, ".") for id in sent), _SENT_SECONDS)
+
+
+def _letter(alerts: Sequence[Json], partition: str) -> tuple[str, str]:
+    """Alerts that come together share one email."""
+    first, opened = alerts[0], sum(alert["status"] == "open" for alert in alerts)
+    if len(alerts) == 1:
+        subject = f"{first['kind']} alert{'' if opened else ' closed'}: {first['dsid']} for {first['ondate']}"
+    else:
+        subject = f"{len(alerts)} dataset alerts: {opened} open, {len(alerts) - opened} closed"
+    paragraphs = [
+        f"{'OPEN' if alert['status'] == 'open' else 'CLOSED'}: {one_line(alert['message'])[:400]}\n"
+        + (f"Closed by {alert['closedBy']}: {one_line(alert['reason'])[:80]}\n" if "closed" in alert else "")
+        + f"Impact {alert['impact']}, raised {alert['timestamp']} by {alert['origin']}, id {alert['_id']}"
+        for alert in sorted(alerts, key=lambda alert: (alert["status"] != "open", alert["_id"]))
+    ]
+    return f"[onewell] {subject}"[:99], "\n\n".join([*paragraphs, f"Partition: {partition}\n"])

@@ -1,0 +1,1 @@
+"""Publication days and times of day. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""Validates and reads the definitions of feeds, datasets, calendars and quality groups."""

@@ -1,0 +1,1 @@
+"""Evaluates and stores each dataset's delivery for a day."""

@@ -1,0 +1,159 @@
+"""Smart feeds: loaders start a process again and again, until every dataset of the feed is complete."""
+
+import random
+import uuid
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
+from statistics import median
+
+from onewell.core.errors import NotFound
+from onewell.core.json import Json, clone
+from onewell.datasets.calendars.times import instant, zone
+from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_zone
+from onewell.datasets.definitions.models import Loader, RetryStrategy
+from onewell.datasets.definitions.terms import MINUTE
+from onewell.datasets.deliveries import timers
+from onewell.datasets.deliveries.delivery import Delivery
+from onewell.datasets.deliveries.store import DeliveryStore
+from onewell.datasets.ids import DAY, DeliveryId, shown, stamp
+from onewell.storage.context import Context, attempts
+from onewell.storage.documents import Put
+
+_GROWTH = {"random": 1.0, "eager": 0.75, "lazy": 1.5}
+_DAYS_TO_LEARN_FROM, _FEWEST_DAYS, _DAYS_TO_SEARCH = 20, 5, 160
+
+_Step = Callable[[Configuration, Json], list[Json]]
+"""Changes a day's state, and returns the processes to start."""
+
+
+def wait_minutes(retry: RetryStrategy, number: int, chance: random.Random) -> int:
+    """The wait before a retry, counted from 1."""
+    if retry.strategy == "linear":
+        return retry.retry_minutes
+    wait = retry.retry_minutes * chance.uniform(0.5, 1.5) * _GROWTH[retry.strategy] ** min(number - 1, 100)
+    return min(240, max(1, round(wait)))
+
+
+class SmartFeed:
+    """One feed on one ondate."""
+
+    def __init__(self, context: Context, feed: str, ondate: date) -> None:
+        self._context, self._feed, self._ondate = context, feed, ondate
+        self._name = f"loaders|{feed}:{ondate}"
+
+    def status(self, configuration: Configuration, delivery: Delivery) -> str:
+        if delivery.terms.holiday:
+            return "holiday"
+        if delivery.complete and self._finished(configuration, self._ondate):
+            return "loaded"
+        state = stored.value if (stored := self._context.documents.get(self._name)) else {}
+        return "failed" if state.get("halted") else "running" if state.get("runs") else "waiting"
+
+    def advance(self) -> None:
+        """Start what is due, and set the timer for what comes next."""
+        self._change(self._advance)
+
+    def run(self, loader_id: str) -> Json:
+        id, started = str(uuid.uuid4()), {}
+
+        def step(configuration: Configuration, state: Json) -> list[Json]:
+            loaders = map(Loader.parse, configuration.managed(self._feed).record.get("loaders", ()))
+            if not (loader := next((each for each in loaders if each.id == loader_id), None)):
+                raise NotFound(f"the feed {self._feed} has no loader {shown(loader_id)}")
+            if state["runs"].get(loader.id, {}).get("requested") == id:
+                return []
+            started.update(self._start(loader, state, id))
+            state["runs"][loader.id]["requested"] = id
+            return [started]
+
+        self._change(step)
+        return started
+
+    def _change(self, step: _Step) -> None:
+        for _ in attempts("running a loader"):
+            revision, before = self._context.documents.get(self._name) or (
+                0,
+                {"runs": {}, "halted": False, "timer": None},
+            )
+            starts = step(Configuration(self._context), state := clone(before))
+            event = self._context.stamped({"datasets": starts}) if starts else None
+            puts = [Put(self._name, ".", state, revision, event), *timers.moved(before["timer"], state["timer"])]
+            if state == before or self._context.documents.put(*puts):
+                return
+
+    def _advance(self, configuration: Configuration, state: Json) -> list[Json]:
+        feed, now = configuration.feed(self._feed), self._context.backend.clock()
+        state.update(timer=None, halted=False)
+        if (
+            not feed.get("smartFeed")
+            or not self._datasets(configuration)
+            or self._finished(configuration, self._ondate)
+        ):
+            return []
+        starts, wakes, ended = [], [], False
+        for loader in map(Loader.parse, feed.get("loaders", ())):
+            if loader.type == "manual" or configuration.calendar(loader.calendar or feed["calendar"]).holiday(
+                self._ondate
+            ):
+                continue
+            run = state["runs"].get(loader.id, {})
+            due = datetime.fromisoformat(run["next"]) if "next" in run else self._first_run(configuration, feed, loader)
+            first = datetime.fromisoformat(run["first"]) if "first" in run else max(due, now)
+            end = self._at(feed, feed["missing"]) + MINUTE if "missing" in feed else first + DAY
+            if now >= end:
+                ended = True
+                continue
+            if now >= due:
+                starts.append(self._start(loader, state, str(uuid.uuid4())))
+                run = state["runs"][loader.id]
+                run["retries"] = run.get("retries", 0) + 1
+                wait = wait_minutes(loader.retry_strategy or RetryStrategy(), run["retries"], random.Random())
+                # From the whole minute, or a tick that comes a moment earlier than this one would find nothing due.
+                due = now.replace(second=0, microsecond=0) + wait * MINUTE
+                run.update(first=stamp(first), next=stamp(due))
+            wakes.append(min(due, end))
+        if wakes:
+            state["timer"] = timers.timer(min(wakes), "loaders", f"{self._feed}:{self._ondate}")
+        state["halted"] = ended and not wakes
+        return starts
+
+    def _start(self, loader: Loader, state: Json, id: str) -> Json:
+        run = state["runs"].setdefault(loader.id, {"attempt": 0})
+        run["attempt"] += 1
+        about = {"process": loader.process, "feed": self._feed, "loader": loader.id}
+        return {"id": id, **about, "ONDATE": self._ondate.isoformat(), "attempt": run["attempt"]}
+
+    def _first_run(self, configuration: Configuration, feed: Json, loader: Loader) -> datetime:
+        if loader.type == "auto":
+            finishes = list(islice(self._finishes(configuration, feed), _DAYS_TO_LEARN_FROM))
+            if len(finishes) >= _FEWEST_DAYS:
+                start = datetime.combine(self._ondate, time(), zone(feed_zone(feed)))
+                return (start + timedelta(minutes=median(finishes))).astimezone(UTC)
+        return self._at(feed, loader.start or feed.get("time") or f"00:00 {feed_zone(feed)}")
+
+    def _finishes(self, configuration: Configuration, feed: Json) -> Iterator[int]:
+        """For each earlier complete day, the minutes on the wall clock from its start to its last delivery."""
+        local = zone(feed_zone(feed))
+        for day in (self._ondate - back * DAY for back in range(1, _DAYS_TO_SEARCH)):
+            if finished := self._finished(configuration, day):
+                yield (
+                    datetime.fromisoformat(finished).astimezone(local) - datetime.combine(day, time(), local)
+                ) // MINUTE
+
+    def _finished(self, configuration: Configuration, day: date) -> str | None:
+        """When the last of the day's deliveries became complete, if all are."""
+        datasets = self._datasets(configuration)
+        needed = {each.id for each in datasets if each.first_ondate() <= day or day >= self._ondate}
+        times = {}
+        for delivery in DeliveryStore(self._context).get(DeliveryId(each.id, day) for each in datasets):
+            if not delivery.found.completed:
+                return None
+            times[delivery.dsid] = delivery.found.completed
+        return max(times.values()) if times and needed <= times.keys() else None
+
+    def _datasets(self, configuration: Configuration) -> list[Dataset]:
+        return configuration.datasets(f"{self._feed}.")
+
+    def _at(self, feed: Json, text: str) -> datetime:
+        return instant(text, feed.get("timezone"), self._ondate)

@@ -1,0 +1,46 @@
+"""What a user says about a load."""
+
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from onewell.core.validation import Model, errors_at
+from onewell.wells.dates import parse_instant
+from onewell.wells.layout import check_target
+from onewell.wells.source_document import MAX_COLUMNS, MAX_KEY_LENGTH, AnyCaseDateOrder, Dialect
+
+MAX_FILES = 500
+
+
+class File(Model):
+    name: str = Field(min_length=1, max_length=255)
+    size: int = Field(0, ge=0)
+    source: str | None = Field(None, max_length=MAX_KEY_LENGTH, pattern=r"\S")
+
+
+class Files(Model):
+    files: list[File] = Field(min_length=1, max_length=MAX_FILES)
+
+
+class Options(Model):
+    """What is left out comes from the source document."""
+
+    columns: dict[str, str] = Field(default_factory=dict, max_length=MAX_COLUMNS)
+    header: list[str] | None = Field(None, min_length=1, max_length=MAX_COLUMNS)
+    dialect: Dialect | None = None
+    sheet: str | None = None
+    date_order: AnyCaseDateOrder = None
+    as_of: str | None = Field(None, max_length=100)
+    replace: bool = False
+    dry_run: bool = False
+
+    def checked(self) -> Options:
+        with errors_at("columns"):
+            for target in self.columns:
+                check_target(target)
+        self.instant()
+        return self
+
+    def instant(self) -> datetime | None:
+        with errors_at("asOf"):
+            return None if self.as_of is None else parse_instant(self.as_of, self.date_order, UTC)

@@ -1,0 +1,74 @@
+"""Reads the well rows of a part, and folds those of a list that share an id."""
+
+import csv
+import io
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.ingest.load_store import Load
+from onewell.ingest.readers.table import Row
+from onewell.ingest.row_parser import RowParser, present
+from onewell.ingest.well_list import WellList, combined
+from onewell.sources.row_store import IncomingRow
+from onewell.sources.tally import Rejected, Tally
+from onewell.wells.layout import Layout
+from onewell.wells.rows import WellRow
+from onewell.wells.source_document import MAX_KEY_LENGTH, Sources
+
+_CLOCK_SKEW = timedelta(minutes=5)
+
+
+class WellFile:
+    def __init__(self, load: Load, reading: Json, sources: Sources, tally: Tally, now: datetime) -> None:
+        options = load.chosen
+        self._reading, self._sources, self._tally, self._horizon = reading, sources, tally, now + _CLOCK_SKEW
+        self._layout = layout = Layout(**reading["layout"])
+        self._headers = layout.recognised
+        self._reader = RowParser(layout, options.date_order, reading["order"], reading["mark"], tally)
+        at, dated = options.instant() or load.started, options.as_of is not None
+        self._list = WellList(layout, self._reader, sources[reading["source"]], at, dated=dated)
+
+    @property
+    def is_list(self) -> bool:
+        return self._layout.is_list
+
+    def offer(self, row: Row) -> IncomingRow | None:
+        """None for a row that is rejected."""
+        try:
+            if row.fault:
+                raise Invalid("", row.fault)
+            well = self._well(row)
+        except Invalid as error:
+            self._tally.reject(self._source_of(row), Rejected(row.line, error.at, error.detail, self._text(row)))
+            return None
+        if well.updated_at > self._horizon:
+            reason = "the time is in the future, so rows dated before then will be ignored"
+            self._tally.warn(row.line, "__UPDATED_AT", reason, well.updated_at.isoformat())
+        self._tally.accepted[well.parsed["DATASOURCE"]] += 1
+        return IncomingRow(well, self._tally, self._headers)
+
+    def _well(self, row: Row) -> WellRow:
+        return self._list.take(row, self._tally) if self.is_list else self._reader.header_row(row, self._sources)
+
+    def _source_of(self, row: Row) -> str:
+        if self.is_list:
+            return str(self._reading["source"])
+        return "" if row.fault else present(row.cells[self._layout.columns["DATASOURCE"]])[:MAX_KEY_LENGTH]
+
+    def _text(self, row: Row) -> str:
+        if len(row.cells) == 1:
+            return row.cells[0] or ""
+        csv.writer(text := io.StringIO(), delimiter=self._reading["separator"] or ",").writerow(row.cells)
+        return text.getvalue()
+
+
+def folded(listed: list[IncomingRow], sources: Sources) -> Iterator[IncomingRow]:
+    by_key: dict[tuple[str, str], list[IncomingRow]] = {}
+    for offer in listed:
+        by_key.setdefault((offer.row.parsed["DATASOURCE"], offer.row.parsed["CHOSEN_ID"]), []).append(offer)
+    for (source, _), (first, *others) in by_key.items():
+        for other in others:
+            other.tally.outcomes["repeats"] += 1
+        yield first._replace(row=combined([each.row for each in (first, *others)], sources[source]))

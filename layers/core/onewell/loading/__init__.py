@@ -1,5 +1,0 @@
-"""Loads files and shares.
-
-A planner reads all of the input and cuts it into parts before anything is stored, so a refusal leaves no trace.
-Workers take each part to its golden records, and after the last part a finisher writes the report.
-"""

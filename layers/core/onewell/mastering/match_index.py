@@ -1,0 +1,69 @@
+"""The match index. Each WKS record has an entry, with its key values and its master, and is in its buckets."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import orjson
+
+from onewell.core.json import Json
+from onewell.mastering.match_entry import MatchEntry
+from onewell.osdu.records import is_id, referenced_ids
+from onewell.storage.documents import MAIN, Documents, Put
+from onewell.storage.ports import Key
+
+if TYPE_CHECKING:
+    pass
+
+ENTRY = "entry|"
+BUCKET = "bucket|"
+FOLLOWERS = "followers|"
+"""For a record, those that have a key on its master."""
+
+_REFERENCE = re.compile(rb'(?<!\\)"([\w.\-]+:master-data--[\w.\-]+:[\w.\-:%]+)"(?!:)')
+
+
+class MatchIndex:
+    def __init__(self, documents: Documents, partition: str) -> None:
+        self._documents, self._partition = documents, partition
+
+    def get(self, ids: Iterable[str]) -> dict[str, MatchEntry]:
+        stored = self._documents.get_many(ENTRY, ids)
+        return {id: MatchEntry(revision, *value) for id, (revision, value) in stored.items()}
+
+    def masters_of(self, references: Iterable[str]) -> dict[str, str]:
+        """The master of each referenced record that has one."""
+        meanings = {each: self.meanings(each) for each in references}
+        entries = self.get(id for ids in meanings.values() for id in ids)
+        return {
+            reference: master
+            for reference, ids in meanings.items()
+            for id in reversed(ids)
+            if id in entries and (master := entries[id].master)
+        }
+
+    def meanings(self, reference: str) -> list[str]:
+        return [id for id in referenced_ids(reference) if not id.endswith(":") and is_id(id, self._partition)]
+
+    def index_keys(self, id: str, entry: MatchEntry) -> list[Key]:
+        followed = {each for reference in entry.follows for each in self.meanings(reference)}
+        return [*[(BUCKET + bucket, id) for bucket in entry.buckets], *[(FOLLOWERS + each, id) for each in followed]]
+
+    def with_master_references(self, golden: Sequence[Json]) -> list[Json]:
+        """Golden records store references to WKS records, and are shown with references to their masters."""
+        texts = [orjson.dumps(record["data"]) for record in golden]
+        masters = self.masters_of({found.decode() for text in texts for found in _REFERENCE.findall(text)})
+
+        def swap(match: re.Match[bytes]) -> bytes:
+            master = masters.get(match[1].decode())
+            return f'"{master}:"'.encode() if master else match[0]
+
+        return [
+            {**record, "data": orjson.loads(_REFERENCE.sub(swap, text))}
+            for record, text in zip(golden, texts, strict=True)
+        ]
+
+
+def put_entry(id: str, entry: MatchEntry) -> Put:
+    """Conditional on the stored entry being the one that this was made from."""
+    return Put(ENTRY + id, MAIN, entry[1:], entry.revision)

@@ -1,0 +1,169 @@
+"""The writes that turn an area's stored masters and memberships into those that grouping asks for."""
+
+import secrets
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from onewell.core.json import Json, batched
+from onewell.mastering.checkpoint import DirtySet
+from onewell.mastering.indexer import ContributorCache
+from onewell.mastering.match_index import put_entry
+from onewell.mastering.subgraph import TOO_COMMON_BUCKETS, Subgraph
+from onewell.matching.grouping import Grouping
+from onewell.matching.master_ids import Claim, keep_ids
+from onewell.merging.golden_record import build_master
+from onewell.osdu.records import parent_ids
+from onewell.records.repository import OTHERS_WORDS, Head, RecordDraft, Repository, WritePlan, differs, soft_deleted
+from onewell.records.service import WRITER
+from onewell.storage.context import Context
+from onewell.storage.documents import Change, Put
+from onewell.storage.ports import MAX_TRANSACTION_ITEMS
+
+CASES = "cases"
+
+_VALUES = ("kind", "data", "meta", "tags", "acl", "legal")
+
+
+@dataclass
+class Differences:
+    changes: list[Change] = field(default_factory=list)
+    plans: list[WritePlan] = field(default_factory=list)
+    touched: DirtySet = field(default_factory=DirtySet)
+    stale: set[str] = field(default_factory=set)
+    """Records that have changed since they were indexed. The rest means nothing while there are some."""
+
+
+class Reconciler:
+    def __init__(self, context: Context, contributors: ContributorCache, subgraph: Subgraph) -> None:
+        self._partition = context.partition
+        self._records = Repository(context)
+        self._contributors, self._book, self._subgraph = contributors, subgraph.book, subgraph
+        self._now = time.time_ns() // 1000
+        self._result = Differences()
+        self._moving: set[str] = set()
+
+    def compare(self, grouping: Grouping, *, rebuild: bool) -> Differences:
+        """`rebuild`: merge even the masters whose note says that they are up to date."""
+        subgraph = self._subgraph
+        groups = grouping.groups
+        founded = defaultdict(int, {id: head.note["founded"] for id, head in subgraph.masters.items()})
+        kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
+        wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
+        notes = {id: self._note(id, group) for id, group in wanted.items()}
+        outdated = {
+            id
+            for id in wanted
+            if rebuild or not (head := subgraph.masters.get(id)) or head.deleted or head.note != notes[id]
+        }
+
+        revisions = {id: subgraph.entries[id].made_from[0] for master in outdated for id in wanted[master]}
+        heads = self._contributors.at_least(revisions)
+        self._result.stale = {id for id in revisions if id not in heads or heads[id].revision != revisions[id]}
+        if self._result.stale:
+            return self._result
+
+        for id, group in wanted.items():
+            draft = self._draft(id, [heads[each].record for each in group], notes[id]) if id in outdated else None
+            self._write_master(id, draft, [each for each in group if subgraph.entries[each].master != id])
+        self._retire({each: id for id, group in wanted.items() for each in group}, wanted)
+        self._update_cases(grouping)
+        self._mark_crowds()
+        return self._result
+
+    def _claim(self, id: str) -> Claim | None:
+        entry = self._subgraph.entries[id]
+        master = self._subgraph.masters.get(entry.master or entry.former_master or "")
+        if entry.master and (not master or master.note["realm"] == entry.namespace):  # A lost master keeps its id too.
+            return Claim(entry.master, entry.since)
+        if not master or master.note["realm"] != entry.namespace:
+            return None
+        unused = master.deleted and not master.note.get("successor")
+        return Claim(master.record["id"], entry.since, current=False) if unused else None
+
+    def _new_id(self, member: str) -> str:
+        entity = self._subgraph.entries[member].family.split(":")[2]
+        return f"{self._partition}:{entity}:wke-{secrets.token_hex(16)}"
+
+    def _note(self, id: str, group: list[str]) -> Json:
+        """All that a master is built from. While it stays the same, so does the master."""
+        entries, head = self._subgraph.entries, self._subgraph.masters.get(id)
+        first = entries[group[0]]
+        return {
+            WRITER: "mastering",
+            **({} if any(entries[each].decided("override") for each in group) else {OTHERS_WORDS: True}),
+            "realm": first.namespace,
+            "founded": head.note["founded"] if head else self._now,
+            "rules": self._book.family(first.family).merge_stamp,
+            "members": {each: list(entries[each].made_from) for each in group},
+        }
+
+    def _draft(self, id: str, contributors: list[Json], note: Json) -> RecordDraft:
+        rules = self._book.family(self._subgraph.entries[contributors[0]["id"]].family)
+        pins = [pin for each in note["members"] for pin in self._subgraph.entries[each].decided("override")]
+        record = build_master(id, contributors, rules.merging, self._partition, pins)
+        head = self._subgraph.masters.get(id)
+        same = (
+            head is not None
+            and not head.deleted
+            and set(parent_ids(head.record)) == set(parent_ids(record))
+            and not differs(head.record, record, _VALUES)
+        )
+        # A contributor's new version that changes no value moves the ancestry on, and makes no version.
+        return RecordDraft(record, note, versioning="in place" if same else "always")
+
+    def _write_master(self, id: str, draft: RecordDraft | None, joining: list[str]) -> None:
+        entries = self._subgraph.entries
+        self._moving.update(joining)
+        moves = [put_entry(each, entries[each].moved_to(id, self._now)) for each in joining]
+        if draft and (plan := self._plan(self._subgraph.masters.get(id), draft)):
+            # Moves that do not fit beside their master wait for the next round, when it is known to be there.
+            self._result.changes.append(Change([*plan.puts, *moves][:MAX_TRANSACTION_ITEMS]))
+        elif moves:
+            self._result.changes += [Change(some) for some in batched(moves, MAX_TRANSACTION_ITEMS)]
+        else:
+            return
+        left = [master for each in joining if (master := entries[each].master)]
+        self._result.touched.add(records=joining, masters=[id, *left])
+
+    def _retire(self, master_of: dict[str, str], wanted: dict[str, list[str]]) -> None:
+        for id, head in self._subgraph.masters.items():
+            if id not in wanted and not head.deleted:
+                heirs = Counter(master_of[each] for each in sorted(head.note["members"]) if each in master_of)
+                successor = max(heirs, key=heirs.__getitem__, default=None)
+                if plan := self._plan(head, soft_deleted(head, {**head.note, "successor": successor})):
+                    self._result.changes.append(Change(plan.puts))
+        for id, entry in self._subgraph.entries.items():
+            if entry.master and id not in master_of:
+                self._result.changes.append(Change([put_entry(id, entry.moved_to(None, entry.since))]))
+                self._moving.add(id)
+                self._result.touched.add(records=[id], masters=[entry.master])
+
+    def _plan(self, head: Head | None, draft: RecordDraft) -> WritePlan | None:
+        if plan := self._records.plan(head, draft):
+            self._result.plans.append(plan)
+            members = [*draft.note["members"], *(head.note["members"] if head else ())]
+            self._result.touched.add(records=members, masters=[draft.record["id"]])
+        return plan
+
+    def _update_cases(self, grouping: Grouping) -> None:
+        """An entry is written once a round, so a record that is moving gets its case in the next."""
+        for id, entry in self._subgraph.entries.items():
+            case = grouping.cases.get(id)
+            wanted = [case.reason, case.candidates] if case else []
+            if list(entry.case) != wanted and id not in self._moving:
+                stored = case and {"family": entry.family, "reason": case.reason, "candidates": case.candidates}
+                self._result.changes.append(
+                    Change([put_entry(id, entry._replace(case=wanted)), Put(CASES, id, stored)])
+                )
+                self._result.touched.add(records=[id])
+
+    def _mark_crowds(self) -> None:
+        for bucket, members in self._subgraph.newly_common.items():
+            self._result.changes.append(
+                Change([Put(TOO_COMMON_BUCKETS, bucket, {"family": self._subgraph.entries[members[0]].family})])
+            )
+            self._result.touched.add(records=members, buckets=[bucket])
+        for bucket in self._subgraph.no_longer_common:
+            self._result.changes.append(Change([Put(TOO_COMMON_BUCKETS, bucket, None)]))
+            self._result.touched.add(buckets=[bucket])

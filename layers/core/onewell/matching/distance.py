@@ -1,0 +1,44 @@
+"""Measures the distance between positions, and finds the grid cells around one."""
+
+import math
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+_EARTH_RADIUS_METRES = 6_371_009
+_CELL_IN_RADII = 4
+Point = tuple[float, float, float]
+
+
+def position_text(value: Any) -> str | None:
+    """A longitude and latitude as a key value. None for anything else, and for the placeholder 0, 0."""
+    if type(value) is not list or len(value) < 2:
+        return None
+    longitude, latitude = value[:2]
+    if type(longitude) not in (int, float) or type(latitude) not in (int, float):
+        return None
+    usable = abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude)
+    return f"{longitude:.6f},{latitude:.6f}" if usable else None
+
+
+@lru_cache(maxsize=65536)
+def _point(text: str) -> Point:
+    """Metres from the Earth's centre, where neither the poles nor the date line are special."""
+    longitude, latitude = map(math.radians, map(float, text.split(",")))
+    across = _EARTH_RADIUS_METRES * math.cos(latitude)
+    return across * math.cos(longitude), across * math.sin(longitude), _EARTH_RADIUS_METRES * math.sin(latitude)
+
+
+def metres(first: str, second: str) -> float:
+    """In a straight line, which up to 200 km is within 10 m of the great circle."""
+    return math.dist(_point(first), _point(second))
+
+
+def cells(position: str, radius: float) -> tuple[int, list[str]]:
+    """The grid cells within the radius of a position, after the place among them of the one that holds it."""
+    size, place, spans = radius * _CELL_IN_RADII, 0, []
+    for each in _point(position):
+        low, high = int((each - radius) // size), int((each + radius) // size)
+        spans.append((low,) if low == high else (low, high))
+        place = place * len(spans[-1]) + int(each // size) - low
+    return place, [f"{x} {y} {z}" for x, y, z in product(*spans)]

@@ -1,0 +1,186 @@
+"""Links between records that share no identifier: finding the candidates, and judging how well they fit."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product, starmap
+from typing import NamedTuple
+
+from onewell.matching.distance import cells, metres
+from onewell.matching.profile import Comparison, Fallback, Profile, Values, bucket_name, in_conflict
+from onewell.matching.similarity import similarity
+
+_CLEARLY_MORE_ALIKE = 0.05
+_MUCH_MORE_ALIKE = 0.15
+_CLEARLY_NEARER = 1.5
+_POSITION_ERROR_METRES = 25
+
+
+class Fit(NamedTuple):
+    similarity: float
+    """The mean over the fallback's `similarity` keys; 1 if it has none."""
+    metres: float
+    """The greatest of its distances; 0 if it has none."""
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return -self.similarity, self.metres
+
+    def is_clearly_better_than(self, other: Fit) -> bool:
+        """Sources survey one well tens of metres apart, so being a little nearer proves nothing."""
+        ours, theirs = self.metres + _POSITION_ERROR_METRES, other.metres + _POSITION_ERROR_METRES
+        lead = self.similarity - other.similarity
+        if abs(lead) <= _MUCH_MORE_ALIKE and max(ours, theirs) > _CLEARLY_NEARER * min(ours, theirs):
+            return ours < theirs
+        return lead > _CLEARLY_MORE_ALIKE
+
+
+class Link(NamedTuple):
+    """`record` agrees with `other` on all keys of its source's fallback number `number`."""
+
+    number: int
+    record: Profile
+    other: Profile
+    fit: Fit
+
+    @property
+    def fallback(self) -> Fallback:
+        return self.record.rules.fallbacks[self.number]
+
+
+class FallbackIndex:
+    """Buckets by the exact keys of some fallbacks and, if they have a distance key, by grid cell."""
+
+    def __init__(self, id: str, exact: tuple[str, ...], place: str | None, radius: float) -> None:
+        self.id, self.radius, self._exact, self._place = id, radius, exact, place
+        self.keys = (*exact, place) if place else exact
+        self._needed, self._scale = frozenset(self.keys), f"|{radius}"
+
+    def buckets(self, namespace: str, values: Values) -> tuple[list[str], list[str]]:
+        """Those that a record is in, and those that hold its candidates."""
+        if not values.keys() >= self._needed:
+            return [], []
+        namespace += self._scale
+        combinations = product(*map(values.__getitem__, self._exact))
+        if not self._place:
+            names = [self.id + bucket_name(namespace, self.keys, each) for each in combinations]
+            return names, names
+        filed, around = [], []
+        for combination in combinations:
+            for position in values[self._place]:
+                own, near = cells(position, self.radius)
+                names = [self.id + bucket_name(namespace, self.keys, (*combination, cell)) for cell in near]
+                filed.append(names[own])
+                around += names
+        return (filed, around) if len(values[self._place]) == 1 else (sorted(set(filed)), sorted(set(around)))
+
+
+def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
+    """Whether two records' values pass, and their distance or similarity."""
+    is_one_pair = len(ours) == 1 == len(theirs)
+    if comparison.within_metres is not None:
+        nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
+        return nearest <= comparison.within_metres, nearest
+    if comparison.similarity is None and comparison.max_similarity is None:
+        shared = ours[0] == theirs[0] if is_one_pair else any(map(ours.__contains__, theirs))
+        return shared, float(shared)
+    best = similarity(ours[0], theirs[0]) if is_one_pair else max(starmap(similarity, product(ours, theirs)))
+    highest = 1 if comparison.max_similarity is None else comparison.max_similarity
+    return (comparison.similarity or 0) <= best <= highest, best
+
+
+def fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
+    similarities, farthest = [], 0.0
+    for comparison in fallback.comparisons:
+        if comparison.key not in ours or comparison.key not in theirs:
+            if comparison.optional:
+                continue
+            return None
+        passes, measured = measure(comparison, ours[comparison.key], theirs[comparison.key])
+        if not passes:
+            return None
+        if comparison.within_metres is not None:
+            farthest = max(farthest, measured)
+        elif comparison.similarity is not None:
+            similarities.append(measured)
+    return Fit(sum(similarities) / len(similarities) if similarities else 1.0, farthest)
+
+
+class Pair(NamedTuple):
+    """Two records that one index has brought together. `record`'s fallbacks judge them."""
+
+    record: Profile
+    other: Profile
+    index_id: str
+
+    def link(self, number: int) -> Link | None:
+        """`number` is one of `numbers`."""
+        record, other, _ = self
+        fallback = record.rules.fallbacks[number]
+        usable = fallback.within_source or record.source != other.source
+        found = usable and fit(fallback, record.values, other.values)
+        return Link(number, record, other, found) if found else None
+
+    def numbers(self) -> Sequence[int]:
+        """Those of the fallbacks that use the index."""
+        return self.record.rules.by_index.get(self.index_id, ())
+
+    def is_linked(self) -> bool:
+        return any(map(self.link, self.numbers()))
+
+
+def strictest(pairs: Sequence[Pair]) -> Link:
+    """The link of the first fallback that one of the pairs passes, as one must."""
+    tries = sorted((number, place) for place, pair in enumerate(pairs) for number in pair.numbers())
+    return next(link for number, place in tries if (link := pairs[place].link(number)))
+
+
+def index_of(bucket: str) -> str:
+    """The id of a fallback bucket's index. Empty for the bucket of a first priority."""
+    return bucket[: bucket.find(":") + 1]
+
+
+Candidates = dict[str, list[Profile]]
+"""The records of one bucket, by source, so that a source's own records cost nothing to pass over."""
+
+
+def file_under(candidates: Candidates, record: Profile) -> None:
+    # What a steward has joined may have any source's rules, so it is offered to every record.
+    candidates.setdefault("" if record.same else record.source, []).append(record)
+
+
+def offered(candidates: Candidates, record: Profile, own_source: bool) -> list[Profile]:
+    found = []
+    for source, others in candidates.items():
+        if own_source or record.same or source != record.source:
+            found += others
+    return found
+
+
+def may_pair(record: Profile, other: Profile) -> bool:
+    return other.id != record.id and bool(record.same or other.same or not in_conflict(record, other))
+
+
+def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
+    """A record in a too-common bucket is in no pair under its fallbacks."""
+    seeking = [record for record in profiles if record.candidate_buckets]
+    filed: dict[str, Candidates] = defaultdict(dict)
+    for record in seeking:
+        for bucket in record.buckets:
+            if bucket not in common:
+                file_under(filed[bucket], record)
+    for record in seeking:
+        rules, alone = record.rules, {record.source}
+        is_in_a_crowd = bool(common) and any(bucket in common for bucket in record.buckets)
+        pairs = {}
+        for bucket in record.candidate_buckets:
+            candidates = filed.get(bucket)
+            if not candidates or (candidates.keys() == alone and not (rules.within_source or record.same)):
+                continue
+            index_id = index_of(bucket)
+            if is_in_a_crowd and all(each in common for each in record.buckets if index_of(each) == index_id):
+                continue
+            for other in offered(candidates, record, rules.within_source):
+                # Under the same rules two records fit each other equally, so only the first need find the second.
+                if (record.id < other.id or other.rules is not rules or is_in_a_crowd) and may_pair(record, other):
+                    pairs[other.id, index_id] = Pair(record, other, index_id)
+        yield from pairs.values()

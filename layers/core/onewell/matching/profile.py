@@ -1,0 +1,105 @@
+"""All that grouping knows about a record and its rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from itertools import product
+from typing import NamedTuple
+
+import orjson
+
+TOO_COMMON = 500
+"""A bucket that holds more records than this matches nothing."""
+
+_HASHER = blake2b(digest_size=10)
+
+Values = Mapping[str, Sequence[str]]
+
+
+class Comparison(NamedTuple):
+    """How a fallback compares one key. With no bound, the records must share a value."""
+
+    key: str
+    similarity: float | None = None
+    max_similarity: float | None = None
+    within_metres: float | None = None
+    optional: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self[1:] == (None, None, None, False)
+
+
+class Fallback(NamedTuple):
+    name: str
+    comparisons: tuple[Comparison, ...]
+    within_source: bool
+    index_id: str
+    """Starts the names of the buckets in which its candidates are."""
+
+
+@dataclass(frozen=True, eq=False)
+class SourceRules:
+    """One source's match rules, as key ids."""
+
+    name: str
+    priorities: tuple[tuple[str, ...], ...]
+    must_agree: tuple[str, ...] = ()
+    fallbacks: tuple[Fallback, ...] = ()
+
+    @cached_property
+    def within_source(self) -> bool:
+        return any(fallback.within_source for fallback in self.fallbacks)
+
+    @cached_property
+    def by_index(self) -> Mapping[str, Sequence[int]]:
+        """The numbers of the fallbacks that use each index."""
+        numbers: dict[str, list[int]] = {}
+        for number, fallback in enumerate(self.fallbacks):
+            numbers.setdefault(fallback.index_id, []).append(number)
+        return numbers
+
+
+class Profile(NamedTuple):
+    id: str
+    source: str
+    rules: SourceRules
+    values: Values
+    """By key id, for the keys of every source. A key without values is left out."""
+    buckets: Sequence[str]
+    """One for each combination of values under the first priority, and under each fallback's index, of any source."""
+    lookup_buckets: Sequence[str]
+    """Those under the first priority of its own source: it finds the records that are in one of them."""
+    candidate_buckets: Sequence[str] = ()
+    """The buckets that hold its candidates for any source's fallbacks."""
+    namespace: str = ""
+    same: Sequence[str] = ()
+    """The stewards' decisions that declare it one with the other records that have them."""
+    apart: Sequence[str] = ()
+    """Those that declare it different."""
+
+
+def in_conflict(first: Profile, second: Profile) -> bool:
+    for key in (
+        first.rules.must_agree if first.rules is second.rules else (*first.rules.must_agree, *second.rules.must_agree)
+    ):
+        ours, theirs = first.values.get(key), second.values.get(key)
+        if ours and theirs and not any(map(ours.__contains__, theirs)):
+            return True
+    return bool(first.apart) and any(map(first.apart.__contains__, second.apart))
+
+
+def buckets_of(namespace: str, keys: Sequence[str], values: Values) -> list[str]:
+    """Two records agree on all these keys exactly when they share a bucket."""
+    try:
+        combinations = product(*map(values.__getitem__, keys))
+    except KeyError:
+        return []
+    return [bucket_name(namespace, keys, each) for each in combinations]
+
+
+def bucket_name(namespace: str, keys: Sequence[str], combination: Sequence[str]) -> str:
+    hasher = _HASHER.copy()
+    hasher.update(orjson.dumps((namespace, keys, combination)))
+    return hasher.hexdigest()

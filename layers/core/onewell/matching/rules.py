@@ -1,0 +1,110 @@
+"""Match rules: the payload, checked and compiled."""
+
+from typing import Any
+
+from pydantic import Field
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json, digest
+from onewell.core.validation import Model, errors_at
+from onewell.matching.fallbacks import FallbackIndex
+from onewell.matching.match_keys import FallbackKeySpec, KeySpec, MatchKey
+from onewell.matching.profile import Comparison, Fallback, SourceRules
+from onewell.osdu.kinds import rule_family
+from onewell.osdu.names import SourceName
+
+SYSTEM = "system"
+
+
+_SYSTEM_KEYS = {
+    "Well": "FacilityID",
+    "Wellbore": "FacilityID",
+    "Field": "FieldID",
+    "Basin": "BasinID",
+    "Organisation": "OrganisationID",
+}
+SYSTEM_RULES: list[Json] = [
+    {
+        "kind": f"osdu:wks:master-data--{entity}:1.*.*",
+        "source": SYSTEM,
+        "matchRules": [{"priority": 1, "matchKeys": [{"matchKey": f"data.{attribute}"}]}],
+    }
+    for entity, attribute in _SYSTEM_KEYS.items()
+]
+
+
+class PrioritySpec(Model):
+    priority: int = Field(gt=0)
+    match_keys: list[KeySpec] = Field(min_length=1, max_length=20)
+
+
+class FallbackSpec(Model):
+    name: str | None = Field(None, max_length=200)
+    match_keys: list[FallbackKeySpec] = Field(min_length=1, max_length=20)
+    within_source: bool = False
+
+
+class MatchRulesPayload(Model):
+    kind: str
+    source: SourceName
+    match_rules: list[PrioritySpec] = Field(min_length=1, max_length=20)
+    must_agree: list[KeySpec] = Field(default_factory=list, max_length=20)
+    fallbacks: list[FallbackSpec] = Field(default_factory=list, max_length=20)
+
+
+class MatchRules:
+    def __init__(self, document: Any, partition: str) -> None:
+        payload = MatchRulesPayload.parse(document)
+        self.family = rule_family(payload.kind)
+        self.source = payload.source
+        self.keys: dict[str, MatchKey] = {}
+        self.indexes: list[FallbackIndex] = []
+        self._partition = partition
+        if not self.source.strip() or not self.source.isprintable():
+            raise Invalid("source", "must be a name, without control characters")
+        priorities: dict[int, tuple[str, ...]] = {}
+        for index, rule in enumerate(payload.match_rules):
+            if rule.priority in priorities:
+                raise Invalid(f"matchRules[{index}].priority", f"{rule.priority} is used twice")
+            priorities[rule.priority] = self._compile(rule.match_keys, f"matchRules[{index}].matchKeys")
+        self.rules = SourceRules(
+            name=self.source,
+            priorities=tuple(priorities[number] for number in sorted(priorities)),
+            must_agree=self._compile(payload.must_agree, "mustAgree"),
+            fallbacks=tuple(self._fallback(number, each) for number, each in enumerate(payload.fallbacks)),
+        )
+
+    def _compile(self, specs: list[KeySpec], place: str) -> tuple[str, ...]:
+        return tuple(sorted({self._key(spec, f"{place}[{index}]") for index, spec in enumerate(specs)}))
+
+    def _key(self, spec: KeySpec, place: str) -> str:
+        with errors_at(place):
+            key = MatchKey(spec, self._partition)
+        self.keys[key.id] = key
+        return key.id
+
+    def _fallback(self, number: int, spec: FallbackSpec) -> Fallback:
+        place = f"fallbacks[{number}].matchKeys"
+        comparisons = []
+        for index, key in enumerate(spec.match_keys):
+            if (
+                key.within_metres is not None
+                and (key.similarity, key.max_similarity, key.normalize, key.default) != (None,) * 4
+            ):
+                raise Invalid(f"{place}[{index}].withinMetres", "cannot be used with similarity, normalize or default")
+            id = self._key(key, f"{place}[{index}]")
+            comparisons.append(Comparison(id, key.similarity, key.max_similarity, key.within_metres, key.optional))
+        exact = tuple(sorted({each.key for each in comparisons if each.is_exact}))
+        distances = sorted(
+            (each.within_metres, each.key) for each in comparisons if each.within_metres and not each.optional
+        )
+        if not exact and not distances:
+            hint = "add a key without similarity, or one with withinMetres, that is not optional"
+            raise Invalid(place, "no key can be served by an index", hint)
+        radius, position = distances[0] if distances else (0, None)
+        self.indexes.append(served_by := FallbackIndex(f"{digest([exact, position])[:6]}:", exact, position, radius))
+        # The cheapest comparisons come first, as most candidates fail one.
+        comparisons.sort(
+            key=lambda each: (each.similarity is not None or each.max_similarity is not None, each.is_exact)
+        )
+        return Fallback(spec.name or f"fallback {number + 1}", tuple(comparisons), spec.within_source, served_by.id)

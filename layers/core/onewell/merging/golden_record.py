@@ -1,0 +1,83 @@
+"""Builds the golden record of a group of contributors."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from onewell.core.json import Json, canonical_json
+from onewell.core.paths import Marker, Path, finder
+from onewell.merging.ranking import UPDATED_AT, SourceValue, default_order
+from onewell.merging.rules import MergeRules
+from onewell.merging.survivorship import Choice, Merged, decide, merge
+from onewell.osdu.acl import admin_group
+from onewell.osdu.kinds import parse_kind
+from onewell.osdu.meta import named_paths, renamed
+from onewell.osdu.records import legal_block
+
+
+def build_master(
+    id: str, contributors: Sequence[Json], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
+) -> Json:
+    merged = merge(contributors, rules, pins)
+    kind = max(parse_kind(record["kind"]) for record in contributors)
+    record: Json = {
+        "id": id,
+        "kind": str(kind._replace(source="wke")),
+        "acl": {role: _shared_groups(contributors, role) or [admin_group(partition)] for role in ("viewers", "owners")},
+        "legal": legal_block(_all(contributors, "legaltags"), _all(contributors, "otherRelevantDataCountries")),
+        "ancestry": {"parents": sorted(f"{each['id']}:{each['version']}" for each in contributors)},
+        "data": merged.data,
+    }
+    if tags := _tags(contributors, rules):
+        record["tags"] = tags
+    if meta := _meta(contributors, merged):
+        record["meta"] = meta
+    return record
+
+
+def _shared_groups(contributors: Sequence[Json], role: str) -> list[str]:
+    first, *others = (record["acl"][role] for record in contributors)
+    return sorted(set(first).intersection(*others))
+
+
+def _all(contributors: Sequence[Json], field: str) -> list[str]:
+    return sorted({value for record in contributors for value in record["legal"][field]})
+
+
+def _tags(contributors: Sequence[Json], rules: MergeRules) -> dict[str, str]:
+    by_name: dict[str, list[SourceValue]] = {}
+    for record in default_order([record for record in contributors if "tags" in record]):
+        for name, value in record["tags"].items():
+            if name != UPDATED_AT and value.strip():
+                by_name.setdefault(name, []).append(SourceValue(record, value))
+    return {name: decide(offers, rules.default)[1][0].value for name, offers in by_name.items()}
+
+
+def _meta(contributors: Sequence[Json], merged: Merged) -> list[Json]:
+    if not (described := [record for record in contributors if record.get("meta")]):
+        return []
+    choices = merged.choices({name[1] for record in described for name in named_paths(record["meta"])})
+    combined: dict[bytes, Json] = {}
+    for record in default_order(described):
+        won = {at: choice.origin for at, choice in choices.items() if choice.winner is record}
+        for item in renamed(record["meta"], partial(_survivals, record, won, choices)):
+            names = item.get("propertyNames")
+            kept = combined.setdefault(canonical_json({**item, "propertyNames": type(names) is list}), item)
+            if kept is not item and type(names) is list:
+                kept["propertyNames"] = list(dict.fromkeys([*kept["propertyNames"], *names]))
+    return list(combined.values())
+
+
+def _survivals(record: Json, won: dict[Path, Path], choices: dict[Path, Choice], name: Path) -> Iterator[Path]:
+    """Where the value that a contributor's meta item names is in the master, if it won."""
+    if not finder(name)(record):
+        return
+    for at, origin in won.items():
+        if name[1] != origin[1] or not all(map(_same_step, name, origin, strict=False)):
+            continue
+        place = at + name[len(origin) :]
+        if not any(place[:length] in choices for length in range(len(at) + 1, len(place) + 1)):
+            yield place
+
+
+def _same_step(named: object, actual: object) -> bool:
+    return named == actual or (isinstance(named, Marker) and type(actual) is int)

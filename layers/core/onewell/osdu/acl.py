@@ -1,0 +1,30 @@
+"""Data partitions, and the groups that ACLs name."""
+
+import re
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+
+DEFAULT_PARTITION = "main"
+_PARTITION = re.compile(r"[a-z0-9][a-z0-9-]{0,62}")
+_GROUP = re.compile(r"data(\.[a-zA-Z0-9_+&*-]+)+@([a-zA-Z0-9-]+\.)+[a-zA-Z]{2,7}")
+
+
+def parse_partition(text: str) -> str:
+    if not _PARTITION.fullmatch(partition := text.strip().lower()):
+        raise Invalid("partition", f"{text[:80]!r} is not a partition name", "use letters, digits and '-'")
+    return partition
+
+
+def check_group(group: str) -> str:
+    if len(group) > 256 or not _GROUP.fullmatch(group):
+        raise ValueError(f"{group[:80]!r} is not a group such as data.default.viewers@main.onewell.local")
+    return group
+
+
+def admin_group(partition: str) -> str:
+    return f"data.admins@{partition}.onewell.local"
+
+
+def default_acl(partition: str) -> Json:
+    return {role: [f"data.default.{role}@{partition}.onewell.local"] for role in ("viewers", "owners")}

@@ -1,0 +1,155 @@
+"""The record as a client sends it."""
+
+import re
+import uuid
+from typing import Annotated, Any
+
+import orjson
+from pydantic import AfterValidator, ConfigDict, Field
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.core.validation import Model, errors_at
+from onewell.osdu.acl import check_group, default_acl
+from onewell.osdu.conditions import PARTITION_PLACEHOLDER
+from onewell.osdu.kinds import parse_kind
+
+MAX_ID_BYTES = 512
+MAX_RECORD_BYTES = 5 * 1024 * 1024
+
+_ID = re.compile(r"([\w.\-]+):[\w.\-]+:[\w.\-:%]+", re.ASCII)
+_VERSION = re.compile(r"[0-9]{1,19}")
+
+
+def is_id(text: str, partition: str | None = None) -> bool:
+    match = _ID.fullmatch(text) if len(text) <= MAX_ID_BYTES else None
+    return bool(match and partition in (None, match[1].lower()))
+
+
+def check_id(text: str, partition: str) -> str:
+    if not is_id(text):
+        hint = f"write {partition}:entity:name, in at most {MAX_ID_BYTES} ASCII letters, digits and . - _ : %"
+        raise Invalid("id", f"{text[:100]!r} is not a record id", hint)
+    if not is_id(text, partition):
+        raise Invalid("id", f"{text!r} does not belong to the partition {partition!r}")
+    return text
+
+
+def split_version(text: str) -> tuple[str, int]:
+    id, _, version = text.rpartition(":")
+    if not (is_id(id) and _VERSION.fullmatch(version)):
+        raise Invalid("", f"{text[:100]!r} is not a record id followed by ':' and its version")
+    return id, int(version)
+
+
+def referenced_ids(reference: str) -> list[str]:
+    """The ids that `id`, `id:` or `id:version` may mean, likeliest first."""
+    stem, _, suffix = reference.rpartition(":")
+    if not is_id(stem) or not (suffix == "" or _VERSION.fullmatch(suffix)):
+        return [reference]
+    return [reference, stem]
+
+
+def parent_ids(record: Json) -> list[str]:
+    return [parent.rpartition(":")[0] for parent in record.get("ancestry", {}).get("parents", ())]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _country(text: str) -> str:
+    if not re.fullmatch("[A-Z]{2}", text):
+        raise ValueError(f"{text[:20]!r} is not a country code of two capital letters")
+    return text
+
+
+def _group_or_placeholder(group: str) -> str:
+    return group if group in ("<acl_viewers>", "<acl_owners>") else check_group(group)
+
+
+class LenientModel(Model):
+    model_config = ConfigDict(extra="ignore")
+
+
+class AclModel(LenientModel):
+    viewers: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
+    owners: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
+
+    def to_json(self, partition: str) -> Json:
+        usual = {f"<acl_{role}>": groups[0] for role, groups in default_acl(partition).items()}
+        return {role: [usual.get(group, group) for group in groups] for role, groups in self}
+
+
+class LegalModel(LenientModel):
+    legaltags: list[Annotated[str, AfterValidator(_not_blank)]] = Field(default_factory=list)
+    other_relevant_data_countries: list[Annotated[str, AfterValidator(_country)]] = Field(min_length=1)
+
+    def to_json(self) -> Json:
+        return legal_block(self.legaltags, self.other_relevant_data_countries)
+
+
+def legal_block(tags: list[str], countries: list[str]) -> Json:
+    return {"legaltags": tags, "otherRelevantDataCountries": countries, "status": "compliant"}
+
+
+def default_legal(partition: str) -> Json:
+    return legal_block([f"{partition}-default"], ["US"])
+
+
+class AncestryModel(LenientModel):
+    parents: list[str] | None = Field(None, max_length=1000)
+
+
+class SentRecord(LenientModel):
+    id: str | None = None
+    kind: str
+    acl: AclModel
+    legal: LegalModel
+    data: dict[str, Any] = Field(min_length=1)
+    ancestry: AncestryModel | None = None
+    meta: list[dict[str, Any]] | None = None
+    tags: dict[str, str] | None = None
+
+
+def parse_record(document: Any, partition: str) -> Json:
+    """The record with only the fields that a client sets, each checked."""
+    given = SentRecord.parse(document)
+    with errors_at("kind"):
+        kind = parse_kind(given.kind)
+    if kind.is_golden:
+        raise Invalid("kind", "golden (wke) records are written only by mastering", "send a raw or wks record")
+    id = f"{partition}:{kind.entity}:{uuid.uuid4().hex}" if given.id is None else given.id
+    record: Json = {
+        "id": check_id(id.replace(PARTITION_PLACEHOLDER, partition), partition),
+        "kind": str(kind),
+        "acl": given.acl.to_json(partition),
+        "legal": given.legal.to_json(),
+        "data": given.data,
+    }
+    if given.ancestry and given.ancestry.parents:
+        for index, parent in enumerate(given.ancestry.parents):
+            with errors_at(f"ancestry.parents[{index}]"):
+                split_version(parent)
+        record["ancestry"] = {"parents": given.ancestry.parents}
+    elif not given.legal.legaltags:
+        raise Invalid("legal.legaltags", "must not be empty, unless the record has parents")
+    if given.meta is not None:
+        record["meta"] = given.meta
+    if given.tags is not None:
+        record["tags"] = given.tags
+    return check_size(record)
+
+
+def parse_trial_record(document: Any, partition: str) -> Json:
+    """A record that is only being tried, and so needs no ACL or legal tags."""
+    usual = {"acl": default_acl(partition), "legal": default_legal(partition)}
+    return parse_record({**usual, **document} if isinstance(document, dict) else document, partition)
+
+
+def check_size(record: Json) -> Json:
+    if (size := len(orjson.dumps(record))) > MAX_RECORD_BYTES:
+        raise Invalid("data", f"the record has {size:,} bytes, and the limit is {MAX_RECORD_BYTES:,}")
+    return record

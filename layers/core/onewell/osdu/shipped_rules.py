@@ -1,0 +1,16 @@
+"""The shape of the match rules that the product ships for the records that it makes itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from onewell.core.json import Json
+
+
+@dataclass(frozen=True, eq=False)
+class ShippedRules:
+    """Rules that the product brings for records that it makes itself, in place of the system rules."""
+
+    source: str
+    match_rules: Sequence[Json]
+    governs: Callable[[Json], bool]
+    mirrors: Mapping[str, Sequence[str]]

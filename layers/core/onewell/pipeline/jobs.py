@@ -1,0 +1,56 @@
+"""Background jobs, which put stored records through the pipeline again after a change of configuration."""
+
+from typing import Any, NamedTuple
+
+from onewell.core.errors import NotFound
+from onewell.core.json import Json
+from onewell.storage.context import Context
+from onewell.storage.documents import MAIN, Put
+
+KEEP_SECONDS = 30 * 24 * 3600
+
+
+class NewJob(NamedTuple):
+    id: str
+    put: Put
+    """Committing this starts the job."""
+
+
+class Jobs:
+    def __init__(self, context: Context) -> None:
+        self._context, self._documents = context, context.documents
+
+    def prepare(self, id: str | None = None, **task: Any) -> NewJob:
+        """A job, by default under the correlation id. The task is one of these:
+
+        - `kinds`, or None for all; with `source`, only that source's well rows, which are read again first
+        - `ids`; either may add `rebuild`, which merges even the masters that seem up to date
+        - with `announce`, each record's change event is published again too
+        - `preview`, with rules to try
+        """
+        id = id or self._context.correlation_id
+        rules = task.pop("preview", None)
+        event = self._context.stamped({"queue": "planning", "job": id, "task": task})
+        return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, KEEP_SECONDS))
+
+    def start(self, job: NewJob) -> str:
+        self._documents.put(job.put)
+        return job.id
+
+    def progress(self, id: str) -> Json:
+        parts = {part: stored for part, (_, stored) in self._documents.parts(f"job|{id}")}
+        if MAIN not in parts:
+            raise NotFound(f"there is no job {id}")
+        job = parts[MAIN]
+        done = [stored for part, stored in parts.items() if "plan" in job and part.startswith(job["plan"])]
+        errors = [each["error"] for each in (job, *done) if "error" in each]
+        finished = "result" in job or ("plan" in job and len(done) == job["parts"])
+        return {
+            "id": id,
+            "state": "failed" if errors else "done" if finished else "running",
+            "records": job.get("records"),
+            "recordsDone": sum(each["records"] for each in done),
+            "mastersChanged": sum(each["masters"] for each in done),
+            **({"error": errors[0]} if errors else {}),
+            **({"result": job["result"]} if "result" in job else {}),
+        }

@@ -1,0 +1,48 @@
+"""Finds records by kind.
+
+Keys are written before their record, so no record is ever missing from the index. In return a key may be
+out of date, and whoever reads one checks it against the record.
+"""
+
+import heapq
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from onewell.core.json import Json
+from onewell.osdu.kinds import Kind, parse_kind
+from onewell.storage.documents import Documents
+from onewell.storage.ports import Key
+
+_SHARDS = 16  # one DynamoDB partition key takes 1,000 writes a second
+_KINDS = "kinds"
+
+
+class KindIndex:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    def kinds(self, pattern: Kind | None = None) -> list[str]:
+        """Every kind that has had a record."""
+        prefix = ":".join(pattern[:3]) + ":" if pattern else ""
+        known = self._documents.browse(_KINDS, prefix)
+        return [kind for kind in known if pattern is None or pattern.fits(parse_kind(kind))]
+
+    def ids(self, kinds: Iterable[str], after: str = "") -> Iterator[str]:
+        """In order, every id that has had one of these kinds."""
+        shards = [
+            self._documents.browse(f"kind|{kind}|{shard}", after=after)
+            for kind in kinds
+            for shard in range(_shards(kind))
+        ]
+        return (id for id, _ in groupby(heapq.merge(*shards)))
+
+
+def kind_keys(record: Json) -> list[Key]:
+    id, kind = record["id"], record["kind"]
+    return [(_KINDS, kind), (f"kind|{kind}|{zlib.crc32(id.encode()) % _shards(kind)}", id)]
+
+
+def _shards(kind: str) -> int:
+    # Reference data is small and read whole, by every lookup.
+    return 1 if ":reference-data--" in kind else _SHARDS

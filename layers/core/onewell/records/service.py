@@ -1,0 +1,191 @@
+"""Storage as a caller sees it: writes are validated, and every call is held to the record's ACL."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from onewell.auth.principal import Principal, Role
+from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError
+from onewell.core.json import Json, batched
+from onewell.core.validation import errors_at
+from onewell.osdu.kinds import Kind, parse_kind
+from onewell.osdu.records import check_id, is_id, legal_block, parent_ids, parse_record, split_version
+from onewell.records.repository import Head, RecordDraft, Repository, Saved, soft_deleted
+from onewell.records.statuses import StageReporter, Status
+from onewell.storage.context import IDS_PER_MESSAGE, Context
+
+MAX_BATCH = 500
+
+WRITER = "writer"
+"""The note of a record that the product makes names its writer. Clients cannot overwrite such a record."""
+
+
+Presenter = Callable[[Sequence[Json]], list[Json]]
+"""Turns golden records into the form in which they are shown."""
+
+
+class RecordService:
+    def __init__(self, context: Context, caller: Principal, present_golden: Presenter) -> None:
+        self._partition = context.partition
+        self._caller = caller
+        self._present_golden = present_golden
+        self._records = Repository(context)
+        self._context = context
+
+    def put(self, documents: Any, *, skip_unchanged: bool) -> dict[str, Saved]:
+        """Store all of the records or, if one is refused, none."""
+        if not isinstance(documents, list) or not 1 <= len(documents) <= MAX_BATCH:
+            raise Invalid("the body", f"must be an array of 1 to {MAX_BATCH} records")
+        records: dict[str, Json] = {}
+        for index, document in enumerate(documents):
+            with errors_at(f"[{index}]"):
+                record = parse_record(document, self._partition)
+                if records.setdefault(record["id"], record) is not record:
+                    raise Invalid("id", f"{record['id']} appears twice in the request")
+        for error in self.refusals(list(records.values())).values():
+            raise error
+        return self.store(list(records.values()), skip_unchanged=skip_unchanged)
+
+    def refusals(self, records: Sequence[Json]) -> dict[str, OnewellError]:
+        """Why each record that cannot be stored is refused. The others inherit their parents' legal tags."""
+        self._caller.require(Role.editor)
+        heads = self._records.heads(id for record in records for id in (record["id"], *parent_ids(record)))
+        refused: dict[str, OnewellError] = {}
+        for record in records:
+            try:
+                self._check_writable(heads.get(record["id"]))
+                self._inherit_legal(record, heads)
+            except (Invalid, Forbidden, NotFound) as error:
+                refused[record["id"]] = error
+        return refused
+
+    def store(self, records: Sequence[Json], *, skip_unchanged: bool) -> dict[str, Saved]:
+        by_id = {record["id"]: record for record in records}
+
+        def decide(id: str, head: Head | None) -> RecordDraft:
+            self._check_writable(head)
+            return RecordDraft(by_id[id], {}, versioning="if changed" if skip_unchanged else "always")
+
+        reporter = StageReporter(self._context, "STORAGE_SYNC", list(by_id))
+        saved = self._records.update(by_id, decide)
+        reporter.finish(
+            [
+                Status(id, "SUCCESS", "Record stored", version=head.record["version"])
+                if changed
+                else Status(id, "SKIPPED", "Record unchanged", version=head.record["version"])
+                for id, (head, changed) in saved.items()
+            ]
+        )
+        return {id: saved[id] for id in by_id}
+
+    def delete(self, id: str) -> None:
+        self._caller.require(Role.editor)
+
+        def decide(id: str, head: Head | None) -> RecordDraft:
+            if not head or head.deleted:
+                raise _missing(id)
+            # A loaded row may be withdrawn by hand, though only a later row can change it.
+            self._check_writable(head, despite="load")
+            return soft_deleted(head)
+
+        self._records.update([check_id(id, self._partition)], decide)
+
+    def purge(self, id: str) -> None:
+        self._caller.require(Role.admin)
+        self._check_writable(self._head(id), despite="load")
+        self._records.purge(id)
+
+    def get(self, id: str, version: int | None = None) -> Json:
+        head = self._head(id)
+        if head.deleted or not (record := self._version(head, version or head.record["version"])):
+            raise _missing(id if version is None else f"{id}:{version}")
+        return self._present([record])[0]
+
+    def versions(self, id: str) -> list[int]:
+        head = self._head(id)
+        self.require_readable(head.record)
+        return [record["version"] for record in self._records.versions(head)]
+
+    def get_many(self, ids: Sequence[str]) -> tuple[list[Json], list[str], list[str]]:
+        """The records, then the ids that are missing, then those that the caller may not read."""
+        live = self._records.live(id for id in ids if is_id(id, self._partition))
+        readable = {record["id"]: record for record in self.readable(live.values())}
+        asked = list(dict.fromkeys(ids))
+        return (
+            self._present([readable[id] for id in asked if id in readable]),
+            [id for id in asked if id not in live],
+            [id for id in asked if id in live and id not in readable],
+        )
+
+    def scan(self, pattern: Kind, after: str = "") -> Iterator[Json]:
+        """The live records of a kind that the caller may read, by id."""
+        for heads in batched(self._records.scan(pattern, after), IDS_PER_MESSAGE):
+            yield from self.shown(head.record for head in heads)
+
+    def shown(self, records: Iterable[Json]) -> list[Json]:
+        """Those that the caller may read, as a client sees them."""
+        return self._present(self.readable(records))
+
+    def readable(self, records: Iterable[Json]) -> list[Json]:
+        """Those that the caller may read. A golden record needs the right to read every contributor."""
+        records = list(records)
+        if self._caller.reads_everything(self._partition):
+            return records
+        heads = self._records.heads(id for record in records if _is_golden(record) for id in parent_ids(record))
+        open_ids = {id for id, head in heads.items() if self._caller.may_read(head.record["acl"], self._partition)}
+        return [
+            record
+            for record in records
+            if (
+                open_ids.issuperset(parent_ids(record))
+                if _is_golden(record)
+                else self._caller.may_read(record["acl"], self._partition)
+            )
+        ]
+
+    def require_readable(self, record: Json) -> None:
+        if not self.readable([record]):
+            raise Forbidden(f"the caller is in no group that may read {record['id']}")
+
+    def _version(self, head: Head, version: int) -> Json | None:
+        """A golden version answers to its own contributors, any other record to its current ACL."""
+        record = self._records.version(head, version)
+        self.require_readable(record if record and _is_golden(record) else head.record)
+        return record
+
+    def _present(self, records: Sequence[Json]) -> list[Json]:
+        golden = iter(self._present_golden([record for record in records if _is_golden(record)]))
+        return [next(golden) if _is_golden(record) else record for record in records]
+
+    def _head(self, id: str) -> Head:
+        if (head := self._records.heads([check_id(id, self._partition)]).get(id)) and not head.is_purged:
+            return head
+        raise _missing(id)
+
+    def _check_writable(self, head: Head | None, despite: str | None = None) -> None:
+        if not head or (head.is_purged and WRITER not in head.note):
+            return
+        id = head.record["id"]
+        if head.note.get(WRITER) not in (None, despite):
+            raise Invalid("id", f"{id} is made by the {head.note[WRITER]}", "change what it is made from")
+        if not self._caller.owns(head.record["acl"], self._partition):
+            raise Forbidden(f"the caller is in no group that owns {id}")
+
+    def _inherit_legal(self, record: Json, heads: dict[str, Head]) -> None:
+        blocks = [record["legal"]]
+        for parent in record.get("ancestry", {}).get("parents", ()):
+            id, version = split_version(parent)
+            if not (id in heads and version > heads[id].purged and (found := self._version(heads[id], version))):
+                raise NotFound(f"the parent {parent} of {record['id']} does not exist")
+            blocks.append(found["legal"])
+        record["legal"] = legal_block(
+            list(dict.fromkeys(tag for block in blocks for tag in block["legaltags"])),
+            list(dict.fromkeys(code for block in blocks for code in block["otherRelevantDataCountries"])),
+        )
+
+
+def _is_golden(record: Json) -> bool:
+    return parse_kind(record["kind"]).is_golden
+
+
+def _missing(id: str) -> NotFound:
+    return NotFound(f"there is no record {id}")

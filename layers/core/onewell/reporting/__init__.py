@@ -1,0 +1,1 @@
+"""Reads records out for a caller: export, search and statuses."""

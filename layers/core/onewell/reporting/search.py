@@ -1,0 +1,210 @@
+"""Runs a search: picks the candidates, tests those that the caller may read, and cuts the page."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Annotated, Any, NamedTuple
+
+import orjson
+from pydantic import BeforeValidator, Field
+
+from onewell.auth.principal import Principal
+from onewell.core.errors import Invalid
+from onewell.core.json import Json, batched, is_container
+from onewell.core.paths import values_at
+from onewell.core.projection import keep_only
+from onewell.core.validation import Model, as_list
+from onewell.osdu.records import is_id
+from onewell.reporting.search_query import MAX_QUERY_LENGTH, Combined, IndexPlan, compile_query, field_path
+from onewell.services import Services
+from onewell.storage.context import IDS_PER_MESSAGE
+
+MAX_SCANNED = 50_000
+"""How many records one request may look at."""
+
+MAX_WINDOW = 10_000
+_FEW = 200
+_MAX_REPLY_BYTES = 5 * 1024 * 1024
+_KIND = r"^[A-Za-z0-9_.\-*]+(:[A-Za-z0-9_.\-*]+){3}$"
+
+
+class Sort(Model):
+    field: list[str] = Field(min_length=1, max_length=10)
+    order: list[Annotated[str, Field(pattern="^([aA][sS][cC]|[dD][eE][sS][cC])$")]]
+
+
+class _Request(Model):
+    kind: Annotated[
+        list[Annotated[str, Field(pattern=_KIND, max_length=256)]],
+        Field(min_length=1, max_length=100),
+        BeforeValidator(as_list),
+    ]
+    query: str | None = Field(None, max_length=MAX_QUERY_LENGTH)
+    limit: int = Field(10, ge=0, le=1000)
+    returned_fields: list[str] | None = Field(None, max_length=1000)
+    sort: Sort | None = None
+    query_as_owner: bool = False
+    track_total_count: bool = False
+
+
+class OffsetRequest(_Request):
+    offset: int = Field(0, ge=0)
+
+
+class CursorRequest(_Request):
+    cursor: str | None = None
+
+
+class _Found(NamedTuple):
+    ids: list[str]
+    stopped: tuple[str, int] | None
+    """Where the limit on scanning was reached: at an id, and so many candidates after it.
+
+    An id can hold a name, so this is the last one that the caller may read, not the last that was looked at.
+    """
+
+
+class Search:
+    def __init__(self, services: Services, caller: Principal, request: _Request) -> None:
+        self._services, self._caller, self._request = services, caller, request
+        self._storage = services.storage(caller)
+        self._query = compile_query(request.query or "")
+        patterns = [pattern.lower().split(":") for pattern in request.kind]
+        self._kinds = {
+            kind
+            for kind in services.records.catalogue.kinds()
+            if any(all(map(fnmatchcase, kind.lower().split(":"), pattern, strict=False)) for pattern in patterns)
+        }
+        self._limit = request.limit or 10
+        if request.sort and len(request.sort.field) != len(request.sort.order):
+            raise Invalid("sort", "field and order must be equally long")
+
+    def by_offset(self, offset: int) -> Json:
+        if offset + self._limit > MAX_WINDOW:
+            raise Invalid(
+                "offset", f"offset and limit together may be at most {MAX_WINDOW:,}", "use /query_with_cursor"
+            )
+        found = self._find("", 0, None if self._request.track_total_count else MAX_WINDOW)
+        if found.stopped:
+            raise _too_wide("use /query_with_cursor")
+        ids = found.ids[offset : offset + self._limit]
+        results, taken = self._results(ids)
+        if taken < len(ids):
+            raise Invalid(
+                "limit", f"the reply would be over {_MAX_REPLY_BYTES:,} bytes", "lower it, or set returnedFields"
+            )
+        return {"results": results, "aggregations": [], "phraseSuggestions": [], "totalCount": self._total(found)}
+
+    def by_cursor(self, cursor: str | None) -> Json:
+        """The total is counted for the first page, and travels in the cursor."""
+        after, skip, total = _decoded(cursor) if cursor else ("", 0, None)
+        counting = None if self._request.track_total_count else MAX_WINDOW
+        passed, skip = (0, skip) if self._request.sort else (skip, 0)
+        found = self._find(after, passed, counting if total is None else self._limit + 1)
+        if found.stopped and (self._request.sort or (total is None and counting is None)):
+            raise _too_wide("leave out sort and trackTotalCount")
+        total = self._total(found) if total is None else total
+        ids = found.ids[skip:]
+        results, taken = self._results(ids[: self._limit])
+        rest = None
+        if taken < len(ids):
+            rest = ["", skip + taken, total] if self._request.sort else [ids[taken - 1], 0, total]
+        elif found.stopped:
+            rest = [*found.stopped, total]
+        return {
+            "cursor": rest and base64.urlsafe_b64encode(orjson.dumps(rest)).decode(),
+            "results": results,
+            "totalCount": total,
+        }
+
+    def _total(self, found: _Found) -> int:
+        return len(found.ids) if self._request.track_total_count else min(len(found.ids), MAX_WINDOW)
+
+    def _find(self, after: str, passed: int, enough: int | None) -> _Found:
+        sort = self._request.sort
+        rows: list[tuple[str, list[Any]]] = []
+        candidates = islice(self._candidates(after), passed, None)
+        for ids in batched(islice(candidates, MAX_SCANNED), min(IDS_PER_MESSAGE, max(enough or IDS_PER_MESSAGE, 50))):
+            shown = self._shown(ids)
+            after, passed = (shown[-1]["id"], ids[::-1].index(shown[-1]["id"])) if shown else (after, passed + len(ids))
+            rows += [
+                (each["id"], [_sort_key(each, name) for name in (sort.field if sort else ())])
+                for each in filter(self._query.test, shown)
+            ]
+            if enough and not sort and len(rows) >= enough:
+                return _Found([id for id, _ in rows], None)
+        for place, order in reversed(list(enumerate(sort.order if sort else ()))):
+            having = sorted(
+                (row for row in rows if row[1][place]), key=lambda row: row[1][place], reverse=order.upper() == "DESC"
+            )
+            rows = having + [row for row in rows if not row[1][place]]
+        return _Found([id for id, _ in rows], (after, passed) if next(candidates, None) else None)
+
+    def _shown(self, ids: list[str]) -> list[Json]:
+        live = self._services.records.live(ids)
+        records = [live[id] for id in ids if id in live and live[id]["kind"] in self._kinds]
+        if self._request.query_as_owner:
+            records = [each for each in records if self._caller.owns(each["acl"], self._services.context.partition)]
+        return self._storage.shown(records)
+
+    def _candidates(self, after: str) -> Iterator[str]:
+        # A short look at each word's records first, as one rare word makes reading the common ones needless.
+        for most in (_FEW, MAX_SCANNED // 2):
+            if (ids := self._planned(self._query.plan, most)) is not None:
+                return iter(sorted(id for id in ids if id > after))
+        return self._services.records.catalogue.ids(sorted(self._kinds), after)
+
+    def _planned(self, plan: IndexPlan, most: int) -> set[str] | None:
+        """The candidates, or None if the index cannot tell or there are more than `most`."""
+        if plan is None:
+            return None
+        if isinstance(plan, Combined):
+            parts = [self._planned(part, most) for part in plan.parts]
+            known = [part for part in parts if part is not None]
+            if plan.every:
+                return set.intersection(*known) if known else None
+            return set().union(*known) if len(known) == len(parts) else None
+        if plan.by == "id":
+            return {plan.text} if is_id(plan.text) else set()
+        ids = list(islice(self._services.records.words.having(plan.text, whole=plan.by == "word"), most + 1))
+        return None if len(ids) > most else {*ids, *self._masters(ids)}
+
+    def _masters(self, ids: list[str]) -> Iterable[str]:
+        """A golden record's names are its contributors', so it is found through them."""
+        if not any(":wke:" in kind for kind in self._kinds):
+            return ()
+        return (entry.master for entry in self._services.entries.get(ids).values() if entry.master)
+
+    def _results(self, ids: list[str]) -> tuple[list[Json], int]:
+        """The records, and how many of the ids they account for: fewer than all if the reply would be too big."""
+        fields, size = self._request.returned_fields, 0
+        results: list[Json] = []
+        for record in filter(self._query.test, self._shown(ids)):
+            shown = keep_only(record, fields) if fields else record
+            size += len(orjson.dumps(shown))
+            if results and size > _MAX_REPLY_BYTES:
+                return results, ids.index(record["id"])
+            results.append(shown)
+        return results, len(ids)
+
+
+def _sort_key(record: Json, field: str) -> tuple[bool, Any] | None:
+    """Numbers come before text, and a record without the field comes last in either order."""
+    value = next((each for each in values_at(record, field_path(field)) if not is_container(each)), None)
+    return None if value is None else (isinstance(value, str), value)
+
+
+def _too_wide(way_out: str) -> Invalid:
+    problem = f"it would have to look at more than {MAX_SCANNED:,} records"
+    return Invalid("query", problem, f"narrow it by id, name, alias or identifier, or {way_out}")
+
+
+def _decoded(cursor: str) -> tuple[str, int, int]:
+    try:
+        match orjson.loads(base64.urlsafe_b64decode(cursor)):
+            case [str(after), int(skip), int(total)] if 0 <= skip < 2**31 and (not after or is_id(after)):
+                return after, skip, total
+    except ValueError:
+        pass
+    raise Invalid("cursor", "is not one that this API gave")

@@ -1,1 +1,0 @@
-"""The OSDU Search API over stored records."""

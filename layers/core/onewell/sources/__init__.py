@@ -1,0 +1,1 @@
+"""Stores source documents, and each source's well rows as raw records."""

@@ -1,1 +1,0 @@
-"""What happened to each record at each stage."""

@@ -1,0 +1,163 @@
+"""Finds the golden records that an id, API number or name stands for, among those that the caller may read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import NamedTuple
+
+from onewell.auth.principal import Principal
+from onewell.core.errors import Invalid, NotFound
+from onewell.core.json import Json, batched
+from onewell.core.text import alphanumeric, words
+from onewell.mapping.definition import wks_id
+from onewell.mastering.match_index import BUCKET
+from onewell.osdu.kinds import parse_kind, rule_family
+from onewell.osdu.names import index_words, indexed_texts
+from onewell.osdu.records import is_id, parent_ids, referenced_ids
+from onewell.services import Services
+from onewell.wells.identifiers import api_number, canadian_uwi
+
+MAX_RESULTS = 20
+_SHORTEST_PART = 3
+_READ_TOGETHER = 100
+_START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
+_FEW = 1000
+_SAMPLE_OF_A_CROWD = 50
+
+
+class Located(NamedTuple):
+    master: Json
+    record_id: str
+    """The contributor that the id stands for; the first, if it is the master's own."""
+
+
+class Finder:
+    def __init__(self, services: Services, caller: Principal) -> None:
+        self._services = services
+        self._records = services.records
+        self._storage = services.storage(caller)
+
+    def locate(self, id: str, kind: str | None = None) -> Located:
+        """`id` is that of a raw, WKS, golden or retired record. `kind` chooses among a raw record's masters."""
+        for master_id, record_id in self._by_id(
+            id, kind and rule_family(kind.replace(":wke:", ":wks:"), any_version=True)
+        ):
+            if master := self._records.live([master_id]).get(master_id):
+                self._storage.require_readable(master)
+                return Located(master, record_id or parent_ids(master)[0])
+        raise NotFound(f"no golden record is made from {id[:600]}, or has that id")
+
+    def contributors(self, ids: list[str]) -> list[str]:
+        """The ids, with each golden one replaced by that of a contributor."""
+        heads = self._records.heads(id for id in ids if is_id(id))
+        if missing := [id for id in ids if id not in heads]:
+            raise NotFound(f"there is no record {missing[0][:600]}")
+        return sorted(
+            {
+                self.locate(id).record_id if parse_kind(head.record["kind"]).is_golden else id
+                for id, head in heads.items()
+            }
+        )
+
+    def search(self, what: str) -> list[Json]:
+        """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as part of one."""
+        what = what.strip()
+        by_id = (master for master, _ in self._by_id(what, None))
+        for masters in (by_id, self._by_name(what, whole=True), self._by_name(what, whole=False)):
+            if found := list(islice(self._readable(masters), MAX_RESULTS + 1)):
+                return found
+        raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
+
+    def suggestions(self, what: str, entity: str) -> Iterator[Json]:
+        """Those of one entity: the exact ones, and then those whose name or number only starts so."""
+        start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
+        ids = chain(
+            (master for master, _ in self._by_id(what, None)),
+            self._by_name(what, whole=True),
+            *(self._by_name(text, whole=False) for text in dict.fromkeys([start, what])),
+        )
+        return self._readable(id for id in ids if id.split(":")[1] == entity)
+
+    def may_see(self, decision: Json) -> bool:
+        heads = self._records.heads(decision["recordIds"])
+        return len(self._storage.readable(head.record for head in heads.values())) == len(heads)
+
+    def open_masters(self, ids: Iterable[str]) -> dict[str, str]:
+        """The master of each record whose master the caller may read."""
+        masters = {id: master for master, id in self._masters(list(ids))}
+        readable = {each["id"] for each in self._storage.readable(self._records.live(masters.values()).values())}
+        return {id: master for id, master in masters.items() if master in readable}
+
+    def open_in_crowd(self, bucket: str) -> list[str]:
+        """Among the first records of a too-common bucket, those whose master the caller may read."""
+        listed = islice(self._services.context.documents.browse(BUCKET + bucket), _SAMPLE_OF_A_CROWD)
+        entries = self._services.entries.get(listed)
+        return sorted(self.open_masters(id for id, entry in entries.items() if bucket in entry.buckets))
+
+    def _readable(self, master_ids: Iterator[str]) -> Iterator[Json]:
+        seen: set[str] = set()
+        for ids in batched(master_ids, MAX_RESULTS):
+            yield from self._storage.readable(self._records.live(id for id in ids if id not in seen).values())
+            seen.update(ids)
+
+    def _by_id(self, what: str, family: str | None) -> Iterator[tuple[str, str | None]]:
+        partition = self._services.context.partition
+        for id, head in self._records.heads(id for id in referenced_ids(what) if is_id(id, partition)).items():
+            kind = parse_kind(head.record["kind"])
+            if kind.is_golden:
+                yield self._successor(id), None
+            elif kind.is_raw:
+                families = (
+                    [family]
+                    if family
+                    else sorted(self._services.mappings.target_families(), key=lambda each: each.split(":"))
+                )
+                yield from self._masters([wks_id(partition, id, each) for each in families])
+            else:
+                yield from self._masters([id])
+
+    def _successor(self, id: str) -> str:
+        passed = set()
+        while id not in passed and (head := self._records.heads([id]).get(id)) and head.deleted:
+            passed.add(id)
+            id = head.note.get("successor") or id
+        return id
+
+    def _by_name(self, what: str, *, whole: bool) -> Iterator[str]:
+        texts = [canadian_uwi(what) or what]
+        with suppress(Invalid):
+            api = api_number(what)
+            texts = [api[:10], api[:12], api, *texts]
+        for text in dict.fromkeys(texts):
+            if len(alphanumeric(text)) < (1 if whole else _SHORTEST_PART):
+                continue
+            for ids in batched(self._having(words(text), last_whole=whole), _READ_TOGETHER):
+                live = self._records.live(ids)
+                fitting = [
+                    id for id, record in live.items() if any(_fits(text, each, whole) for each in indexed_texts(record))
+                ]
+                yield from (id for id in fitting if parse_kind(live[id]["kind"]).is_golden)
+                yield from (master for master, _ in self._masters(fitting))
+
+    def _having(self, wanted: list[str], *, last_whole: bool) -> Iterator[str]:
+        """The records that have whichever of the words seems rarest."""
+
+        def listed(place: int) -> Iterator[str]:
+            whole = last_whole or place < len(wanted) - 1
+            return self._records.words.having(index_words(wanted[place]).pop(), whole=whole)
+
+        return listed(
+            min(range(len(wanted))[:8], key=lambda place: (len(list(islice(listed(place), _FEW))), -len(wanted[place])))
+        )
+
+    def _masters(self, wks_ids: list[str]) -> Iterator[tuple[str, str]]:
+        entries = self._services.entries.get(wks_ids)
+        return ((master, id) for id in wks_ids if id in entries and (master := entries[id].master))
+
+
+def _fits(asked: str, text: str, whole: bool) -> bool:
+    if whole:
+        return alphanumeric(asked) == alphanumeric(text)
+    *first, last = words(asked)
+    return set(first) <= set(has := words(text)) and any(word.startswith(last) for word in has)

@@ -1,0 +1,54 @@
+"""Which master a WKS record would join, among those that the caller may read. Nothing is stored."""
+
+from collections import Counter
+from typing import Any
+
+from onewell.auth.principal import Principal
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.mastering.match_entry import MatchEntry
+from onewell.osdu.records import parse_trial_record
+from onewell.services import Services
+from onewell.stewardship.finder import Finder
+from onewell.stewardship.reasons import CASE_REASONS, Reasons
+
+
+def try_match(services: Services, caller: Principal, document: Any) -> Json:
+    """The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one."""
+    partition, storage = services.context.partition, services.storage(caller)
+    record = parse_trial_record(document, partition)
+    id = record["id"]
+    if not (rules := services.rules.current().for_record(record)):
+        raise Invalid("kind", "must be a wks kind of a master-data-- entity")
+    for stored in services.records.live([id]).values():
+        storage.require_readable(stored)
+    known = services.entries.get([id]).get(id, MatchEntry())
+    masters = services.entries.masters_of(rules.references(record))
+    entry = known.indexed(known.made_from, record, rules, masters, known.decisions)
+    if entry.refusal:
+        raise Invalid("", str(entry.refusal[1]))
+
+    subgraph = services.subgraph([id], supposing={id: entry})
+    finder = Finder(services, caller)
+    if not caller.reads_everything(partition):
+        # Even a refusal would tell the caller that a closed record has the name, number or place that they guessed.
+        records = storage.readable(services.records.live(subgraph.profiles).values())
+        shown = finder.open_masters(each["id"] for each in records)
+        subgraph.profiles = {
+            each: profile for each, profile in subgraph.profiles.items() if each == id or each in shown
+        }
+        subgraph.common = set(filter(finder.open_in_crowd, subgraph.common))
+    grouping = subgraph.group()
+    members = next(ids for ids in grouping.groups if id in ids)
+    case = grouping.cases.get(id)
+    joined = Counter(master for each in members if each != id and (master := subgraph.entries[each].master))
+    candidates = [master for each in (case.candidates if case else ()) if (master := subgraph.entries[each].master)]
+    why = next(Reasons(subgraph, grouping, finder.may_see).memberships([id, *(each for each in members if each != id)]))
+    if case and not joined:
+        why["reason"] = CASE_REASONS[case.reason]
+    return {
+        "outcome": "joins" if joined else "undecided" if case else "founds",
+        "masterId": joined.most_common(1)[0][0] if joined else None,
+        "candidates": candidates,
+        **why,
+    }

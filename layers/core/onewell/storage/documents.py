@@ -1,0 +1,145 @@
+"""JSON documents in the store, kept apart by data partition."""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from onewell.core.json import Json
+from onewell.storage import codec
+from onewell.storage.ports import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, Backend, Key, Transaction, Write
+
+MAIN = "."
+"""The sort key of a document that is alone under its name, or the chief one there."""
+
+_ROOM_FOR_KEYS_AND_EVENT = 8 * 1024
+
+
+class Document(NamedTuple):
+    revision: int
+    value: Any
+
+
+class Put(NamedTuple):
+    name: str
+    part: str
+    value: Any
+    """None deletes the document."""
+    expect: int | None = None
+    event: Json | None = None
+    keep_seconds: int | None = None
+
+
+class Change(NamedTuple):
+    """Puts, and removals from the index, that happen together or not at all."""
+
+    puts: Sequence[Put]
+    unindex: Sequence[Key] = ()
+    redone: bool = False
+    """As for a `Transaction`."""
+
+
+class Documents:
+    def __init__(self, backend: Backend, partition: str, *, remember: bool = False) -> None:
+        """A worker reads again much of what it has read or written. With `remember`, each body is decoded once.
+
+        Every read still goes to the store, so nothing is stale. But values are shared, and must not be changed.
+        """
+        self._remembered: dict[Key, tuple[bytes, Any]] | None = {} if remember else None
+        self._store = backend.store
+        self._files = backend.files
+        self._prefix = f"{partition}|"
+
+    def get(self, name: str, part: str = MAIN) -> Document | None:
+        return self.get_many("", [name], part).get(name)
+
+    def get_many(self, space: str, ids: Iterable[str], part: str = MAIN) -> dict[str, Document]:
+        """The documents named `space + id`, by id."""
+        prefix = self._prefix + space
+        items = self._store.get([(prefix + id, part) for id in dict.fromkeys(ids)])
+        start = len(prefix)
+        return {key[0][start:]: Document(revision, self._value(key, body)) for key, (revision, body) in items.items()}
+
+    def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
+        for part, item in self._store.query(self._prefix + name, after):
+            yield part, Document(item.revision, codec.decode(item.body, self._files.get))
+
+    def put(self, *puts: Put) -> bool:
+        return self.commit([Change(puts)])[0]
+
+    def commit(self, changes: Sequence[Change]) -> list[bool]:
+        return self._store.commit([self._transaction(change) for change in changes]) if changes else []
+
+    def discard_files(self, name: str) -> None:
+        """Delete the files of big documents that were once under a name, and are no longer."""
+        folder = self._folder(name)
+        if stored := self._files.names(folder):
+            in_use = {codec.referenced_file(item.body) for _, item in self._store.query(self._prefix + name)}
+            self._files.delete([file for file in stored if file not in in_use])
+
+    def index(self, keys: Iterable[Key], keep_seconds: int | None = None) -> None:
+        if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
+            self._store.index(unique, _expiry(keep_seconds))
+
+    def lookup(self, space: str, ids: Iterable[str], limit: int) -> dict[str, list[str]]:
+        """The first members of the indexes named `space + id`, by id."""
+        prefix = self._prefix + space
+        found = self._store.lookup([prefix + id for id in dict.fromkeys(ids)], limit)
+        return {name[len(prefix) :]: members for name, members in found.items()}
+
+    def members(self, space: str, ids: Iterable[str]) -> set[str]:
+        """Every member of the indexes named `space + id`."""
+        page = 500
+        members: set[str] = set()
+        for id, first in self.lookup(space, ids, page).items():
+            members.update(first)
+            if len(first) == page:
+                members.update(self.browse(space + id, after=first[-1]))
+        return members
+
+    def browse(self, name: str, prefix: str = "", after: str = "") -> Iterator[str]:
+        return self._store.browse(self._prefix + name, prefix, after)
+
+    def _transaction(self, change: Change) -> Transaction:
+        share = MAX_TRANSACTION_BYTES // (len(change.puts) + len(change.unindex))
+        room = min(MAX_ITEM_BYTES, share) - _ROOM_FOR_KEYS_AND_EVENT
+        writes = [
+            Write(
+                (self._prefix + name, part),
+                None if value is None else self._encode(name, value, room),
+                expect,
+                None if event is None else orjson.dumps(event),
+                _expiry(keep_seconds),
+            )
+            for name, part, value, expect, event, keep_seconds in change.puts
+        ]
+        if self._remembered is not None:
+            for write, put in zip(writes, change.puts, strict=True):
+                self._remembered[write.key] = (write.body or b"", put.value)
+        return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex], change.redone)
+
+    def _encode(self, name: str, value: Any, room: int) -> bytes:
+        body = codec.encode(value)
+        if len(body) <= room:
+            return body
+        # Named by content, so a write that loses its race cannot damage the winner's file.
+        file = f"{self._folder(name)}/{hashlib.sha256(body).hexdigest()}"
+        self._files.put(file, body)
+        return codec.file_reference(file)
+
+    def _folder(self, name: str) -> str:
+        return f"bodies/{hashlib.sha256((self._prefix + name).encode()).hexdigest()}"
+
+    def _value(self, key: Key, body: bytes) -> Any:
+        if self._remembered is None:
+            return codec.decode(body, self._files.get)
+        known = self._remembered.get(key)
+        if known is None or known[0] != body:
+            known = self._remembered[key] = (body, codec.decode(body, self._files.get))
+        return known[1]
+
+
+def _expiry(keep_seconds: int | None) -> int | None:
+    return None if keep_seconds is None else int(time.time()) + keep_seconds

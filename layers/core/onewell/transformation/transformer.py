@@ -1,0 +1,179 @@
+"""Brings the WKS records of some raw records into line with them. Running it again changes nothing."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from onewell.core.errors import Invalid, OnewellError
+from onewell.core.json import Json, batched
+from onewell.mapping.definition import wks_id
+from onewell.mapping.engine import Mapped
+from onewell.mapping.mapping_set import MappingSet
+from onewell.osdu.kinds import Kind, is_transformed, parse_kind
+from onewell.osdu.records import check_size
+from onewell.records.repository import Head, RecordDraft, Repository, Saved
+from onewell.records.service import WRITER
+from onewell.records.statuses import StageReporter, Status
+from onewell.storage.context import IDS_PER_MESSAGE, Context, attempts
+from onewell.transformation.library import MappingLibrary
+from onewell.transformation.resolver import StoredResolver
+
+_REFERRERS = "raw-referrers|"
+_ANY = "*"
+"""Is among the referrers once the partition has had a link. Most never do, and save a look-up for each record."""
+_NOTE = {WRITER: "transformation"}
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Batch:
+    wanted: dict[str, Json | None] = field(default_factory=dict)
+    """Each WKS record as it should be, or None where there should be none."""
+    made_from: dict[str, tuple[Json, list[str]]] = field(default_factory=dict)
+    """The raw record and the warnings behind each."""
+    statuses: list[Status] = field(default_factory=list)
+    families: set[str] | None = None
+    acls: dict[str, Json] = field(default_factory=dict)
+    """For a deleted WKS record too, as its ACL still guards the golden versions that it was in."""
+
+
+class Transformer:
+    def __init__(self, context: Context, library: MappingLibrary) -> None:
+        self._context = context
+        self._library = library
+        self._records = Repository(context)
+
+    def run(self, raw_ids: list[str]) -> list[str]:
+        """Returns the ids of the WKS records that the raw records have, or have had."""
+        reporter = StageReporter(self._context, "WKS_SYNC", raw_ids).start("WKS transformation started")
+        heads, mappings = self._records.heads(raw_ids), self._library.compiled()
+        for _ in attempts("transforming records"):
+            resolver = StoredResolver(self._records, mappings, self._context.partition)
+            related_ids = self._register_links(heads.values(), mappings, resolver)
+            related = resolver.fetch(related_ids)
+            batch = _Batch()
+            for id in raw_ids:
+                self._transform(id, heads.get(id), mappings, resolver, batch)
+            self._forget_purged(heads, batch)
+            saved = self._store(batch)
+            # Another worker may have finished with newer inputs before this one wrote, so the last to write checks.
+            used = (_revisions(heads), mappings.documents, related)
+            heads, mappings = self._records.heads(raw_ids), self._library.compiled()
+            if used == (_revisions(heads), mappings.documents, resolver.fetch(related_ids)):
+                break
+        reporter.finish([*batch.statuses, *_outcomes(saved, batch)])
+        return list(saved)
+
+    def notify_referrers(self, ids: list[str]) -> None:
+        """These records gained or lost a WKS record, so links to them resolve differently."""
+        if not self._context.documents.lookup(_REFERRERS, [_ANY], 1):
+            return
+        referrers = sorted(self._context.documents.members(_REFERRERS, ids))
+        self._context.send("transform", ({"ids": some} for some in batched(referrers, IDS_PER_MESSAGE)))
+
+    def _register_links(self, heads: Iterable[Head], mappings: MappingSet, resolver: StoredResolver) -> set[str]:
+        """Links are noted before they are resolved, so that a record arriving meanwhile finds its referrers."""
+        links = {
+            (id, record["id"])
+            for record in (head.record for head in heads if not head.deleted)
+            for _, mapping in mappings.for_kind(record["kind"])
+            for id in resolver.possible_ids(each for each in mapping.references(record) if each != record["id"])
+            if id != record["id"]
+        }
+        self._context.documents.index([(_REFERRERS + _ANY, _ANY)] if links else [])
+        self._context.documents.index((_REFERRERS + id, referrer) for id, referrer in sorted(links))
+        return {id for id, _ in links}
+
+    def _transform(
+        self, id: str, head: Head | None, mappings: MappingSet, resolver: StoredResolver, batch: _Batch
+    ) -> None:
+        partition = self._context.partition
+        if not head or head.deleted or head.kind_changed:
+            earlier = [wks_id(partition, id, family) for family in self._families(batch)]
+            batch.wanted.update(dict.fromkeys(earlier))
+            batch.acls.update((each, head.record["acl"]) for each in earlier if head)
+        if not head:
+            batch.statuses.append(Status(id, "FAILED", "Raw record not present", 400))
+        if not head or head.deleted or not is_transformed(parse_kind(head.record["kind"])):
+            return
+        raw = resolver.subject = head.record
+        if not mappings.for_kind(raw["kind"]):
+            batch.statuses.append(Status(id, "SKIPPED", f"No mapping found for kind {raw['kind']}", 404))
+        for target, mapping in mappings.for_kind(raw["kind"]):
+            # If this fails, whatever an earlier version gave is no longer what the source says.
+            batch.wanted[made := wks_id(partition, id, target.family)] = None
+            batch.acls[made] = raw["acl"]
+            try:
+                mapped = mapping.apply(raw, resolver)
+                if not mapped.data:
+                    raise Invalid("", f"The mapping to {target} gives no data")
+                batch.wanted[made] = check_size(wks_record(raw, target, mapped, partition))
+                batch.made_from[made] = (raw, mapped.warnings)
+            except Invalid as error:
+                batch.statuses.append(Status(id, "FAILED", str(error), error.status))
+            except OnewellError:
+                raise
+            except Exception as error:  # A fault that one record meets must not hold up the others.
+                _log.exception("the mapping to %s failed on %s", target, id)
+                del batch.wanted[made]
+                batch.statuses.append(
+                    Status(id, "FAILED", f"The mapping to {target} failed ({type(error).__name__})", 500)
+                )
+
+    def _forget_purged(self, heads: dict[str, Head], batch: _Batch) -> None:
+        for id, head in heads.items():
+            for family in self._families(batch) if head.purged else ():
+                self._records.forget(wks_id(self._context.partition, id, family), made_from=(id, head.purged))
+
+    def _families(self, batch: _Batch) -> set[str]:
+        if batch.families is None:
+            batch.families = self._library.target_families()
+        return batch.families
+
+    def _store(self, batch: _Batch) -> dict[str, Saved]:
+        def decide(id: str, head: Head | None) -> RecordDraft | None:
+            record = batch.wanted[id]
+            if record is None:
+                if not head or head.note != _NOTE or head.is_purged:
+                    return None
+                return RecordDraft({**head.record, "acl": batch.acls.get(id, head.record["acl"])}, _NOTE, deleted=True)
+            if head and head.note == _NOTE and _raw_version(head.record) > _raw_version(record):
+                return None
+            return RecordDraft(record, _NOTE)
+
+        return self._records.update(batch.wanted, decide)
+
+
+def wks_record(raw: Json, target: Kind, mapped: Mapped, partition: str) -> Json:
+    return {
+        "id": wks_id(partition, raw["id"], target.family),
+        "kind": str(target),
+        "acl": raw["acl"],
+        "legal": raw["legal"],
+        "ancestry": {"parents": [f"{raw['id']}:{raw['version']}"]},
+        "data": mapped.data,
+        **({"tags": raw["tags"]} if "tags" in raw else {}),
+        **({"meta": mapped.meta} if mapped.meta else {}),
+    }
+
+
+def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:
+    for id, (head, changed) in saved.items():
+        if id in batch.made_from:
+            raw, warnings = batch.made_from[id]
+            made = (head.record["version"], raw["id"], raw["version"])
+            if warnings:
+                yield Status(id, "PARTIAL_SUCCESS", "; ".join(warnings), 0, *made)
+            else:
+                yield Status(id, "SUCCESS", "WKS record stored", 0, *made)
+        elif changed or head.deleted:  # The try that deleted it may not have lived to say so.
+            yield Status(id, "SUCCESS", "Record deleted")
+
+
+def _revisions(heads: dict[str, Head]) -> dict[str, int]:
+    return {id: head.revision for id, head in heads.items()}
+
+
+def _raw_version(wks: Json) -> int:
+    return int(wks["ancestry"]["parents"][0].rpartition(":")[2])
