@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
 from benchmarks.measuring import ONEWELL, measure
 from onewell.api.authorizer import authorizer_context
-from onewell.api.openapi import ROUTES
+from onewell.api.openapi import all_routes
 from onewell.api.routing import Api
 from onewell.auth.principal import Principal
 from onewell.backends.sqlite.embedded import Embedded
-from onewell.core.json import batched
 from onewell.datasets.actions import report_queued_load
 from onewell.datasets.deliveries import evaluation
 from onewell.datasets.deliveries.reported_load import parse_load
@@ -60,7 +60,7 @@ class Site:
     def __init__(self, embedded: Embedded, datasets: int) -> None:
         self.now, self.store, self._queues = START, Counting(embedded.backend.store), embedded.queues
         self.backend = dataclasses.replace(embedded.backend, store=self.store, clock=lambda: self.now)
-        self._api = Api(self.backend, *ROUTES)
+        self._api = Api(self.backend, all_routes())
         self.dsids = [f"P.F{number // 100}.D{number}" for number in range(datasets)]
 
     def call(self, method: str, url: str, body: Any = None) -> None:

@@ -6,14 +6,13 @@ import os
 import re
 import sys
 from functools import cache, partial
-from itertools import product
+from itertools import batched, product
 from multiprocessing import Pool
 from pathlib import Path
 
 import orjson
 
 from benchmarks.inputs import MATCH_RULES, MERGE_RULES, WKS_KIND
-from onewell.core.json import batched
 from onewell.matching.grouping import group
 from onewell.matching.rulebook import FamilyRules
 from onewell.merging.survivorship import merge

@@ -4,13 +4,14 @@ from functools import cache
 from typing import Any
 
 from onewell.lambdas.runtime import backend
-from onewell.api.routes import apply, loads, service, wells
+from onewell.api import openapi
+from onewell.api.routes import apply, loads, wells
 from onewell.api.routing import Api
 
 
 @cache
 def api() -> Api:
-    return Api(backend(), wells.routes, loads.routes, apply.routes, service.routes)
+    return Api(backend(), wells.routes, loads.routes, apply.routes, openapi.routes)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

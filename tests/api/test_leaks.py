@@ -19,7 +19,7 @@ from onewell.mastering import subgraph
 from onewell.records.repository import Repository
 from onewell.reporting import search
 from onewell.worker import consume
-from tests.api.test_access import EVERY_ROUTE, LICENSED, PUBLIC
+from tests.auth.test_access import EVERY_ROUTE, LICENSED, PUBLIC
 from tests.mapping.definitions import copy, definition, op
 from tests.support.platform import ACL, header_row, match_rules, merge_rules, raw, record, table
 
@@ -71,7 +71,9 @@ def world(platform):
 def requests(world):
     """For every route, requests that name all that is stored. None holds the secret, so no reply can echo it."""
     records = world.services.records
-    heads = records.heads(records.catalogue.ids(kind for kind in records.catalogue.kinds() if "reference" not in kind))
+    heads = records.heads(
+        records.kind_index.ids(kind for kind in records.kind_index.kinds() if "reference" not in kind)
+    )
     ids = [id for id in heads if SECRET not in id]
     versions = [(id, each["version"]) for id in ids for each in records.versions(heads[id])]
     correlations = sorted({each["correlationId"] for each in world.statuses()})
@@ -81,7 +83,7 @@ def requests(world):
         "id": [*ids, *decisions, *correlations, *loads, "preview"],
         "recordId": ids,
         "what": [*ids, "3305300001", "3305300003", SECRET[:4]],
-        "kind": records.catalogue.kinds(),
+        "kind": records.kind_index.kinds(),
         "entity": ["Well", "Wellbore", "Organisation", "Field", "Play"],
         "crosswalk": ["true"],
         "name": ["vendor"],

@@ -14,8 +14,8 @@ from onewell.lambdas import queues
 from onewell.mastering.reconciler import Reconciler
 from onewell.storage.ports import MAX_TRIES
 from onewell.transformation.transformer import Transformer
+from tests.pipeline.test_poison import poison
 from tests.support.template import functions, named, resources, sample_event, triggers
-from tests.test_poison import poison
 
 
 def failures(heard):

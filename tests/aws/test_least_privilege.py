@@ -8,16 +8,16 @@ from datetime import UTC, datetime, timedelta
 import boto3
 import pytest
 
-from onewell.api.openapi import ROUTES
+from onewell.api.openapi import all_routes
 from onewell.backends import snowflake
 from onewell.mastering.reconciler import Reconciler
 from onewell.transformation.transformer import Transformer
 from tests.mapping.definitions import copy, definition
+from tests.pipeline.test_poison import poison
 from tests.support.platform import header_row, match_rules, raw, record
 from tests.support.policies import Grant, grants
 from tests.support.stack import deployed
 from tests.support.template import functions, named, sample_event, triggers
-from tests.test_poison import poison
 
 _DATASETS = "/api/dataset/v1"
 _IMPLIED = {
@@ -125,7 +125,7 @@ def _monitor(stack, _):
 
 def _browse(stack, _):
     stack.put(record("a", "gov", "Well", FacilityName="ONE"))
-    for route in (route for group in ROUTES for route in group if route.method == "GET"):
+    for route in (route for route in all_routes() if route.method == "GET"):
         stack.http("GET", route.path.replace("<", "").replace(">", "") + "?what=ONE")
     stack.http("GET", "/console/caller")
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from onewell.api.openapi import ROUTES
+from onewell.api.openapi import all_routes
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Role
 from onewell.backends.aws.connection import connect_to_stack
@@ -97,7 +97,7 @@ def test_the_authorizer_refuses_an_unknown_key_and_takes_one_made_for_the_stack(
 
 
 def test_every_route_reaches_a_function_that_serves_it(stack):
-    for route in (route for group in ROUTES for route in group):
+    for route in (route for route in all_routes()):
         _, event = api_function(route.method, route.path)
         answer = stack.http(route.method, route.path.replace("<", "").replace(">", ":delete"))
         assert "Auth" not in event

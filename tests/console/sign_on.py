@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.api.issuer import DISCOVERY, running_issuer
+from tests.auth.issuer import DISCOVERY, running_issuer
 
 CLIENT = "onewell-console"
 

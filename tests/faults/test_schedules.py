@@ -16,7 +16,7 @@ SCHEDULES = int(os.environ.get("SCHEDULES", 12))
 
 def play(seed):
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(partitioner, "MESSAGE_IDS", 3)  # so that a load has several parts
+        monkeypatch.setattr(partitioner, "IDS_PER_MESSAGE", 3)  # so that a load has several parts
         monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
         story = Story(cloud := Cloud(monkeypatch, seed)).play()
         assert (story.untold(), cloud.denied()) == ([], set())

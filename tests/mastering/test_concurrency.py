@@ -9,8 +9,8 @@ import pytest
 
 from onewell.services import Services
 from onewell.storage.context import Context
-from tests.mastering.reference import Reference
-from tests.mastering.worlds import SOURCES, as_payload, as_wks, random_record, random_rules
+from tests.matching.reference import Reference
+from tests.matching.worlds import SOURCES, as_payload, as_wks, random_record, random_rules
 from tests.support.interleaving import Killed, dying_after, interleave
 from tests.support.platform import OPERATOR, Platform, header_row, match_rules, record, table
 

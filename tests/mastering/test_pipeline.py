@@ -6,8 +6,8 @@ import pytest
 
 from onewell.mastering import subgraph
 from onewell.worker import consume
-from tests.mastering.reference import Reference, Rules
-from tests.mastering.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
+from tests.matching.reference import Reference, Rules
+from tests.matching.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
 from tests.support.platform import Platform, match_rules, merge_rules, record
 
 

@@ -44,7 +44,7 @@ def test_a_built_function_answers_its_samples(deployment, name):
     ("name", "modules"),
     [
         ("SyncFunction", "snowflake.connector, onewell.backends.snowflake"),
-        ("AuthorizerFunction", "onewell.access.tokens"),
+        ("AuthorizerFunction", "onewell.auth.tokens"),
         ("MonitoringFunction", "holidays"),
         ("JobsFunction", "pyproj, rapidfuzz, re2"),
     ],

@@ -10,7 +10,7 @@ import boto3
 import httpx
 import pytest
 
-from tests.loading.test_formats import parquet, workbook
+from tests.ingest.test_formats import parquet, workbook
 from tests.mapping.definitions import constant, copy, definition
 from tests.ministack.conftest import STACK, eventually
 from tests.support.command import Command

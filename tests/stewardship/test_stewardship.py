@@ -253,7 +253,7 @@ def test_remaster_changes_nothing_that_is_right_and_mends_what_is_not(undecided)
     assert finished(undecided, "remaster", {"kind": KIND})["mastersChanged"] == 0
 
     undecided.services.records.update(
-        [master["id"]], lambda _, head: RecordDraft({**head.record, "data": {"X": 1}}, head.note)
+        [master["id"]], lambda _, head: RecordDraft({**head.record, "data": {"X": 1}}, head.metadata)
     )
 
     assert finished(undecided, "remaster", {"recordIds": [master["id"]]})["mastersChanged"] == 1
@@ -297,7 +297,7 @@ def test_purging_a_row_removes_its_values_from_every_stored_version(platform, wi
     platform.settle()
 
     records = platform.services.records
-    heads = records.heads(records.catalogue.ids(records.catalogue.kinds()))
+    heads = records.heads(records.kind_index.ids(records.kind_index.kinds()))
     assert "SECRET" not in str([records.versions(head) for head in heads.values()])
     assert [each["WELL_NAME"] for each in platform.rows()] == ["OPEN"] * with_other_source
     assert platform.http("GET", f"/api/storage/v2/records/versions/{raw_id}").status == 404

@@ -10,19 +10,17 @@ from urllib.parse import parse_qs
 
 from pydantic.alias_generators import to_camel
 
-from onewell.admin.applier import Applier
 from onewell.api.wsgi import Gateway
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Principal, Role
 from onewell.backends.sqlite.database import NotTogether
 from onewell.backends.sqlite.embedded import Embedded
-from onewell.ingest.loads import Loads
 from onewell.osdu.records import parent_ids
-from onewell.reporting.export import golden_records
 from onewell.reporting.export_formats import flatten
 from onewell.services import Services
 from onewell.storage.context import Context
 from onewell.worker import consume
+from tests.support.replies import check_reply
 
 OPERATOR = Principal.operator("main")
 ACL = {"viewers": ["data.default.viewers@main.onewell.local"], "owners": ["data.default.owners@main.onewell.local"]}
@@ -62,11 +60,12 @@ class Client:
                 "isBase64Encoded": False,
             }
         )
+        check_reply(method, path, response["statusCode"], response["body"])
         return Answer(response["statusCode"], json.loads(response["body"] or "null"), response["multiValueHeaders"])
 
     def load(self, content, name="wells.csv", settle=True, source=None, **options):
         """Returns the file's report, which has its outcome only once the load has settled."""
-        loads = Loads(self.services, OPERATOR)
+        loads = self.services.loads(OPERATOR)
         options = {to_camel(key): str(value) if key == "as_of" else value for key, value in options.items()}
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, name)).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -76,7 +75,7 @@ class Client:
         return loads.progress(id)["files"][0]
 
     def apply(self, *documents, settle=True):
-        results = Applier(self.services).apply(documents)
+        results = self.services.applier().apply(documents)
         if settle:
             self.settle()
         return results
@@ -103,7 +102,7 @@ class Client:
         return self.http("GET", "/data-mastering/v1/cases", key=key).body["results"]
 
     def golden(self, entity="Well"):
-        return list(golden_records(self.services, OPERATOR, entity))
+        return list(self.services.exporter(OPERATOR).golden_records(entity))
 
     def rows(self, entity="Well"):
         """The export's rows without their random ids, in a fixed order."""

@@ -1,25 +1,40 @@
-"""Wires the use cases together for one request or message.
+"""Builds the stores and use cases for one request or message, each at most once, and wires them together.
 
-The engines are imported on first use, so that a function which needs none of them starts sooner.
+Most are imported on first use, so that a function or command which does without them starts sooner.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from onewell.auth.principal import Principal
-from onewell.mastering.match_entry import MatchEntry
 from onewell.mastering.match_index import MatchIndex
+from onewell.pipeline.jobs import Jobs
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 from onewell.records.statuses import StatusLog
 from onewell.storage.context import Context
 
 if TYPE_CHECKING:
+    from onewell.admin.applier import Applier
+    from onewell.ingest.loads import Loads
+    from onewell.ingest.part_loader import PartLoader
+    from onewell.ingest.planner import LoadPlanner
+    from onewell.ingest.report import LoadFinisher
+    from onewell.ingest.share_sync import ShareSync
     from onewell.mastering.rule_store import RuleStore
-    from onewell.mastering.subgraph import Subgraph
+    from onewell.mastering.stores import MasteringStores
     from onewell.mastering.worker import MasteringWorker
+    from onewell.pipeline.job_runner import JobRunner
+    from onewell.pipeline.stages import Stages
+    from onewell.reporting.export import Exporter
+    from onewell.reporting.search import Search, SearchRequest
+    from onewell.reporting.statuses import StatusSearch
+    from onewell.sources.row_store import RowStore
     from onewell.sources.store import SourceStore
+    from onewell.stewardship.explainer import Explainer
+    from onewell.stewardship.finder import Finder
+    from onewell.stewardship.review import Review
     from onewell.transformation.library import MappingLibrary
     from onewell.transformation.transformer import Transformer
 
@@ -29,13 +44,28 @@ class Services:
         self.context = context
         self.records = Repository(context)
         self.statuses = StatusLog(context)
-        self.entries = MatchIndex(context.documents, context.partition)
+        self.match_index = MatchIndex(context.documents, context.partition)
+        self.jobs = Jobs(context)
+
+    # Stored domains
+
+    def storage(self, caller: Principal) -> RecordService:
+        return RecordService(self.context, self.records, caller, self.match_index.with_master_references)
 
     @cached_property
     def sources(self) -> SourceStore:
         from onewell.sources.store import SourceStore
 
         return SourceStore(self.context)
+
+    def row_store(self) -> RowStore:
+        """Build a store of well rows, under the source documents as they are now."""
+        from onewell.sources.entities import RelatedEntities
+        from onewell.sources.row_store import RowStore
+
+        # The operators and places that rows name are left to the relay, even where the rows themselves are not.
+        entities = RelatedEntities(Repository(replace(self.context, deferred_statuses=None)), self.context.partition)
+        return RowStore(self.records, entities, self.sources, self.context.partition)
 
     @cached_property
     def mappings(self) -> MappingLibrary:
@@ -45,10 +75,10 @@ class Services:
         return MappingLibrary(self.context, MAPPINGS)
 
     @cached_property
-    def transformation(self) -> Transformer:
+    def transformer(self) -> Transformer:
         from onewell.transformation.transformer import Transformer
 
-        return Transformer(self.context, self.mappings)
+        return Transformer(self.context, self.records, self.mappings)
 
     @cached_property
     def rules(self) -> RuleStore:
@@ -58,17 +88,106 @@ class Services:
         return RuleStore(self.context, RULES)
 
     @cached_property
+    def mastering_stores(self) -> MasteringStores:
+        from onewell.mastering.decisions import Decisions
+        from onewell.mastering.stores import MasteringStores
+
+        return MasteringStores(self.context, self.records, self.match_index, Decisions(self.context), self.rules)
+
+    @cached_property
     def mastering(self) -> MasteringWorker:
         from onewell.mastering.worker import MasteringWorker
 
-        return MasteringWorker(self.context, self.rules)
+        return MasteringWorker(self.mastering_stores)
 
-    def subgraph(self, ids: Iterable[str], supposing: Mapping[str, MatchEntry] | None = None) -> Subgraph:
-        """All that bears on where these WKS records belong."""
-        from onewell.mastering.checkpoint import DirtySet
-        from onewell.mastering.subgraph import SubgraphReader
+    # Pipeline
 
-        return SubgraphReader(self.context, self.rules.current(), supposing).read(DirtySet(set(ids)))
+    @cached_property
+    def stages(self) -> Stages:
+        from onewell.pipeline.stages import Stages
 
-    def storage(self, caller: Principal) -> RecordService:
-        return RecordService(self.context, caller, self.entries.with_master_references)
+        return Stages(self.context, self.transformer, self.mastering)
+
+    @cached_property
+    def job_runner(self) -> JobRunner:
+        from onewell.pipeline.job_runner import JobRunner
+
+        return JobRunner(self.mastering_stores, self.stages, self.row_store)
+
+    # Ingest
+
+    def loads(self, caller: Principal) -> Loads:
+        from onewell.ingest.loads import Loads
+
+        return Loads(self.context, self.sources, caller)
+
+    @cached_property
+    def load_planner(self) -> LoadPlanner:
+        from onewell.ingest.planner import LoadPlanner
+
+        return LoadPlanner(self.context, self.sources)
+
+    @cached_property
+    def share_sync(self) -> ShareSync:
+        from onewell.ingest.share_sync import ShareSync
+
+        return ShareSync(self.context, self.sources)
+
+    @cached_property
+    def part_loader(self) -> PartLoader:
+        from onewell.ingest.part_loader import PartLoader
+
+        def storage_as(caller: Principal) -> RecordService:
+            return Services(replace(self.context, user=caller.email)).storage(caller)
+
+        return PartLoader(self.context, self.stages, self.row_store, storage_as)
+
+    @cached_property
+    def load_finisher(self) -> LoadFinisher:
+        from onewell.datasets.well_loads import report_well_load
+        from onewell.ingest.report import LoadFinisher
+
+        return LoadFinisher(self.context, self.statuses, partial(report_well_load, self.context))
+
+    # Stewardship
+
+    def finder(self, caller: Principal) -> Finder:
+        from onewell.stewardship.finder import Finder
+
+        return Finder(
+            self.context, self.records, self.match_index, self.storage(caller), lambda: self.mappings.target_families()
+        )
+
+    def explainer(self, caller: Principal) -> Explainer:
+        from onewell.stewardship.explainer import Explainer
+
+        return Explainer(self.mastering_stores, self.finder(caller))
+
+    def review(self, caller: Principal) -> Review:
+        from onewell.stewardship.review import Review
+
+        return Review(self.mastering_stores, self.storage(caller), self.finder(caller))
+
+    # Reporting
+
+    def exporter(self, caller: Principal) -> Exporter:
+        from onewell.reporting.export import Exporter
+
+        return Exporter(self.records, self.storage(caller))
+
+    def search(self, caller: Principal, request: SearchRequest) -> Search:
+        from onewell.reporting.search import Search
+
+        return Search(self.records, self.match_index, self.storage(caller), request)
+
+    def status_search(self, caller: Principal) -> StatusSearch:
+        from onewell.reporting.statuses import StatusSearch
+
+        return StatusSearch(self.statuses, self.records, self.storage(caller))
+
+    # Administration
+
+    def applier(self) -> Applier:
+        from onewell.admin.applier import Applier
+
+        return Applier(self.context, self.jobs, self.sources, self.mappings, self.rules)

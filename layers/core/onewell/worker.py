@@ -1,79 +1,106 @@
-"""What happens to a stored change, and to each queue's messages. Both backends run exactly this."""
+"""Handles each queue's messages and the scheduled runs. Both backends run exactly this."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import orjson
 
-from onewell.core.errors import Unavailable
-from onewell.core.json import Json, batched, digest
+from onewell.core.errors import Unavailable, UnknownFormat
+from onewell.core.json import Json, digest
+from onewell.datasets.alerts import notifications
 from onewell.datasets.scheduling import scheduler
-from onewell.ingest import planner
-from onewell.ingest.load_store import LoadStore
-from onewell.pipeline import stages
-from onewell.pipeline.job_runner import JobRunner
 from onewell.pipeline.relay import relay
 from onewell.records.statuses import StageReporter, Status
 from onewell.services import Services
-from onewell.storage.context import IDS_PER_MESSAGE, Context
+from onewell.storage import keys
+from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
+from onewell.storage.messages import (
+    FinishLoad,
+    FireTimers,
+    LoadMessage,
+    LoadPart,
+    MasterRecords,
+    Message,
+    PlanJob,
+    PlanShareRead,
+    PreviewRules,
+    ReadFiles,
+    ReadShareSlice,
+    RunJobPart,
+    SendNotifications,
+    SendParts,
+    TransformRecords,
+    TransformReferrers,
+    decode_message,
+)
 from onewell.storage.ports import Backend
 
-_GIVEN_UP = "given-up|"
+HANDLERS: dict[type[Message], Callable[[Services, Any], None]] = {
+    TransformRecords: lambda services, message: services.stages.transform(message),
+    TransformReferrers: lambda services, message: services.transformer.notify_referrers(message.ids),
+    MasterRecords: lambda services, message: services.stages.master(message),
+    PlanJob: lambda services, message: services.job_runner.plan(message),
+    PreviewRules: lambda services, message: services.job_runner.preview(message),
+    RunJobPart: lambda services, message: services.job_runner.run_part(message),
+    ReadFiles: lambda services, message: services.load_planner.read_files(message),
+    PlanShareRead: lambda services, message: services.share_sync.plan(message),
+    ReadShareSlice: lambda services, message: services.share_sync.read_slice(message),
+    SendParts: lambda services, message: services.load_planner.send_parts(message),
+    LoadPart: lambda services, message: services.part_loader.load(message),
+    FinishLoad: lambda services, message: services.load_finisher.finish(message),
+    FireTimers: lambda services, message: scheduler.fire_timers(services.context, message),
+    SendNotifications: lambda services, message: notifications.publish(services.context, message.notifications),
+}
+_FAILURE_KEEP_SECONDS = 24 * 3600
 
 
 def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> None:
     """Handle one message. If this raises, the queue delivers it again, or after the last try sets it aside."""
-    message = orjson.loads(body)
+    payload = orjson.loads(body)
     if queue == "changes":
-        relay(backend, message)
+        relay(backend, payload)
         return
     is_worker = queue not in ("planning", "sync")
-    context = Context(backend, message["partition"], message["correlationId"], is_worker=is_worker)
+    context = Context(backend, payload["partition"], payload["correlationId"], is_worker=is_worker)
     try:
-        _handle(Services(replace(context, deferred_statuses=[]) if queue == "jobs" else context), queue, message)
+        message = decode_message(queue, payload)
+        HANDLERS[type(message)](
+            Services(replace(context, deferred_statuses=[]) if queue == "jobs" else context), message
+        )
     except Exception as error:
-        if not (last_try and _give_up(Services(context), queue, message, error)):
+        if not last_try:
+            raise
+        _record_failure(Services(context), queue, payload, error)
+        # The next read of a share makes up for one that failed, so its message is not worth keeping.
+        if not (queue == "sync" and isinstance(error, Unavailable)):
             raise
 
 
 def abandon(backend: Backend, queue: str, body: bytes | str) -> None:
-    """Give up on a message that has had its last try, unless that try lived to do so itself."""
-    message = orjson.loads(body)
-    context = Context(backend, message["partition"], message["correlationId"])
-    if context.documents.get(_GIVEN_UP + digest(message)):
-        context.documents.put(Put(_GIVEN_UP + digest(message), MAIN, None))
+    """Record the failure of a message that has had its last try, unless that try lived to do so itself."""
+    payload = orjson.loads(body)
+    context, id = Context(backend, payload["partition"], payload["correlationId"]), digest(payload)
+    if context.documents.get(keys.FAILED_MESSAGE + id):
+        context.documents.put(Put(keys.FAILED_MESSAGE + id, MAIN, None))
     else:
-        _give_up(Services(context), queue, message, Unavailable("the work kept running out of time or memory"))
+        error = Unavailable("the work kept running out of time or memory")
+        _record_failure(Services(context), queue, payload, error)
 
 
-def _handle(services: Services, queue: str, message: Json) -> None:
-    if "load" in message:
-        planner.handle(services, message)
-    elif "job" in message:
-        JobRunner(services).handle(message)
-    elif queue == "monitoring":
-        scheduler.handle(services.context, message)
-    elif "linksTo" in message:
-        services.transformation.notify_referrers(message["linksTo"])
-    elif "alone" not in message:
-        (stages.master if queue == "master" else stages.transform)(services, message["ids"])
-    elif queue == "master":
-        services.mastering.run(message["ids"])
-    else:
-        # The run that failed may have stored WKS records and left their mastering to itself.
-        wks = stages.mastered(services.transformation.run(message["ids"]))
-        services.context.send("master", ({"ids": ids} for ids in batched(wks, IDS_PER_MESSAGE)))
-
-
-def _give_up(services: Services, queue: str, message: Json, error: Exception) -> bool:
-    """True if the message is not worth keeping: the next read of a share makes up for one that failed."""
+def _record_failure(services: Services, queue: str, payload: Json, error: Exception) -> None:
+    """Mark a message's records, job or load as failed."""
+    context, message = services.context, None
+    with suppress(UnknownFormat):
+        message = decode_message(queue, payload)
     summary = f"Gave up after repeated errors ({type(error).__name__}); the message is now a dead letter"
-    if ids := message.get("ids"):
-        reporter = StageReporter(services.context, "WKS_SYNC" if queue == "transform" else "WKE_SYNC", ids)
-        reporter.finish([Status(id, "FAILED", summary, 500) for id in ids])
-    if "job" in message:
-        JobRunner(services).give_up(message, summary)
-    if "load" in message:
-        LoadStore(services.context, message["load"]).fail(str(error) if isinstance(error, Unavailable) else summary)
-    services.context.documents.put(Put(_GIVEN_UP + digest(message), MAIN, True, keep_seconds=24 * 3600))
-    return queue == "sync" and isinstance(error, Unavailable)
+    if isinstance(message, TransformRecords | MasterRecords | RunJobPart):
+        reporter = StageReporter(context, "WKS_SYNC" if message.queue == "transform" else "WKE_SYNC", message.ids)
+        reporter.finish([Status(each, "FAILED", summary, 500) for each in message.ids])
+    if isinstance(message, PlanJob | PreviewRules | RunJobPart):
+        services.job_runner.fail(message, summary)
+    if isinstance(message, LoadMessage):
+        services.load_planner.fail(message.load, str(error) if isinstance(error, Unavailable) else summary)
+    context.documents.put(Put(keys.FAILED_MESSAGE + digest(payload), MAIN, True, keep_seconds=_FAILURE_KEEP_SECONDS))

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import errors_at
-from onewell.mastering.rule_store import CheckedRules
+from onewell.mastering.rule_store import CheckedRules, RuleStore
 from onewell.pipeline.jobs import Jobs, NewJob
-from onewell.services import Services
 from onewell.sources.entities import ENTITY_KINDS
+from onewell.sources.store import SourceStore
+from onewell.storage.context import Context
+from onewell.storage.messages import JobTask
+from onewell.transformation.library import MappingLibrary
 from onewell.wells.row_ids import RAW_KIND
 
 
@@ -29,9 +32,16 @@ class Checked(NamedTuple):
 
 
 class Applier:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._jobs = Jobs(services.context)
+    def __init__(
+        self, context: Context, jobs: Jobs, sources: SourceStore, mappings: MappingLibrary, rules: RuleStore
+    ) -> None:
+        self._context, self._jobs, self._sources, self._mappings, self._rule_store = (
+            context,
+            jobs,
+            sources,
+            mappings,
+            rules,
+        )
         self._prepared = 0
 
     def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
@@ -47,44 +57,44 @@ class Applier:
                     raise Invalid("", "the catalogue takes feeds and datasets, each with an _id")
                 else:
                     checked[index] = self._check(document)
-        staged = configure(self._services.context, partial(stage_all, monitoring, catalogue=catalogue))
+        staged = configure(self._context, partial(stage_all, monitoring, catalogue=catalogue))
         results = {index: each.commit() for index, each in checked.items()}
         for index, each in staged:
             results[index] = {"type": each.kind, "name": each.name, "changed": each.changed, "job": None}
         return [results[index] for index in sorted(results)]
 
     def source(self, document: Any) -> Checked:
-        sources = self._services.sources
+        sources = self._sources
         name = sources.check(document).name
         return Checked(
             "source",
             name,
             lambda job: sources.save(document, job.put),
-            self._job(kinds=[RAW_KIND, *ENTITY_KINDS], source=name),
+            self._job(JobTask([RAW_KIND, *ENTITY_KINDS], source=name)),
         )
 
     def mapping(self, document: Any) -> Checked:
-        library = self._services.mappings
+        library = self._mappings
         source, target = (library.check(document)[field] for field in ("sourceSchemaKind", "targetSchemaKind"))
-        replay = self._job(kinds=[source])
+        replay = self._job(JobTask([source]))
         return Checked("mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay)
 
     def match_rules(self, document: Any) -> Checked:
-        rules = self._services.rules.check_match_rules(document)
+        rules = self._rule_store.check_match_rules(document)
         return self._rules("match rules", f"{document['kind']}, source {document['source']}", rules)
 
     def merge_rules(self, document: Any) -> Checked:
-        rules = self._services.rules.check_merge_rules(document)
+        rules = self._rule_store.check_merge_rules(document)
         return self._rules("merge rules", document["kind"], rules)
 
-    def _job(self, **task: Any) -> NewJob:
+    def _job(self, task: JobTask) -> NewJob:
         """The first goes by the correlation id, which is all that the reply to a PUT of rules can give."""
         self._prepared += 1
-        return self._jobs.prepare(None if self._prepared == 1 else str(uuid.uuid4()), **task)
+        return self._jobs.prepare(task, None if self._prepared == 1 else str(uuid.uuid4()))
 
     def _rules(self, type: str, name: str, rules: CheckedRules) -> Checked:
-        job = self._job(kinds=[rules.document["kind"]])
-        return Checked(type, name, lambda job: self._services.rules.save(rules, job.put), job)
+        job = self._job(JobTask([rules.document["kind"]]))
+        return Checked(type, name, lambda job: self._rule_store.save(rules, job.put), job)
 
     def _check(self, document: Any) -> Checked:
         fields = document.keys() if isinstance(document, dict) else ()

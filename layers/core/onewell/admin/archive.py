@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,6 @@ import orjson
 
 from onewell.admin.installation import StoredItem
 from onewell.core.errors import Invalid, LimitExceeded
-from onewell.core.json import batched
 from onewell.storage.codec import FORMAT_VERSION, check_format, referenced_file
 from onewell.storage.ports import MAX_ITEM_BYTES, check_key, check_size
 

@@ -15,7 +15,7 @@ from onewell.admin.installation import Installation, StoredItem
 from onewell.admin.verification import verify
 from onewell.core.errors import Conflict, NotFound
 from onewell.core.json import Json
-from onewell.storage.codec import check_format, encode, referenced_file
+from onewell.storage.codec import check_body, encode, referenced_file
 from onewell.storage.documents import MAIN, Documents, Put
 
 _UNFINISHED = "restore"
@@ -41,7 +41,7 @@ def back_up(installation: Installation, path: Path, advance: OnProgress) -> Back
         for row in filter(_is_copied, installation.table.scan()):
             advance("Copying", 1)
             if row.body:
-                check_format("stored data", row.body[0])
+                check_body(row.body)
             name = referenced_file(row.body or b"")
             try:
                 yield Packed(row, installation.backend.files.get(name) if name else None)

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from onewell.mastering.match_index import MatchIndex
+from onewell.mastering.stores import MasteringStores
+from onewell.mastering.worker import MasteringWorker
+from onewell.records.repository import Repository
+from onewell.sources.row_store import RowStore
+from onewell.storage.context import Context
 from onewell.storage.ports import Backend, Key
+from onewell.transformation.transformer import Transformer
 
 
 class StoredItem(NamedTuple):
@@ -52,11 +59,31 @@ class DeadLetters(Protocol):
         """Give each message back to what failed on it. Returns how many were."""
 
 
+class PartitionServices(Protocol):
+    """The services that verifying uses. `onewell.services.Services` provides them."""
+
+    context: Context
+    records: Repository
+    match_index: MatchIndex
+
+    @property
+    def transformer(self) -> Transformer: ...
+
+    @property
+    def mastering_stores(self) -> MasteringStores: ...
+
+    @property
+    def mastering(self) -> MasteringWorker: ...
+
+    def row_store(self) -> RowStore: ...
+
+
 class Installation(NamedTuple):
     """An embedded folder or a deployed stack."""
 
     backend: Backend
     table: RawStore
     dead_letters: DeadLetters
+    services: Callable[[Context], PartitionServices]
     settle: Callable[[], None] = lambda: None
     """Does the queued work, where there are no workers to do it."""

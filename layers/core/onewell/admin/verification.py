@@ -4,8 +4,9 @@ The checks run in the order in which their data depends on each other's, each th
 half an index would split golden records that were right.
 """
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import batched, groupby
 from typing import Any
 
 from onewell.admin.faults import Fault, Faults, OnProgress, Verification
@@ -13,15 +14,16 @@ from onewell.admin.installation import Installation, StoredItem
 from onewell.admin.partition_checks import PartitionChecks
 from onewell.core.errors import Unavailable
 from onewell.core.external_sort import ExternalSorter
-from onewell.core.json import batched
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import ENTRY, MatchIndex
+from onewell.mastering.match_index import ENTRY
+from onewell.records.head import decode_head
 from onewell.records.kind_index import kind_keys
-from onewell.records.repository import OTHERS_WORDS, RECORD, Head
-from onewell.records.word_index import WordIndex, word_keys, words_of
-from onewell.storage.codec import check_format, decode
-from onewell.storage.context import IDS_PER_MESSAGE
-from onewell.storage.documents import MAIN, Documents
+from onewell.records.repository import RECORD
+from onewell.records.word_index import word_keys, words_of
+from onewell.storage.codec import check_body, decode
+from onewell.storage.context import Context
+from onewell.storage.documents import MAIN
+from onewell.storage.messages import IDS_PER_MESSAGE
 from onewell.storage.ports import Key
 
 
@@ -42,6 +44,7 @@ class _Round:
         self._strays: dict[str, list[str]] = {}
         """For each partition that has records, the ids that have a match entry and no record."""
         self._postings = ExternalSorter()
+        self._services = cache(lambda partition: installation.services(Context(installation.backend, partition)))
         self.records = 0
         self.faults = Faults()
 
@@ -59,10 +62,10 @@ class _Round:
                 PartitionChecks(self._installation, partition, self.faults, self._advance, self._mend).run(strays)
         return self
 
-    def _read(self, rows: list[StoredItem]) -> None:
+    def _read(self, rows: Sequence[StoredItem]) -> None:
         needed: list[Key] = []
         for row in rows:
-            check_format("stored data", (body := row.body or b"\0")[0])
+            check_body(body := row.body or b"")
             try:
                 keys = self._index_keys(row, decode(body, self._installation.backend.files.get))
                 needed += [(f"{row.partition}|{name}", member) for name, member in keys]
@@ -77,23 +80,25 @@ class _Round:
 
     def _index_keys(self, row: StoredItem, value: Any) -> Iterable[Key]:
         if row.name.startswith(ENTRY):
-            entries = MatchIndex(Documents(self._installation.backend, row.partition), row.partition)
+            entries = self._services(row.partition).match_index
             return entries.index_keys(row.name.removeprefix(ENTRY), MatchEntry(row.revision, *value))
         if not (row.name.startswith(RECORD) and row.key[1] == MAIN):
             return ()
         self._strays.setdefault(row.partition, [])
         self.records += 1
-        head = Head(row.revision, *value)
-        for word in words_of(head.record) if not head.deleted and OTHERS_WORDS not in head.note else ():
+        head = decode_head(row.revision, value)
+        for word in words_of(head.record) if not head.deleted and head.has_own_words else ():
             self._postings.add((row.partition, f"{word}|"), (word, head.record["id"]))
         return kind_keys(head.record)
 
     def _check_words(self) -> None:
         for partition, entries in groupby(self._postings, lambda entry: entry[0][0]):
-            documents = Documents(self._installation.backend, partition)
-            for postings in batched(WordIndex(documents).lacking(posting for _, posting in entries), IDS_PER_MESSAGE):
+            services = self._services(partition)
+            for postings in batched(
+                services.records.word_index.lacking(posting for _, posting in entries), IDS_PER_MESSAGE
+            ):
                 if self.faults.add(Fault.index, map(" ".join, postings)) and self._mend:
-                    documents.index(word_keys(postings))
+                    services.context.documents.index(word_keys(postings))
 
     def _note_strays(self, entries: list[StoredItem]) -> None:
         heads = {(f"{row.partition}|{RECORD}{row.name.removeprefix(ENTRY)}", MAIN): row for row in entries}

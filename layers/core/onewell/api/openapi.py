@@ -2,28 +2,15 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, TypedDict
 
 from pydantic import TypeAdapter
 
-from onewell.api.datasets import routes
-from onewell.api.routes import apply, console, loads, mapping, mastering, search, service, status, storage, wells
-from onewell.api.routing import Route
+from onewell.api.routing import Call, Route, Routes
+from onewell.auth.principal import Role
 from onewell.core.json import Json
 
-ROUTES = (
-    storage.routes,
-    search.routes,
-    status.routes,
-    mapping.routes,
-    mastering.routes,
-    wells.routes,
-    loads.routes,
-    apply.routes,
-    *routes.GROUPS,
-    console.routes,
-    service.routes,
-)
+routes = Routes("Service", "")
 
 _TEXT = {"type": "string"}
 _ERROR = {
@@ -39,11 +26,40 @@ _CAUSE = {
 _DATASET_ERROR = {"type": "object", "required": ["error"], "properties": {"error": _CAUSE}}
 
 
+class OpenApiDocument(TypedDict):
+    openapi: str
+    info: dict[str, str]
+    security: list[dict[str, list[str]]]
+    paths: dict[str, Json]
+    components: dict[str, Json]
+
+
+@routes.add("GET", "/openapi.json", Role.viewer)
+def get_openapi(call: Call) -> OpenApiDocument:
+    """Read this document."""
+    return document()
+
+
+def all_routes() -> list[Route]:
+    """List the routes of every API. They are imported only now, as a Lambda function serves just some of them."""
+    from onewell.api.datasets.routes import GROUPS
+    from onewell.api.routes import apply, console, loads, mapping, mastering, search, status, storage, wells
+
+    modules = (storage, search, status, mapping, mastering, wells, loads, apply)
+    return [route for group in (*(each.routes for each in modules), *GROUPS, console.routes, routes) for route in group]
+
+
 @cache
-def document() -> Json:
-    listed = [route for group in ROUTES for route in group if not route.path.startswith("/api/data-mastering")]
-    bodies, shared = TypeAdapter.json_schemas(
-        [(route.handler.__name__, "validation", TypeAdapter(route.body)) for route in listed if route.body],
+def document() -> OpenApiDocument:
+    listed = [route for route in all_routes() if not route.path.startswith("/api/data-mastering")]
+    types = {
+        (route.handler.__name__, part): each
+        for route in listed
+        for part, each in (("request", route.body), ("reply", route.reply_type))
+        if each
+    }
+    schemas, shared = TypeAdapter.json_schemas(
+        [(key, "validation", TypeAdapter(each)) for key, each in types.items()],
         ref_template="#/components/schemas/{model}",
     )
     health = {
@@ -56,7 +72,7 @@ def document() -> Json:
     for route in listed:
         path = re.sub(r"<(\w+)>", r"{\1}", route.path) + route.suffix
         paths.setdefault(path, {})[route.method.lower()] = _operation(
-            route, bodies.get((route.handler.__name__, "validation"))
+            route, *(schemas.get(((route.handler.__name__, part), "validation")) for part in ("request", "reply"))
         )
     return {
         "openapi": "3.1.0",
@@ -70,14 +86,14 @@ def document() -> Json:
     }
 
 
-def _operation(route: Route, body: Any) -> Json:
+def _operation(route: Route, body: Any, reply: Any) -> Json:
     parameters = [
         *(_parameter(name, "path", required=True) for name in re.findall(r"<(\w+)>", route.path)),
         *(_parameter(name.rstrip("!"), "query", required=name.endswith("!")) for name in route.query.split()),
         _parameter(route.style.partition_header, "header", required=route.needs_partition),
         _parameter("correlation-id", "header", required=False),
     ]
-    result = {"description": "Done.", "content": {"application/json": {"schema": {"type": ["object", "array"]}}}}
+    result = {"description": "Done.", "content": {"application/json": {"schema": reply}}}
     responses = {str(code): {"description": "Done."} if code == 204 else result for code in route.answers}
     refusal = {
         "description": "A refusal. The message names the cause.",

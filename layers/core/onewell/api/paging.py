@@ -2,16 +2,25 @@
 
 import base64
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 import orjson
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.osdu.records import MAX_ID_BYTES
 
 _LOOKS_FOR_AN_ITEM = 5
 _MAX_PAGE_BYTES = 4 * 1024 * 1024  # a Lambda reply holds 6 MB, with its quotes escaped
+
+
+class Page[T](TypedDict):
+    results: list[T]
+    cursor: str | None
+    """Give this back for the next page. Null on the last."""
+
+
+class Results[T](TypedDict):
+    results: list[T]
 
 
 def after(cursor: str) -> str:
@@ -25,12 +34,12 @@ def after(cursor: str) -> str:
     return place
 
 
-def page(items: Iterable[tuple[str, Any]], limit: int) -> Json:
+def page[T](items: Iterable[tuple[str, T | None]], limit: int) -> Page[T]:
     """The first items, each given after its place, and the cursor for the rest if there are more.
 
     None stands for an item that is passed over. So that a reply stays quick, a page may end short, or empty.
     """
-    taken: list[Any] = []
+    taken: list[T] = []
     size, last = 0, ""
     for seen, (place, item) in enumerate(items):
         size += len(orjson.dumps(item))

@@ -6,8 +6,10 @@ import re
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, reduce
+from operator import or_
+from types import NoneType
+from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 from urllib.parse import unquote
 
 import orjson
@@ -29,18 +31,24 @@ _CORRELATION_ID = re.compile(r"[!-~]{1,128}")
 _log = logging.getLogger(__name__)
 
 
-class Reply(NamedTuple):
+class Reply[T](NamedTuple):
+    """A response. A handler returns one to set the status or headers, and otherwise just its body."""
+
     status: int
-    body: Any = None
-    """JSON, or the text itself if `headers` has a Content-Type."""
+    body: T
     headers: Mapping[str, str] = {}
+    text: str | None = None
+    """The body as it is sent, if it has been serialised already or is not JSON."""
+
+
+NO_CONTENT = Reply(204, None)
 
 
 class ApiStyle(NamedTuple):
     """How an API names its partition and words a refusal."""
 
     partition_header: str
-    refusal: Callable[[OnewellError], Reply]
+    refusal: Callable[[OnewellError], Reply[Any]]
     aliases: Mapping[str, str] = {}
     """Other names of partitions."""
     default_partition: str | None = None
@@ -98,9 +106,6 @@ class Call:
         return value == "true"
 
 
-Handler = TypeVar("Handler", bound=Callable[[Call], Any])
-
-
 class Route(NamedTuple):
     tag: str
     method: str
@@ -116,12 +121,22 @@ class Route(NamedTuple):
     answers: tuple[int, ...] = (200,)
     suffix: str = ""
 
+    @property
+    def reply_type(self) -> Any:
+        """The type of a successful reply's body, from the handler's return annotation. None if it has no body."""
+        returned = get_type_hints(self.handler, include_extras=True)["return"]
+        members = get_args(returned) if get_origin(returned) is Union else [returned]
+        bodies = [get_args(each)[0] if get_origin(each) is Reply else each for each in members]
+        return reduce(or_, filled) if (filled := [each for each in bodies if each is not NoneType]) else None
+
 
 class Routes(list[Route]):
     def __init__(self, tag: str, *bases: str, needs_partition: bool = False, style: ApiStyle = OSDU) -> None:
         self._tag, self._bases, self._shared = tag, bases, (needs_partition, style)
 
-    def add(self, method: str, path: str, role: Role, **described: Any) -> Callable[[Handler], Handler]:
+    def add[Handler: Callable[[Call], Any]](
+        self, method: str, path: str, role: Role, **described: Any
+    ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             for base in self._bases:
                 self.append(Route(self._tag, method, base + path, role, handler, *self._shared, **described))
@@ -153,7 +168,7 @@ class Api:
         if not methods or self._resolver.current_event.http_method in methods:
             return respond(self.style(path).refusal(NotFound("there is no such route")))
         allowed = ", ".join(sorted(methods))
-        status, body, headers = self.style(path).refusal(WrongMethod(f"this path takes {allowed}"))
+        status, body, headers, _ = self.style(path).refusal(WrongMethod(f"this path takes {allowed}"))
         return respond(Reply(status, body, {**headers, "Allow": allowed}))
 
     def __call__(self, event: Json) -> Json:
@@ -198,14 +213,15 @@ def correlation_id(event: Json) -> str:
     return given if _CORRELATION_ID.fullmatch(given) else str(uuid.uuid4())
 
 
-def respond(reply: Reply) -> Response[str]:
-    status, body, headers = reply
-    text = body if "Content-Type" in headers else "" if body is None else orjson.dumps(body).decode()
+def respond(reply: Reply[Any]) -> Response[str]:
+    status, body, headers, text = reply
+    if text is None:
+        text = "" if body is None else orjson.dumps(body).decode()
     usual = {"Content-Type": "application/json", "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
     return Response(status, body=text, headers={**usual, **headers})
 
 
-def as_gateway_response(reply: Reply) -> Json:
+def as_gateway_response(reply: Reply[Any]) -> Json:
     """For a reply that is made outside the routes."""
     response = respond(reply)
     headers = {name: [value] for name, value in response.headers.items()}

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from onewell.api.authorizer import authorize
-from onewell.api.openapi import ROUTES
+from onewell.api.openapi import all_routes
 from onewell.api.routes import console
 from onewell.api.routing import Api, Reply, as_gateway_response, correlation_id
 from onewell.core.errors import OnewellError
@@ -24,7 +24,7 @@ class Gateway:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._api = Api(backend, *ROUTES)
+        self._api = Api(backend, all_routes())
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         is_too_large = int(environ.get("CONTENT_LENGTH") or 0) > _MAX_BODY_BYTES

@@ -6,6 +6,7 @@ from enum import IntEnum
 from onewell.core.errors import Forbidden
 from onewell.core.json import Json
 from onewell.osdu.acl import admin_group
+from onewell.osdu.types import Acl
 
 
 class Role(IntEnum):
@@ -51,11 +52,11 @@ class Principal:
     def reads_everything(self, partition: str) -> bool:
         return self.role is Role.admin or admin_group(partition) in self.groups
 
-    def may_read(self, acl: Json, partition: str) -> bool:
+    def may_read(self, acl: Acl, partition: str) -> bool:
         groups = (*acl["viewers"], *acl["owners"])
         return self.reads_everything(partition) or any(group.lower() in self.groups for group in groups)
 
-    def owns(self, acl: Json, partition: str) -> bool:
+    def owns(self, acl: Acl, partition: str) -> bool:
         owners = {group.lower() for group in acl["owners"]}
         as_admin = self.role is Role.admin and admin_group(partition) in owners
         return self.has_store_access or as_admin or not owners.isdisjoint(self.groups)

@@ -20,9 +20,7 @@ from onewell.cli.worker_pool import WorkerPool
 from onewell.core.errors import Invalid, NotFound, OnewellError
 from onewell.core.json import Json
 from onewell.core.memory import collect_garbage_rarely
-from onewell.ingest.loads import Loads
 from onewell.osdu.acl import DEFAULT_PARTITION, parse_partition
-from onewell.reporting.export import golden_by_id
 from onewell.services import Services
 from onewell.storage.context import Context
 from onewell.worker import consume
@@ -121,10 +119,10 @@ class LocalClient(Client):
 
     def send(self, files: Sequence[tuple[Path, str | None]], options: Json, advance: Callable[[int], None]) -> str:
         self.embedded.files.expire("loads")
-        return Loads(self.services, self.caller).from_paths(files, options, advance)
+        return self.services.loads(self.caller).from_paths(files, options, advance)
 
     def load(self, id: str) -> Json:
-        return Loads(self.services, self.caller).progress(id)
+        return self.services.loads(self.caller).progress(id)
 
     def fetch(self, load: Json, what: str, to: Path | None) -> str:
         path = self.embedded.files.root / load[f"{what}File"]
@@ -132,7 +130,7 @@ class LocalClient(Client):
 
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
         """Streams, where the API would cut pages."""
-        return (item for _, item in golden_by_id(self.services, self.caller, entity, as_crosswalk=as_crosswalk) if item)
+        return self.services.exporter(self.caller).golden_records(entity, as_crosswalk=as_crosswalk)
 
     def _request(self, method: str, path: str, body: Any, query: dict[str, str]) -> tuple[int, Any]:
         event = {
@@ -148,10 +146,10 @@ class LocalClient(Client):
 
     @cached_property
     def _api(self) -> Callable[[Json], Json]:
-        from onewell.api.openapi import ROUTES
+        from onewell.api.openapi import all_routes
         from onewell.api.routing import Api  # A load does without Powertools.
 
-        return Api(self.embedded.backend, *ROUTES)
+        return Api(self.embedded.backend, all_routes())
 
     def close(self) -> None:
         self.helpers.close()

@@ -5,9 +5,8 @@ import marshal
 import tempfile
 from collections.abc import Iterator
 from compression import zstd
+from itertools import batched
 from typing import Any, Self
-
-from onewell.core.json import batched
 
 _RUN_BYTES = 48 * 1024 * 1024
 _BYTES_FOR_AN_ENTRY = 200  # what Python spends around the value

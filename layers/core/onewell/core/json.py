@@ -3,18 +3,16 @@
 import hashlib
 import json
 import math
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
 from onewell.core.errors import Invalid
 
 Json = dict[str, Any]
-T = TypeVar("T")
 
 MAX_NESTING = 64
 
@@ -110,9 +108,3 @@ def digest(value: Any) -> str:
 
 def clone(value: Any) -> Any:
     return orjson.loads(orjson.dumps(value)) if is_container(value) else value
-
-
-def batched[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -1,12 +1,12 @@
 """Narrows a record to some of its paths."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from onewell.core.json import Json
 
 
-def keep_only(record: Json, paths: Iterable[str]) -> Json:
+def keep_only(record: Mapping[str, Any], paths: Iterable[str]) -> Json:
     kept: Json = _kept(record, [tuple(path.split(".")) for path in paths]) or {}
     return kept
 

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
+from onewell.core.retry import attempts
 from onewell.core.validation import errors_at
 from onewell.datasets.definitions.configuration import DEFINITIONS, Configuration, kind_of
 from onewell.datasets.definitions.draft import ConfigurationDraft, Staged
 from onewell.datasets.deliveries import timers
 from onewell.datasets.ids import stamp
 from onewell.datasets.scheduling.monitor import Monitor
-from onewell.storage.context import Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import Change, Put
 from onewell.storage.settings import Settings
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import batched
 from typing import Any, NamedTuple
 
 from onewell.auth.principal import Principal
 from onewell.core.errors import NotFound
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
+from onewell.core.retry import attempts
 from onewell.ingest.options import Options
-from onewell.storage.context import Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Change, Put
+from onewell.storage.events import Event
+from onewell.storage.messages import FinishLoad, Message, SendParts
 
 KEEP_SECONDS = 30 * 24 * 3600
 LISTING = "loads"
 
 _COUNT, _ERROR = "count", "error"
 _UNPLANNED = {"pending": 1, "rows": 0, "rowsDone": 0}
-_QUEUES = {"survey": "sync", "slice": "sync", "part": "jobs"}
 _END_OF_TIME = 10**17  # microseconds
 
 
@@ -71,19 +74,19 @@ class LoadStore:
             raise NotFound(f"there is no load {self.id}")
         return stored.revision, Load(**stored.value)
 
-    def save(self, load: Load, revision: int, then: str | None = None) -> bool:
+    def save(self, load: Load, revision: int, then: Message | None = None) -> bool:
         """False if someone else has saved it since that revision. `then` is the step to set off."""
         if revision == 0:
             self._documents.index([(LISTING, load.place)], KEEP_SECONDS)
-        return self._documents.put(self._put(MAIN, load._asdict(), revision, self.message(then) if then else None))
+        return self._documents.put(self._put(MAIN, load._asdict(), revision, self._event(then) if then else None))
 
-    def message(self, step: str, **more: Any) -> Json:
-        addressed = {"queue": _QUEUES.get(step, "planning"), "load": self.id, "step": step, **more}
-        return {**self._context.stamped(addressed), "correlationId": self.id}
+    def _event(self, message: Message) -> Event:
+        """A load's messages all have its id as their correlation id."""
+        return {**self._context.message_event(message), "correlationId": self.id}
 
     def enter_plan(self, name: str, plan: Json, rows: int = 0) -> None:
         """A plan has a number of `parts`, for each of which a message is then sent."""
-        put = self._put(name, plan, 0, self.message("spread", plan=name), "|plans")
+        put = self._put(name, plan, 0, self._event(SendParts(self.id, name)), "|plans")
         self._enter(put, plan["parts"], rows=rows)
 
     def enter_part(self, name: str, result: Json, rows: int) -> None:
@@ -146,11 +149,11 @@ class LoadStore:
             revision, count = self._documents.get(self._name, _COUNT) or (0, _UNPLANNED)
             count = {name: number + progress.get(name, 0) for name, number in count.items()}
             count["pending"] = max(count["pending"] - 1, 0) + follow
-            then = None if count["pending"] else self.message("finish")
+            then = None if count["pending"] else self._event(FinishLoad(self.id))
             if self._documents.put(step, self._put(_COUNT, count, revision, then)):
                 return
 
-    def _put(self, part: str, value: Any, revision: int | None, event: Json | None, space: str = "") -> Put:
+    def _put(self, part: str, value: Any, revision: int | None, event: Event | None, space: str = "") -> Put:
         return Put(self._name + space, part, value, revision, event, KEEP_SECONDS)
 
 

@@ -16,16 +16,17 @@ from onewell.ingest.partitioner import Partitioner
 from onewell.ingest.readers.table import MAX_BYTES, too_large
 from onewell.ingest.scanner import Scanner
 from onewell.osdu.acl import DEFAULT_PARTITION, parse_partition
-from onewell.services import Services
+from onewell.sources.store import SourceStore
 from onewell.storage.context import Context
+from onewell.storage.messages import ReadFiles
 from onewell.storage.ports import Backend
 
 _ID = re.compile(r"[0-9a-f-]{36}")
 
 
 class Loads:
-    def __init__(self, services: Services, caller: Principal) -> None:
-        self._services, self._context, self._caller = services, services.context, caller
+    def __init__(self, context: Context, sources: SourceStore, caller: Principal) -> None:
+        self._context, self._sources, self._caller = context, sources, caller
 
     def prepare(self, document: Any) -> Json:
         """A load that waits for its files, with the links to send them to."""
@@ -44,7 +45,9 @@ class Loads:
         Options.parse(options).checked()
         load_store, revision, load = self._own(id)
         started = load_store.new(self._caller, load.files, options)._replace(place=load.place)
-        if load.state not in ("waiting", "checked") or not load_store.save(started, revision, then="read"):
+        if load.state not in ("waiting", "checked") or not load_store.save(
+            started, revision, then=ReadFiles(load_store.id)
+        ):
             raise Conflict("the load has been started already")
         return self.progress(id)
 
@@ -57,7 +60,7 @@ class Loads:
         load_store = LoadStore(self._context, str(uuid.uuid4()))
         load = load_store.new(self._caller, [file.model_dump() for file in described], options)
         with Partitioner() as partitioner:
-            scanner = Scanner(self._services, load, partitioner)
+            scanner = Scanner(self._sources, self._context.partition, load, partitioner)
             scanner.on_rows = on_rows
             for file, (path, _) in zip(load.files, files, strict=True):
                 scanner.file(file, lambda _, path=path: path)  # type: ignore[misc]
@@ -140,5 +143,5 @@ def start_dropped(backend: Backend, key: str, version: str | None, size: int, at
     load_store = LoadStore(Context(backend, partition), str(uuid.uuid5(uuid.NAMESPACE_URL, f"{key}?{version or at}")))
     load = load_store.new(Principal.operator(partition, "landing bucket"), [file], {})
     reports = f"reports/dropped/{key.encode()[:900].decode(errors='ignore')}/{at:%Y%m%dT%H%M%S.%fZ}"
-    load_store.save(load._replace(at=at.isoformat(), origin=origin, reports=reports), 0, then="read")
+    load_store.save(load._replace(at=at.isoformat(), origin=origin, reports=reports), 0, then=ReadFiles(load_store.id))
     return load_store.id

@@ -1,10 +1,11 @@
 """Loads one part: stores its rows, and takes what changed to the golden records."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
+from onewell.auth.principal import Principal
 from onewell.core.json import Json
 from onewell.ingest.load_store import Load, LoadStore, looks_for_missing
 from onewell.ingest.partitioner import read_part
@@ -12,40 +13,62 @@ from onewell.ingest.readers.table import Row
 from onewell.ingest.record_rows import store_records
 from onewell.ingest.well_list import list_key
 from onewell.ingest.well_rows import WellFile, folded
-from onewell.pipeline.stages import carry
-from onewell.services import Services
+from onewell.pipeline.stages import Stages
+from onewell.records.service import RecordService
 from onewell.sources.row_index import SHARE, index_rows, short_key
 from onewell.sources.row_store import IncomingRow, RowStore
 from onewell.sources.tally import Tally
+from onewell.storage.context import Context
+from onewell.storage.messages import LoadPart
 from onewell.wells.row_ids import RAW_KIND
 from onewell.wells.rows import WellRow
 
 
-def run_part(services: Services, load_store: LoadStore, load: Load, plan_name: str, number: int) -> None:
-    name = f"{plan_name}|{number:06}"
-    retry_key = f"{load_store.id}|{name}"
-    if load.state != "running" or load_store.has_part(name) or not (plan := load_store.plan(plan_name)):
-        # Another copy of the message has finished the part, but this one may have died after a write of its own.
-        if kinds := load_store.retried_records(name):
-            carry(services, kinds, retry_key=retry_key)
-        return
-    content = read_part(services.context.backend.files, plan, number)
-    is_first = load_store.begin_part(name)
-    part = _Part(services, load, is_retry=not is_first).take(content, plan)
-    if is_first and load_store.is_begun_again(name):  # What the other copy has stored looked unchanged to this one.
-        is_first, part = False, _Part(services, load, is_retry=True).take(content, plan)
-    if not is_first:
-        load_store.note_retry(name, part.to_carry)
-    carry(services, part.to_carry, part.records, retry_key=retry_key)
-    tallies = [[file, tally.packed()] for file, tally in part.tallies.items()]
-    load_store.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
+class PartLoader:
+    def __init__(
+        self,
+        context: Context,
+        stages: Stages,
+        row_store: Callable[[], RowStore],
+        storage: Callable[[Principal], RecordService],
+    ) -> None:
+        self._context, self._stages = context, stages
+        self._new_part = partial(_Part, context, row_store, storage)
+
+    def load(self, message: LoadPart) -> None:
+        load_store = LoadStore(self._context, message.load)
+        load, name = load_store.read()[1], f"{message.plan}|{message.number:06}"
+        retry_key = f"{load_store.id}|{name}"
+        if load.state != "running" or load_store.has_part(name) or not (plan := load_store.plan(message.plan)):
+            # Another copy of the message has finished the part, but this one may have died after a write of its own.
+            if kinds := load_store.retried_records(name):
+                self._stages.run(kinds, retry_key=retry_key)
+            return
+        content = read_part(self._context.backend.files, plan, message.number)
+        is_first = load_store.begin_part(name)
+        part = self._new_part(load, is_retry=not is_first).take(content, plan)
+        if is_first and load_store.is_begun_again(name):  # What the other copy has stored looked unchanged to this one.
+            is_first, part = False, self._new_part(load, is_retry=True).take(content, plan)
+        if not is_first:
+            load_store.note_retry(name, part.to_carry)
+        self._stages.run(part.to_carry, part.records, retry_key=retry_key)
+        tallies = [[file, tally.packed()] for file, tally in part.tallies.items()]
+        load_store.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
 
 
 class _Part:
-    def __init__(self, services: Services, load: Load, *, is_retry: bool) -> None:
+    def __init__(
+        self,
+        context: Context,
+        row_store: Callable[[], RowStore],
+        storage: Callable[[Principal], RecordService],
+        load: Load,
+        *,
+        is_retry: bool,
+    ) -> None:
         """To a retry, what an earlier try stored looks unchanged, though it may not have been mastered."""
-        self._context, self._load, self._is_retry = services.context, load, is_retry
-        self._writer = RowStore(services.context)
+        self._context, self._load, self._is_retry = context, load, is_retry
+        self._writer, self._storage = row_store(), storage
         self.tallies: dict[int, Tally] = defaultdict(Tally)
         self.to_carry: dict[str, str] = {}
         self.records: list[str] = []
@@ -71,8 +94,7 @@ class _Part:
                 records.append((Row(*fields), self.tallies[file]))
             elif offer := files[file].offer(Row(*fields)):
                 (listed if files[file].is_list else offers).append(offer)
-        storage = Services(replace(self._context, user=self._load.caller.email)).storage(self._load.caller)
-        saved = store_records(records, storage, self._context.partition)
+        saved = store_records(records, self._storage(self._load.caller), self._context.partition) if records else {}
         self.to_carry.update((id, head.record["kind"]) for id, (head, changed) in saved.items() if self._due(changed))
         self.records = list(saved)
         ids = self._write([*offers, *folded(listed, sources)])

@@ -6,7 +6,6 @@ well had better, whatever their files, as its golden record is then written once
 
 import re
 import secrets
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -18,8 +17,8 @@ from onewell.core.external_sort import ExternalSorter
 from onewell.core.json import Json
 from onewell.ingest.load_store import LoadStore
 from onewell.ingest.readers.table import Row
-from onewell.storage.codec import FORMAT_VERSION, check_format
-from onewell.storage.context import IDS_PER_MESSAGE
+from onewell.storage.codec import decode_part, encode_part
+from onewell.storage.messages import IDS_PER_MESSAGE
 from onewell.storage.ports import FileStore
 
 MAX_REPEATS = 10_000
@@ -89,12 +88,11 @@ def save_parts(files: FileStore, load_store: LoadStore, parts: Iterable[bytes]) 
     """A planner that is retried may cut differently, so each try has a folder of its own."""
     folder, count = f"{load_store.scratch}/{secrets.token_hex(4)}", 0
     for count, part in enumerate(parts, 1):
-        files.put(f"{folder}/{count - 1}", bytes([FORMAT_VERSION]) + zlib.compress(part, 1))
+        files.put(f"{folder}/{count - 1}", encode_part(part))
     return {"folder": folder, "parts": count}
 
 
 def read_part(files: FileStore, plan: Json, number: int) -> Json:
     stored = files.get(f"{plan['folder']}/{number}")
-    check_format("the load", stored[0])
-    part: Json = orjson.loads(zlib.decompress(stored[1:]))
+    part: Json = decode_part(stored)
     return part

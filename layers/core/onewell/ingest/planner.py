@@ -4,55 +4,40 @@ from functools import partial
 from pathlib import Path
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
-from onewell.ingest import share_sync
 from onewell.ingest.load_store import Load, LoadStore
 from onewell.ingest.loads import enter_files, upload_name
-from onewell.ingest.part_loader import run_part
 from onewell.ingest.partitioner import Partitioner
-from onewell.ingest.report import finish
 from onewell.ingest.scanner import Scanner
-from onewell.services import Services
+from onewell.sources.store import SourceStore
+from onewell.storage.context import Context
+from onewell.storage.messages import LoadPart, ReadFiles, ReadShareSlice, SendParts
 from onewell.storage.ports import Backend
 
 
-def handle(services: Services, message: Json) -> None:
-    load_store = LoadStore(services.context, message["load"])
-    revision, load = load_store.read()
-    if load.state != "running" and message["step"] != "part":
-        if load.state == "done" and message["step"] == "finish":
-            load_store.tidy()
-        return
-    match message["step"]:
-        case "read":
-            _read_files(services, load_store, revision, load)
-        case "spread":
-            step = "slice" if message["plan"] == "slices" else "part"
-            numbers = range((load_store.plan(message["plan"]) or {})["parts"])
-            messages = [load_store.message(step, plan=message["plan"], number=number) for number in numbers]
-            services.context.send("sync" if step == "slice" else "jobs", messages)
-        case "part":
-            run_part(services, load_store, load, message["plan"], message["number"])
-        case "finish":
-            finish(services, load_store, revision, load)
-        case step:
-            try:
-                if step == "survey":
-                    share_sync.survey(services, load_store, revision, load)
-                else:
-                    share_sync.read_slice(services, load_store, load, message["number"])
-            except Invalid as error:
-                load_store.fail(str(error))
+class LoadPlanner:
+    def __init__(self, context: Context, sources: SourceStore) -> None:
+        self._context, self._sources = context, sources
 
+    def read_files(self, message: ReadFiles) -> None:
+        load_store = LoadStore(self._context, message.load)
+        revision, load = load_store.read()
+        if load.state != "running" or load_store.plans():
+            return
+        with Partitioner() as partitioner:
+            scanner = Scanner(self._sources, self._context.partition, load, partitioner)
+            for number, file in enumerate(load.files):
+                scanner.file(file, partial(_fetch, self._context.backend, load, upload_name(load_store, number)))
+            enter_files(self._context, load_store, revision, load, partitioner)
 
-def _read_files(services: Services, load_store: LoadStore, revision: int, load: Load) -> None:
-    if load_store.plans():
-        return
-    with Partitioner() as partitioner:
-        scanner = Scanner(services, load, partitioner)
-        for number, file in enumerate(load.files):
-            scanner.file(file, partial(_fetch, services.context.backend, load, upload_name(load_store, number)))
-        enter_files(services.context, load_store, revision, load, partitioner)
+    def send_parts(self, message: SendParts) -> None:
+        load_store = LoadStore(self._context, message.load)
+        if load_store.read()[1].state == "running":
+            part = ReadShareSlice if message.plan == "slices" else LoadPart
+            numbers = range((load_store.plan(message.plan) or {})["parts"])
+            self._context.send(part(message.load, message.plan, number) for number in numbers)
+
+    def fail(self, load_id: str, error: str) -> None:
+        LoadStore(self._context, load_id).fail(error)
 
 
 def _fetch(backend: Backend, load: Load, upload: str, to: Path) -> Path:

@@ -7,6 +7,7 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json, digest, parse_json
 from onewell.ingest.readers.table import Row
 from onewell.osdu.records import parse_record
+from onewell.osdu.types import RecordContent
 from onewell.records.repository import Saved
 from onewell.records.service import RecordService
 from onewell.sources.tally import Rejected, Tally
@@ -14,7 +15,7 @@ from onewell.sources.tally import Rejected, Tally
 
 def store_records(rows: Iterable[tuple[Row, Tally]], storage: RecordService, partition: str) -> dict[str, Saved]:
     """Of records with one id, the last stands."""
-    given: dict[str, list[tuple[Json, Row, Tally]]] = {}
+    given: dict[str, list[tuple[RecordContent, Row, Tally]]] = {}
     for row, tally in rows:
         try:
             if row.fault:

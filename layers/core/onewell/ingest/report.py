@@ -1,7 +1,8 @@
 """What follows a load's last part: the search for missing rows, the report, and the word to monitoring."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -9,44 +10,56 @@ import orjson
 
 from onewell.core.csv_files import write_report_csv
 from onewell.core.external_sort import ExternalSorter
-from onewell.core.json import Json, batched, digest
-from onewell.datasets.well_loads import report_well_load
+from onewell.core.json import Json, digest
 from onewell.ingest.load_store import Load, LoadStore, looks_for_missing
 from onewell.ingest.partitioner import save_parts
-from onewell.services import Services
+from onewell.records.statuses import StatusLog
 from onewell.sources.entities import UNMASTERED
 from onewell.sources.row_index import SHARE, missing_ids
 from onewell.sources.tally import REJECT_COLUMNS, Tally
 from onewell.sources.watermark import Watermark
-from onewell.storage.context import IDS_PER_MESSAGE
+from onewell.storage.context import Context
+from onewell.storage.messages import IDS_PER_MESSAGE, FinishLoad
 
 _MISSING = "missing"
 _MOST_NOTES = 100
 
 
-def finish(services: Services, load_store: LoadStore, revision: int, load: Load) -> None:
-    plans = load_store.plans()
-    if load_store.count()["pending"]:
-        return
-    with ExternalSorter() as rejects, ExternalSorter() as keys, ExternalSorter() as vanished:
-        finisher = _Finisher(services, load_store, load, plans.values())
-        finisher.gather(rejects, keys, vanished)
-        if load_store.read()[0] != revision:  # Another finisher has begun to tidy away what this one gathered.
+class LoadFinisher:
+    def __init__(self, context: Context, statuses: StatusLog, report_delivery: Callable[..., None]) -> None:
+        self._context, self._statuses, self._report_delivery = context, statuses, report_delivery
+
+    def finish(self, message: FinishLoad) -> None:
+        load_store = LoadStore(self._context, message.load)
+        revision, load = load_store.read()
+        if load.state == "done":
+            load_store.tidy()
+        if load.state != "running":
             return
-        replaceable = finisher.replaceable()
-        if replaceable and _MISSING not in plans:
-            parts = finisher.missing_parts(replaceable, keys)
-            load_store.enter_plan(_MISSING, save_parts(services.context.backend.files, load_store, parts))
+        plans = load_store.plans()
+        if load_store.count()["pending"]:
             return
-        result = finisher.report(rejects, vanished)
-    finisher.tell_monitoring()
-    if load_store.save(load._replace(state="done", result=result), revision):
-        load_store.tidy()
+        with ExternalSorter() as rejects, ExternalSorter() as keys, ExternalSorter() as vanished:
+            finisher = _Finisher(self._context, self._statuses, load_store, load, plans.values())
+            finisher.gather(rejects, keys, vanished)
+            if load_store.read()[0] != revision:  # Another finisher has begun to tidy away what this one gathered.
+                return
+            replaceable = finisher.replaceable()
+            if replaceable and _MISSING not in plans:
+                parts = finisher.missing_parts(replaceable, keys)
+                load_store.enter_plan(_MISSING, save_parts(self._context.backend.files, load_store, parts))
+                return
+            result = finisher.report(rejects, vanished)
+        finisher.tell_monitoring(self._report_delivery)
+        if load_store.save(load._replace(state="done", result=result), revision):
+            load_store.tidy()
 
 
 class _Finisher:
-    def __init__(self, services: Services, load_store: LoadStore, load: Load, plans: Iterable[Json]) -> None:
-        self._services, self._context, self._load_store, self._load = services, services.context, load_store, load
+    def __init__(
+        self, context: Context, statuses: StatusLog, load_store: LoadStore, load: Load, plans: Iterable[Json]
+    ) -> None:
+        self._context, self._statuses, self._load_store, self._load = context, statuses, load_store, load
         # Each slice of a share has a plan of its own, for the one file that the share counts as.
         slices = [plan["readings"] for plan in plans if "readings" in plan]
         self._readings = [_joined(readings) for readings in zip(*slices, strict=True)]
@@ -109,7 +122,7 @@ class _Finisher:
         self._context.backend.files.put(f"{self._load.reports}/report.json", text)
         return result
 
-    def tell_monitoring(self) -> None:
+    def tell_monitoring(self, report_delivery: Callable[..., None]) -> None:
         total, contents = Tally(), dict[str, list[str]]()
         for file, reading in enumerate(self._readings):
             if "layout" in reading and not self._is_refused(file):
@@ -135,15 +148,14 @@ class _Finisher:
             accepted, rejected = (total.changed if is_partial else total.accepted)[source], total.rejected[source]
             no_news = bool(is_partial and not accepted and not rejected)
             id = self._load.id if share else f"files-{digest([sorted(contents[source]), accepted])[:16]}"
-            load = (self._context, source, id, self._load.started)
-            report_well_load(*load, accepted=accepted, rejected=rejected, no_news=no_news)
+            report_delivery(source, id, self._load.started, accepted=accepted, rejected=rejected, no_news=no_news)
 
     def _is_refused(self, file: int) -> bool:
         return "refused" in self._readings[file]["shown"]
 
     def _notes(self) -> list[Json]:
         notes: dict[tuple[str, str], Json] = {}
-        for note in self._services.statuses.troubles():
+        for note in self._statuses.troubles():
             if note["status"] != "SKIPPED" or not any(part in note["example"] for part in UNMASTERED):
                 message = "Held for review" if note["message"].startswith("Held for review") else note["message"]
                 alike = notes.setdefault((note["status"], message), {**note, "message": message, "records": 0})

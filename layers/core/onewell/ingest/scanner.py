@@ -17,7 +17,7 @@ from onewell.ingest.partitioner import Partitioner
 from onewell.ingest.readers.table import MAX_BYTES, MAX_ROWS, ReadOptions, Records, Row, Table, too_large, too_many_rows
 from onewell.ingest.row_parser import FormatDetector, present
 from onewell.ingest.well_list import RowIds, source_name_for
-from onewell.services import Services
+from onewell.sources.store import SourceStore
 from onewell.wells.layout import Layout, check_target, familiarity, recognise
 from onewell.wells.source_document import MAX_KEY_LENGTH, Source
 
@@ -28,9 +28,10 @@ Opener = Callable[[ReadOptions], Table | Records]
 
 
 class Scanner:
-    def __init__(self, services: Services, load: Load, partitioner: Partitioner) -> None:
-        self._services, self._load, self._options, self._partitioner = services, load, load.chosen, partitioner
-        self._sources = services.sources.current()
+    def __init__(self, sources: SourceStore, partition: str, load: Load, partitioner: Partitioner) -> None:
+        self._source_store, self._partition = sources, partition
+        self._load, self._options, self._partitioner = load, load.chosen, partitioner
+        self._sources = sources.current()
         self.on_rows: Callable[[int], None] = lambda count: None
         """Is told, now and then, how many more rows have been read."""
 
@@ -123,12 +124,12 @@ class Scanner:
             )
 
     def _claim(self, survey: _TableScan, *, made: bool) -> None:
-        caller, partition = self._load.caller, self._services.context.partition
+        caller, partition = self._load.caller, self._partition
         for name in sorted(survey.sources):
             if caller.role < Role.admin and not caller.owns(self._sources[name].acl, partition):
                 raise Invalid("", f"the caller is in no group that owns the source {name!r}")
         for name in survey.sources:
-            self._services.sources.claim(name, survey.fingerprint, made=made, only_ask=self._options.dry_run)
+            self._source_store.claim(name, survey.fingerprint, made=made, only_ask=self._options.dry_run)
 
 
 class _TableScan:

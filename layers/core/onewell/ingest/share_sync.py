@@ -4,6 +4,7 @@ Runs may overlap. Each starts from a watermark that only finished runs have move
 """
 
 import uuid
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from onewell.auth.principal import Principal
@@ -12,10 +13,11 @@ from onewell.ingest.load_store import Load, LoadStore
 from onewell.ingest.partitioner import Partitioner
 from onewell.ingest.readers.table import Table, typed_rows
 from onewell.ingest.scanner import Scanner
-from onewell.services import Services
+from onewell.sources.store import SourceStore
 from onewell.sources.watermark import Watermark
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
+from onewell.storage.messages import PlanShareRead, ReadShareSlice
 from onewell.storage.ports import Backend, Share, Since
 
 SLICE_ROWS = 250_000
@@ -27,7 +29,11 @@ _PATIENCE = timedelta(hours=6)
 def start_sync(context: Context, caller: Principal, *, full: bool, id: str | None = None) -> str:
     """With the id of an earlier run, nothing happens."""
     load_store = LoadStore(context, id or str(uuid.uuid4()))
-    load_store.save(load_store.new(caller, [], {})._replace(origin={"share": "", "full": full}), 0, then="survey")
+    load_store.save(
+        load_store.new(caller, [], {})._replace(origin={"share": "", "full": full}),
+        0,
+        then=PlanShareRead(load_store.id),
+    )
     context.documents.put(Put(_LATEST, MAIN, load_store.id, keep_seconds=int(_PATIENCE.total_seconds())))
     return load_store.id
 
@@ -42,29 +48,51 @@ def start_scheduled(backend: Backend, scheduled: str) -> None:
         start_sync(context, Principal.operator(share.partition), full=False, id=id)
 
 
-def survey(services: Services, load_store: LoadStore, revision: int, load: Load) -> None:
-    assert load.share
-    share = _share(services.context)
-    if not load.share["share"]:
-        watermark = None if load.share["full"] else Watermark(services.context, share.name).read()
-        since = watermark and (watermark - share.lookback).isoformat()
-        load_store.save(load._replace(origin={"share": share.name, "full": not since, "since": since}), revision)
-    slices = max(1, -(-share.count(_since(services, load_store.read()[1])) // SLICE_ROWS))
-    load_store.enter_plan("slices", {"parts": slices})
+class ShareSync:
+    def __init__(self, context: Context, sources: SourceStore) -> None:
+        self._context, self._sources = context, sources
 
+    def plan(self, message: PlanShareRead) -> None:
+        self._while_running(message.load, self._plan)
 
-def read_slice(services: Services, load_store: LoadStore, load: Load, number: int) -> None:
-    name = f"slice-{number:04}"
-    if load_store.plan(name) or not (plan := load_store.plan("slices")):
-        return
-    share = _share(services.context)
-    if load.share and share.name != load.share["share"]:
-        raise Invalid("", "another view was configured while this one was being read")
-    with Partitioner() as partitioner:
-        with share.read(_since(services, load), number, plan["parts"]) as (header, rows):
-            table = Table(header, lambda: typed_rows(rows))
-            Scanner(services, load, partitioner).read(share.name, lambda _: table, None, "share")
-        load_store.enter_plan(name, partitioner.plan(services.context.backend.files, load_store), partitioner.rows())
+    def read_slice(self, message: ReadShareSlice) -> None:
+        self._while_running(
+            message.load, lambda load_store, _, load: self._read_slice(load_store, load, message.number)
+        )
+
+    def _while_running(self, id: str, step: Callable[[LoadStore, int, Load], None]) -> None:
+        """Do a step of a load that is still running. Wrong settings fail the load, and are not retried."""
+        load_store = LoadStore(self._context, id)
+        revision, load = load_store.read()
+        try:
+            if load.state == "running":
+                step(load_store, revision, load)
+        except Invalid as error:
+            load_store.fail(str(error))
+
+    def _plan(self, load_store: LoadStore, revision: int, load: Load) -> None:
+        assert load.share
+        share = _share(self._context)
+        if not load.share["share"]:
+            watermark = None if load.share["full"] else Watermark(self._context, share.name).read()
+            since = watermark and (watermark - share.lookback).isoformat()
+            load_store.save(load._replace(origin={"share": share.name, "full": not since, "since": since}), revision)
+        slices = max(1, -(-share.count(_since(self._sources, load_store.read()[1])) // SLICE_ROWS))
+        load_store.enter_plan("slices", {"parts": slices})
+
+    def _read_slice(self, load_store: LoadStore, load: Load, number: int) -> None:
+        name = f"slice-{number:04}"
+        if load_store.plan(name) or not (plan := load_store.plan("slices")):
+            return
+        share = _share(self._context)
+        if load.share and share.name != load.share["share"]:
+            raise Invalid("", "another view was configured while this one was being read")
+        with Partitioner() as partitioner:
+            with share.read(_since(self._sources, load), number, plan["parts"]) as (header, rows):
+                table = Table(header, lambda: typed_rows(rows))
+                scanner = Scanner(self._sources, self._context.partition, load, partitioner)
+                scanner.read(share.name, lambda _: table, None, "share")
+            load_store.enter_plan(name, partitioner.plan(self._context.backend.files, load_store), partitioner.rows())
 
 
 def _share(context: Context) -> Share:
@@ -74,10 +102,10 @@ def _share(context: Context) -> Share:
     return share
 
 
-def _since(services: Services, load: Load) -> Since | None:
+def _since(source_store: SourceStore, load: Load) -> Since | None:
     if not load.share or not load.share["since"]:
         return None
-    sources = services.sources.current()
+    sources = source_store.current()
     zones = [sources[document["source"]].zone for document in sources.documents.values()]
     return Since(datetime.fromisoformat(load.share["since"]), [UTC, *zones])
 

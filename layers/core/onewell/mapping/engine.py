@@ -21,6 +21,7 @@ from onewell.mapping.relationship_block import BLOCK, block_operation
 from onewell.mapping.runtime import Resolver, Run
 from onewell.mapping.writers import Writer, Written, close_gaps, shape
 from onewell.osdu.meta import renamed
+from onewell.osdu.types import RecordContent
 
 
 @dataclass(slots=True)
@@ -46,13 +47,13 @@ class Mapping:
         if not any(path and path[: len(BLOCK)] == BLOCK for path in paths):
             self._entries.append([block_operation()])
 
-    def references(self, record: Json) -> list[str]:
+    def references(self, record: RecordContent) -> list[str]:
         """What `apply` will ask `Surroundings.related` about, so that it can be fetched in one batch."""
         found: list[str] = []
         self._find_references(record, None, found)
         return found
 
-    def taken(self, record: Json) -> set[Path]:
+    def taken(self, record: RecordContent) -> set[Path]:
         """The places in a raw record whose values some operation reads."""
         code = Code()
         for source in (source for operation in self._operations() for source in operation.sources):
@@ -63,7 +64,7 @@ class Mapping:
         code.build("found")(record, None, found)
         return found
 
-    def apply(self, record: Json, resolver: Resolver) -> Mapped:
+    def apply(self, record: RecordContent, resolver: Resolver) -> Mapped:
         run = Run(resolver, [])
         data: Json = {}
         gapped: list[list[Any]] = []

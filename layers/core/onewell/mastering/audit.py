@@ -5,29 +5,27 @@ from collections.abc import Iterable, Sequence
 from onewell.mastering.checkpoint import Checkpoint, DirtySet
 from onewell.mastering.indexer import ContributorCache, Indexer
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import MatchIndex, put_entry
+from onewell.mastering.match_index import put_entry
 from onewell.mastering.reconciler import CASES, Reconciler
+from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import SubgraphReader
-from onewell.matching.rulebook import RuleBook
-from onewell.records.repository import Repository
-from onewell.storage.context import Context
 from onewell.storage.documents import Change, Put
 
 
 class Audit:
     """Each check returns the ids of what is wrong and, with `mend`, puts it right."""
 
-    def __init__(self, context: Context, book: RuleBook, *, mend: bool) -> None:
-        self._context, self._documents, self._book, self._mend = context, context.documents, book, mend
-        self._records, self._entries = Repository(context), MatchIndex(context.documents, context.partition)
+    def __init__(self, stores: MasteringStores, *, mend: bool) -> None:
+        self._stores, self._book, self._mend = stores, stores.rules.current(), mend
+        self._documents, self._records, self._entries = stores.context.documents, stores.records, stores.match_index
 
     def lost_entries(self, master_ids: Iterable[str]) -> list[str]:
         """A contributor gets its membership back, and so its master keeps its id. Indexing then adds the rest."""
         members = {
-            member: MatchEntry(master=id, since=head.note["founded"], namespace=head.note["realm"])
+            member: MatchEntry(master=id, since=head.master.founded, namespace=head.master.namespace)
             for id, head in self._records.heads(master_ids).items()
             if not head.deleted
-            for member in head.note.get("members", ())
+            for member in head.master.members
         }
         lost = sorted(members.keys() - self._entries.get(members).keys())
         if self._mend:
@@ -36,7 +34,7 @@ class Audit:
 
     def entries(self, ids: Sequence[str]) -> list[str]:
         checkpoint = Checkpoint(self._documents, ids)
-        indexer = Indexer(self._context, ContributorCache(self._records), checkpoint)
+        indexer = Indexer(self._stores, ContributorCache(self._records), checkpoint)
         outdated = list(indexer.outdated(ids, self._book))
         if self._mend:
             indexer.refresh(outdated, self._book)
@@ -58,10 +56,10 @@ class Audit:
 
     def masters(self, dirty: DirtySet) -> DirtySet:
         """What mastering would touch. While an entry is out of date, only that is named."""
-        subgraph = SubgraphReader(self._context, self._book).read(dirty)
+        subgraph = SubgraphReader(self._stores, self._book).read(dirty)
         if subgraph.stale:
             return DirtySet(subgraph.stale)
-        differences = Reconciler(self._context, ContributorCache(self._records), subgraph).compare(
+        differences = Reconciler(self._stores, ContributorCache(self._records), subgraph).compare(
             subgraph.group(), rebuild=True
         )
         return DirtySet(differences.stale) if differences.stale else differences.touched
@@ -69,5 +67,5 @@ class Audit:
     def unclaimed(self, master_ids: Iterable[str]) -> set[str]:
         """The live masters that none of their contributors leads to."""
         heads = {id: head for id, head in self._records.heads(master_ids).items() if not head.deleted}
-        entries = self._entries.get(member for head in heads.values() for member in head.note.get("members", ()))
+        entries = self._entries.get(member for head in heads.values() for member in head.master.members)
         return heads.keys() - {entry.master or "" for entry in entries.values() if entry.takes_part}

@@ -11,8 +11,9 @@ from pydantic import Field
 from onewell.core.errors import Conflict, Invalid, NotFound
 from onewell.core.json import Json, canonical_json
 from onewell.core.paths import parse_path
+from onewell.core.retry import attempts
 from onewell.core.validation import Model, errors_at
-from onewell.storage.context import Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Document, Put
 
 MAX_RECORDS = 50
@@ -117,7 +118,7 @@ class Decisions:
     def _commit(self, turn: int, removed: list[Json], added: list[Json], *along: Put) -> bool:
         ids = sorted({id for each in removed for id in each["recordIds"]})
         stored, gone = self.about(ids), {each["id"] for each in removed}
-        puts = [Put(_TURN, MAIN, {}, turn, self._context.stamped({"master": ids})), *along]
+        puts = [Put(_TURN, MAIN, {}, turn, self._context.event({"master": ids})), *along]
         for id in ids:
             revision, standing = stored.get(id) or (0, [])
             kept = [each for each in standing if each["id"] not in gone]

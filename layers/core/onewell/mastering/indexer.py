@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterable
 
-from onewell.core.json import T, canonical_json
+from onewell.core.json import canonical_json
+from onewell.core.retry import attempts
 from onewell.mastering.checkpoint import Checkpoint
-from onewell.mastering.decisions import Decisions
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import MatchIndex, put_entry
+from onewell.mastering.match_index import put_entry
+from onewell.mastering.stores import MasteringStores
 from onewell.matching.rulebook import RuleBook
-from onewell.records.repository import Head, Repository
-from onewell.storage.context import Context, attempts
+from onewell.records.head import Head
+from onewell.records.repository import Repository
 from onewell.storage.documents import Change
 from onewell.storage.ports import MAX_TRANSACTION_ITEMS
 
@@ -31,9 +32,8 @@ class ContributorCache:
 
 
 class Indexer:
-    def __init__(self, context: Context, contributors: ContributorCache, checkpoint: Checkpoint) -> None:
-        self._documents, self._decisions = context.documents, Decisions(context)
-        self._entries = MatchIndex(context.documents, context.partition)
+    def __init__(self, stores: MasteringStores, contributors: ContributorCache, checkpoint: Checkpoint) -> None:
+        self._documents, self._decisions, self._entries = stores.context.documents, stores.decisions, stores.match_index
         self._contributors, self._checkpoint = contributors, checkpoint
 
     def refresh(self, ids: Collection[str], book: RuleBook) -> None:
@@ -79,13 +79,13 @@ class Indexer:
 
 def _left(old: MatchEntry, new: MatchEntry) -> list[str]:
     """The buckets that hold records with which this one may have lost a link."""
-    compared = ("realm", "stamp", "source", "rules", "values", "decisions")
+    compared = ("namespace", "stamp", "source", "rules", "values", "decisions")
     if all(canonical_json(getattr(old, name)) == canonical_json(getattr(new, name)) for name in compared):
         return []
     return [*old.buckets, *old.candidate_buckets]
 
 
-def _less(these: Iterable[T], those: Iterable[T]) -> list[T]:
+def _less[T](these: Iterable[T], those: Iterable[T]) -> list[T]:
     excluded = set(those)
     return [each for each in these if each not in excluded]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
 from onewell.matching.profile import Profile
+from onewell.osdu.types import RecordContent
 
 if TYPE_CHECKING:
     from onewell.matching.rulebook import FamilyRules, RuleBook
@@ -85,7 +86,7 @@ class MatchEntry(NamedTuple):
     def indexed(
         self,
         made_from: Sequence[int],
-        record: Json | None,
+        record: RecordContent | None,
         rules: FamilyRules | None,
         masters: Mapping[str, str],
         decisions: Sequence[Json],

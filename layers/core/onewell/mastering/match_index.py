@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from onewell.core.json import Json
 from onewell.mastering.match_entry import MatchEntry
 from onewell.osdu.records import is_id, referenced_ids
+from onewell.osdu.types import Record
 from onewell.storage.documents import MAIN, Documents, Put
 from onewell.storage.ports import Key
 
@@ -49,7 +49,7 @@ class MatchIndex:
         followed = {each for reference in entry.follows for each in self.meanings(reference)}
         return [*[(BUCKET + bucket, id) for bucket in entry.buckets], *[(FOLLOWERS + each, id) for each in followed]]
 
-    def with_master_references(self, golden: Sequence[Json]) -> list[Json]:
+    def with_master_references(self, golden: Sequence[Record]) -> list[Record]:
         """Golden records store references to WKS records, and are shown with references to their masters."""
         texts = [orjson.dumps(record["data"]) for record in golden]
         masters = self.masters_of({found.decode() for text in texts for found in _REFERENCE.findall(text)})

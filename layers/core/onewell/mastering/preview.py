@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import batched
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, batched, canonical_json
+from onewell.core.json import Json, canonical_json
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import MatchIndex
+from onewell.mastering.stores import MasteringStores
 from onewell.matching.grouping import group
 from onewell.matching.rulebook import FamilyRules, RuleBook
 from onewell.merging.survivorship import merge
 from onewell.osdu.kinds import parse_pattern
-from onewell.records.repository import Repository
-from onewell.storage.context import IDS_PER_MESSAGE, Context
+from onewell.storage.messages import IDS_PER_MESSAGE
 
 MAX_RECORDS = 250_000
 """A preview groups the whole family in one process's memory."""
@@ -22,10 +22,10 @@ _LONGEST_EXAMPLE = 2000
 
 
 class Preview:
-    def __init__(self, context: Context, current: RuleBook, proposed: RuleBook, family: str) -> None:
-        self._records, self._entries = Repository(context), MatchIndex(context.documents, context.partition)
+    def __init__(self, stores: MasteringStores, proposed: RuleBook, family: str) -> None:
+        self._records, self._entries = stores.records, stores.match_index
         self._book, self._rules = proposed, proposed.family(family)
-        self._merges_otherwise = current.family(family).merge_stamp != self._rules.merge_stamp
+        self._merges_otherwise = stores.rules.current().family(family).merge_stamp != self._rules.merge_stamp
 
     def report(self) -> Json:
         entries = dict(self._indexed(self._rules))

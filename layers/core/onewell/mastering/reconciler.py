@@ -3,20 +3,22 @@
 import secrets
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import batched
 
-from onewell.core.json import Json, batched
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.indexer import ContributorCache
 from onewell.mastering.match_index import put_entry
+from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import TOO_COMMON_BUCKETS, Subgraph
 from onewell.matching.grouping import Grouping
 from onewell.matching.master_ids import Claim, keep_ids
 from onewell.merging.golden_record import build_master
 from onewell.osdu.records import parent_ids
-from onewell.records.repository import OTHERS_WORDS, Head, RecordDraft, Repository, WritePlan, differs, soft_deleted
-from onewell.records.service import WRITER
-from onewell.storage.context import Context
+from onewell.osdu.types import Record
+from onewell.records.head import Head
+from onewell.records.metadata import MasterMetadata
+from onewell.records.repository import RecordDraft, WritePlan, differs, soft_deleted
 from onewell.storage.documents import Change, Put
 from onewell.storage.ports import MAX_TRANSACTION_ITEMS
 
@@ -35,9 +37,9 @@ class Differences:
 
 
 class Reconciler:
-    def __init__(self, context: Context, contributors: ContributorCache, subgraph: Subgraph) -> None:
-        self._partition = context.partition
-        self._records = Repository(context)
+    def __init__(self, stores: MasteringStores, contributors: ContributorCache, subgraph: Subgraph) -> None:
+        self._partition = stores.context.partition
+        self._records = stores.records
         self._contributors, self._book, self._subgraph = contributors, subgraph.book, subgraph
         self._now = time.time_ns() // 1000
         self._result = Differences()
@@ -47,14 +49,14 @@ class Reconciler:
         """`rebuild`: merge even the masters whose note says that they are up to date."""
         subgraph = self._subgraph
         groups = grouping.groups
-        founded = defaultdict(int, {id: head.note["founded"] for id, head in subgraph.masters.items()})
+        founded = defaultdict(int, {id: head.master.founded for id, head in subgraph.masters.items()})
         kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
         wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
-        notes = {id: self._note(id, group) for id, group in wanted.items()}
+        metadata_by_id = {id: self._metadata(id, group) for id, group in wanted.items()}
         outdated = {
             id
             for id in wanted
-            if rebuild or not (head := subgraph.masters.get(id)) or head.deleted or head.note != notes[id]
+            if rebuild or not (head := subgraph.masters.get(id)) or head.deleted or head.metadata != metadata_by_id[id]
         }
 
         revisions = {id: subgraph.entries[id].made_from[0] for master in outdated for id in wanted[master]}
@@ -64,7 +66,9 @@ class Reconciler:
             return self._result
 
         for id, group in wanted.items():
-            draft = self._draft(id, [heads[each].record for each in group], notes[id]) if id in outdated else None
+            draft = (
+                self._draft(id, [heads[each].record for each in group], metadata_by_id[id]) if id in outdated else None
+            )
             self._write_master(id, draft, [each for each in group if subgraph.entries[each].master != id])
         self._retire({each: id for id, group in wanted.items() for each in group}, wanted)
         self._update_cases(grouping)
@@ -74,33 +78,34 @@ class Reconciler:
     def _claim(self, id: str) -> Claim | None:
         entry = self._subgraph.entries[id]
         master = self._subgraph.masters.get(entry.master or entry.former_master or "")
-        if entry.master and (not master or master.note["realm"] == entry.namespace):  # A lost master keeps its id too.
+        if entry.master and (
+            not master or master.master.namespace == entry.namespace
+        ):  # A lost master keeps its id too.
             return Claim(entry.master, entry.since)
-        if not master or master.note["realm"] != entry.namespace:
+        if not master or master.master.namespace != entry.namespace:
             return None
-        unused = master.deleted and not master.note.get("successor")
+        unused = master.deleted and not master.master.successor
         return Claim(master.record["id"], entry.since, current=False) if unused else None
 
     def _new_id(self, member: str) -> str:
         entity = self._subgraph.entries[member].family.split(":")[2]
         return f"{self._partition}:{entity}:wke-{secrets.token_hex(16)}"
 
-    def _note(self, id: str, group: list[str]) -> Json:
+    def _metadata(self, id: str, group: list[str]) -> MasterMetadata:
         """All that a master is built from. While it stays the same, so does the master."""
         entries, head = self._subgraph.entries, self._subgraph.masters.get(id)
         first = entries[group[0]]
-        return {
-            WRITER: "mastering",
-            **({} if any(entries[each].decided("override") for each in group) else {OTHERS_WORDS: True}),
-            "realm": first.namespace,
-            "founded": head.note["founded"] if head else self._now,
-            "rules": self._book.family(first.family).merge_stamp,
-            "members": {each: list(entries[each].made_from) for each in group},
-        }
+        return MasterMetadata(
+            namespace=first.namespace,
+            founded=head.master.founded if head else self._now,
+            merge_stamp=self._book.family(first.family).merge_stamp,
+            members={each: list(entries[each].made_from) for each in group},
+            has_own_words=any(entries[each].decided("override") for each in group),
+        )
 
-    def _draft(self, id: str, contributors: list[Json], note: Json) -> RecordDraft:
+    def _draft(self, id: str, contributors: list[Record], metadata: MasterMetadata) -> RecordDraft:
         rules = self._book.family(self._subgraph.entries[contributors[0]["id"]].family)
-        pins = [pin for each in note["members"] for pin in self._subgraph.entries[each].decided("override")]
+        pins = [pin for each in metadata.members for pin in self._subgraph.entries[each].decided("override")]
         record = build_master(id, contributors, rules.merging, self._partition, pins)
         head = self._subgraph.masters.get(id)
         same = (
@@ -110,7 +115,7 @@ class Reconciler:
             and not differs(head.record, record, _VALUES)
         )
         # A contributor's new version that changes no value moves the ancestry on, and makes no version.
-        return RecordDraft(record, note, versioning="in place" if same else "always")
+        return RecordDraft(record, metadata, versioning="in place" if same else "always")
 
     def _write_master(self, id: str, draft: RecordDraft | None, joining: list[str]) -> None:
         entries = self._subgraph.entries
@@ -129,9 +134,9 @@ class Reconciler:
     def _retire(self, master_of: dict[str, str], wanted: dict[str, list[str]]) -> None:
         for id, head in self._subgraph.masters.items():
             if id not in wanted and not head.deleted:
-                heirs = Counter(master_of[each] for each in sorted(head.note["members"]) if each in master_of)
+                heirs = Counter(master_of[each] for each in sorted(head.master.members) if each in master_of)
                 successor = max(heirs, key=heirs.__getitem__, default=None)
-                if plan := self._plan(head, soft_deleted(head, {**head.note, "successor": successor})):
+                if plan := self._plan(head, soft_deleted(head, replace(head.master, successor=successor))):
                     self._result.changes.append(Change(plan.puts))
         for id, entry in self._subgraph.entries.items():
             if entry.master and id not in master_of:
@@ -142,7 +147,7 @@ class Reconciler:
     def _plan(self, head: Head | None, draft: RecordDraft) -> WritePlan | None:
         if plan := self._records.plan(head, draft):
             self._result.plans.append(plan)
-            members = [*draft.note["members"], *(head.note["members"] if head else ())]
+            members = [*plan.saved.head.master.members, *(head.master.members if head else ())]
             self._result.touched.add(records=members, masters=[draft.record["id"]])
         return plan
 

@@ -5,17 +5,17 @@ It follows links and never mere nearness, which would chain whole oil fields tog
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import batched
 
-from onewell.core.json import batched
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import BUCKET, MatchIndex
+from onewell.mastering.match_index import BUCKET
+from onewell.mastering.stores import MasteringStores
 from onewell.matching.fallbacks import Candidates, Pair, file_under, fit, index_of, may_pair, offered
 from onewell.matching.grouping import Grouping, group
 from onewell.matching.profile import TOO_COMMON, Profile
 from onewell.matching.rulebook import RuleBook
-from onewell.records.repository import Head, Repository
-from onewell.storage.context import Context
+from onewell.records.head import Head
 
 TOO_COMMON_BUCKETS = "too-common"
 """A marker for each too-common bucket whose records have been separated, so they need not be read again."""
@@ -38,17 +38,17 @@ class Subgraph:
 
 
 class SubgraphReader:
-    def __init__(self, context: Context, book: RuleBook, supposing: Mapping[str, MatchEntry] | None = None) -> None:
+    def __init__(
+        self, stores: MasteringStores, book: RuleBook, supposing: Mapping[str, MatchEntry] | None = None
+    ) -> None:
         """`supposing` gives entries to use in place of the stored ones."""
-        self._documents = context.documents
-        self._entries = MatchIndex(context.documents, context.partition)
-        self._records = Repository(context)
+        self._documents, self._entries, self._records = stores.context.documents, stores.match_index, stores.records
         self._book = book
         self._subgraph = Subgraph(book)
         self._known: dict[str, MatchEntry | None] = dict(supposing or {})
         self._profiles: dict[str, Profile | None] = {}
         self._candidates: dict[str, Candidates] = {}
-        self._marked = {bucket for bucket, _ in context.documents.parts(TOO_COMMON_BUCKETS)}
+        self._marked = {bucket for bucket, _ in self._documents.parts(TOO_COMMON_BUCKETS)}
 
     def read(self, dirty: DirtySet) -> Subgraph:
         subgraph = self._subgraph
@@ -75,7 +75,7 @@ class SubgraphReader:
                 bucket for each in profiles for bucket in (*each.buckets, *each.candidate_buckets)
             } - seen.buckets
             seen.buckets |= buckets | left
-            ids = {id for head in heads.values() if not head.deleted for id in head.note["members"]}
+            ids = {id for head in heads.values() if not head.deleted for id in head.master.members}
             ids.update(id for each in entries.values() for id in each.peers)
             ids.update(
                 self._sharing(buckets | left, left, {bucket for each in profiles for bucket in _lookup_buckets(each)})

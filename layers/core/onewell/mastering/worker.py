@@ -5,36 +5,36 @@ writes. Instead it reads again after every write, and stops only when a read sho
 writes last therefore checks last.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from onewell.core.retry import attempts
 from onewell.mastering.checkpoint import Checkpoint, DirtySet
 from onewell.mastering.indexer import ContributorCache, Indexer
-from onewell.mastering.match_index import FOLLOWERS, MatchIndex
+from onewell.mastering.match_index import FOLLOWERS
 from onewell.mastering.reconciler import Reconciler
-from onewell.mastering.rule_store import RuleStore
+from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import Subgraph, SubgraphReader
 from onewell.matching.grouping import Grouping
 from onewell.matching.rulebook import RuleBook
-from onewell.records.repository import Head, Repository
+from onewell.records.head import Head
 from onewell.records.statuses import StageReporter, Status
-from onewell.storage.context import Context, attempts
 
 
 class MasteringWorker:
-    def __init__(self, context: Context, rules: RuleStore) -> None:
-        self._context, self._rules = context, rules
+    def __init__(self, stores: MasteringStores) -> None:
+        self._stores = stores
 
-    def run(self, ids: list[str], *, rebuild: bool = False, retry_key: str = "") -> set[str]:
+    def run(self, ids: Sequence[str], *, rebuild: bool = False, retry_key: str = "") -> set[str]:
         """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date.
 
         `errand` names the to-do of work whose retry may come with other ids.
         """
-        return _Run(self._context, self._rules, ids, rebuild, retry_key).finish()
+        return _Run(self._stores, ids, rebuild, retry_key).finish()
 
     def mend(self, dirty: DirtySet) -> None:
         """Rebuild all that the leads reach, even a master to which no record leads."""
-        run = _Run(self._context, self._rules, [], rebuild=True)
+        run = _Run(self._stores, [], rebuild=True)
         run.follow(dirty)
         run.finish()
 
@@ -45,12 +45,12 @@ class _Settled(NamedTuple):
 
 
 class _Run:
-    def __init__(self, context: Context, rules: RuleStore, ids: list[str], rebuild: bool, retry_key: str = "") -> None:
-        self._context, self._rules, self._ids, self._rebuild = context, rules, ids, rebuild
-        self._records = Repository(context)
+    def __init__(self, stores: MasteringStores, ids: Sequence[str], rebuild: bool, retry_key: str = "") -> None:
+        self._stores, self._ids, self._rebuild = stores, ids, rebuild
+        self._context, self._records, self._rules = stores.context, stores.records, stores.rules
         self._contributors = ContributorCache(self._records)
-        self._checkpoint = Checkpoint(context.documents, [retry_key] if retry_key else ids)
-        self._indexer = Indexer(context, self._contributors, self._checkpoint)
+        self._checkpoint = Checkpoint(self._context.documents, [retry_key] if retry_key else ids)
+        self._indexer = Indexer(stores, self._contributors, self._checkpoint)
         self._changed: dict[str, Head] = {}
 
     def follow(self, dirty: DirtySet) -> None:
@@ -81,7 +81,7 @@ class _Run:
 
     def _scrub(self, purged: dict[str, int]) -> None:
         """A purged record's values must not live on in earlier versions of its masters."""
-        for id, entry in MatchIndex(self._context.documents, self._context.partition).get(purged).items():
+        for id, entry in self._stores.match_index.get(purged).items():
             for master in filter(None, (*entry.past_masters, entry.master)):
                 self._records.forget(master, made_from=(id, purged[id]))
 
@@ -92,14 +92,14 @@ class _Run:
             self._checkpoint.take_over()
             book = self._rules.current()
             dirty = self._checkpoint.open
-            subgraph = SubgraphReader(self._context, book).read(
+            subgraph = SubgraphReader(self._stores, book).read(
                 DirtySet({*seeds, *dirty.records}, dirty.masters, dirty.buckets)
             )
             if stale := subgraph.stale:
                 continue
             if inputs != (subgraph.profiles, subgraph.common, book):  # They are the same when a round only confirms.
                 inputs, grouping = (subgraph.profiles, subgraph.common, book), subgraph.group()
-            differences = Reconciler(self._context, self._contributors, subgraph).compare(
+            differences = Reconciler(self._stores, self._contributors, subgraph).compare(
                 grouping, rebuild=self._rebuild
             )
             if stale := differences.stale:
@@ -108,7 +108,7 @@ class _Run:
                 break
             touched = differences.touched
             self._checkpoint.note(touched.records, touched.masters, touched.buckets)
-            self._records.announce(differences.plans)
+            self._records.index(differences.plans)
             self._context.documents.commit(differences.changes)
             self._changed.update((head.record["id"], head) for _, (head, changed), _ in differences.plans if changed)
         self._changed = {id: subgraph.masters.get(id, head) for id, head in self._changed.items()}
@@ -133,7 +133,7 @@ def _outcomes(versions: dict[str, int], settled: _Settled) -> Iterator[tuple[str
                 status = status._replace(
                     outcome="PARTIAL_SUCCESS", error_code=409, message=f"Held for review: it fits {candidates}"
                 )
-            elif not entry.lookup_buckets and len(master.note["members"]) == 1:
+            elif not entry.lookup_buckets and len(master.master.members) == 1:
                 rules = subgraph.book.family(entry.family)
                 lacking = [
                     rules.keys[key].label

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from onewell.core.json import T
+from onewell.core.graphs import connected_components
 from onewell.matching.component import Component, bits
 from onewell.matching.fallbacks import Link, Pair, find_pairs, strictest
 from onewell.matching.passes import Passes
@@ -112,25 +112,17 @@ def _unit(members: list[Profile]) -> _Unit:
     return _Unit(profile, [member._replace(rules=best.rules) for member in members])
 
 
-def _connected(items: Sequence[T], ties: Sequence[Collection[Any]]) -> Iterator[list[T]]:
+def _connected[T](items: Sequence[T], ties: Sequence[Collection[Any]]) -> Iterator[list[T]]:
     """The items in sets, such that any two with a tie in common are in one set."""
     holders = defaultdict(list)
     for index, own in enumerate(ties):
         for tie in own:
             holders[tie].append(index)
-    seen = [False] * len(items)
-    for start in range(len(items)):
-        if seen[start]:
-            continue
-        seen[start] = True
-        found = [start]
-        for index in found:
-            for tie in ties[index]:
-                for other in holders.pop(tie, ()):
-                    if not seen[other]:
-                        seen[other] = True
-                        found.append(other)
-        yield [items[index] for index in found]
+
+    def neighbours(index: int) -> list[int]:
+        return [other for tie in ties[index] for other in holders.pop(tie, ())]
+
+    return ([items[index] for index in found] for found in connected_components(range(len(items)), neighbours))
 
 
 def _all_agree(records: list[Profile], sought: set[str]) -> bool:

@@ -14,6 +14,7 @@ from onewell.matching.distance import position_text
 from onewell.matching.normalisers import NORMALISERS
 from onewell.osdu.comparison import comparable
 from onewell.osdu.conditions import Conditional, RecordTest, compile_test, rule_operands, shared_arrays
+from onewell.osdu.types import RecordContent
 
 MASTER = "master"
 _LONGEST_KEPT_WHOLE = 200
@@ -99,7 +100,7 @@ class KeyReader:
         is_worth_keeping = any(key.is_normalised for key in keys) and not any(key.follows_masters for key in keys)
         self._of_text = lru_cache(4096)(lambda text: self._read([text], {})) if is_worth_keeping else None
 
-    def values(self, record: Json, masters: Mapping[str, str]) -> Mapping[str, list[str]]:
+    def values(self, record: RecordContent, masters: Mapping[str, str]) -> Mapping[str, list[str]]:
         """By key id. A key without values is left out."""
         if not (found := self._find(record)):
             return self._defaults

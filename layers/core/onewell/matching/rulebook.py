@@ -16,6 +16,7 @@ from onewell.merging.ranking import source_of
 from onewell.merging.rules import UNLISTED, MergeRules
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.shipped_rules import ShippedRules
+from onewell.osdu.types import RecordContent
 
 MAX_COMBINATIONS = 1000
 
@@ -51,15 +52,15 @@ class FamilyRules:
             for governed in (False, True)
         }
 
-    def references(self, record: Json) -> list[str]:
+    def references(self, record: RecordContent) -> list[str]:
         """The references whose masters `profile` needs."""
         return [value for key in self.following for value in key.found(record) if type(value) is str]
 
-    def namespace(self, record: Json) -> str:
+    def namespace(self, record: RecordContent) -> str:
         """Records meet only within one family and scope."""
         return f"{self.family}|{record.get('tags', {}).get('scope', '')}"
 
-    def profile(self, record: Json, masters: Mapping[str, str]) -> Profile:
+    def profile(self, record: RecordContent, masters: Mapping[str, str]) -> Profile:
         """Raises `Invalid` or `NotFound` for a record that cannot be mastered."""
         if not (source := source_of(record)):
             raise Invalid("data.Source", "is empty, and mastering needs it", "set it in the mapping or the record")
@@ -133,7 +134,7 @@ class RuleBook:
     def family_of(self, profile: Profile) -> FamilyRules:
         return self.family(profile.namespace.partition("|")[0])
 
-    def for_record(self, record: Json) -> FamilyRules | None:
+    def for_record(self, record: RecordContent) -> FamilyRules | None:
         kind = parse_kind(record["kind"])
         return self.family(kind.family) if kind.is_mastered else None
 

@@ -12,14 +12,15 @@ from onewell.osdu.acl import admin_group
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.meta import named_paths, renamed
 from onewell.osdu.records import legal_block
+from onewell.osdu.types import Record, RecordContent
 
 
 def build_master(
-    id: str, contributors: Sequence[Json], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
-) -> Json:
+    id: str, contributors: Sequence[Record], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
+) -> RecordContent:
     merged = merge(contributors, rules, pins)
     kind = max(parse_kind(record["kind"]) for record in contributors)
-    record: Json = {
+    record: RecordContent = {
         "id": id,
         "kind": str(kind._replace(source="wke")),
         "acl": {role: _shared_groups(contributors, role) or [admin_group(partition)] for role in ("viewers", "owners")},
@@ -34,16 +35,16 @@ def build_master(
     return record
 
 
-def _shared_groups(contributors: Sequence[Json], role: str) -> list[str]:
+def _shared_groups(contributors: Sequence[Record], role: str) -> list[str]:
     first, *others = (record["acl"][role] for record in contributors)
     return sorted(set(first).intersection(*others))
 
 
-def _all(contributors: Sequence[Json], field: str) -> list[str]:
+def _all(contributors: Sequence[Record], field: str) -> list[str]:
     return sorted({value for record in contributors for value in record["legal"][field]})
 
 
-def _tags(contributors: Sequence[Json], rules: MergeRules) -> dict[str, str]:
+def _tags(contributors: Sequence[Record], rules: MergeRules) -> dict[str, str]:
     by_name: dict[str, list[SourceValue]] = {}
     for record in default_order([record for record in contributors if "tags" in record]):
         for name, value in record["tags"].items():
@@ -52,7 +53,7 @@ def _tags(contributors: Sequence[Json], rules: MergeRules) -> dict[str, str]:
     return {name: decide(offers, rules.default)[1][0].value for name, offers in by_name.items()}
 
 
-def _meta(contributors: Sequence[Json], merged: Merged) -> list[Json]:
+def _meta(contributors: Sequence[Record], merged: Merged) -> list[Json]:
     if not (described := [record for record in contributors if record.get("meta")]):
         return []
     choices = merged.choices({name[1] for record in described for name in named_paths(record["meta"])})
@@ -67,7 +68,7 @@ def _meta(contributors: Sequence[Json], merged: Merged) -> list[Json]:
     return list(combined.values())
 
 
-def _survivals(record: Json, won: dict[Path, Path], choices: dict[Path, Choice], name: Path) -> Iterator[Path]:
+def _survivals(record: Record, won: dict[Path, Path], choices: dict[Path, Choice], name: Path) -> Iterator[Path]:
     """Where the value that a contributor's meta item names is in the master, if it won."""
     if not finder(name)(record):
         return

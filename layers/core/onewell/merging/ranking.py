@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from onewell.core.json import Json, is_container
+from onewell.core.json import is_container
 from onewell.core.paths import value_at
 from onewell.merging.rules import MergeRule
 from onewell.osdu.comparison import comparable
+from onewell.osdu.types import Record, RecordContent
 
 UPDATED_AT = "sourceUpdatedAt"
 
@@ -18,16 +19,16 @@ _OLDEST = float("-inf")
 class SourceValue(NamedTuple):
     """One contributor's value for some place in the master."""
 
-    record: Json
+    record: Record
     value: Any
 
 
-def source_of(record: Json) -> str:
+def source_of(record: RecordContent) -> str:
     source = record["data"].get("Source")
     return source if isinstance(source, str) and source.strip() else ""
 
 
-def default_order(contributors: Sequence[Json]) -> list[Json]:
+def default_order(contributors: Sequence[Record]) -> list[Record]:
     """By source, then newest first, then the original hole, then by id. Every ranking breaks its ties this way."""
     if len(contributors) <= 1:
         return list(contributors)
@@ -55,7 +56,7 @@ def ranked(offers: list[SourceValue], rule: MergeRule) -> list[SourceValue]:
     return offers
 
 
-def _sidetrack(record: Json) -> str:
+def _sidetrack(record: Record) -> str:
     """Ids made from rows are hashes, and a well should not be named after whichever sidetrack hashes lowest."""
     return str(value_at(record, ("data", "ExtensionProperties", "API12")) or "")[10:].zfill(2)
 
@@ -64,7 +65,7 @@ def _length(value: Any) -> int:
     return len(value if is_container(value) else str(value).strip())
 
 
-def _updated(record: Json) -> float:
+def _updated(record: Record) -> float:
     try:
         instant = datetime.fromisoformat(record.get("tags", {}).get(UPDATED_AT, ""))
     except ValueError:

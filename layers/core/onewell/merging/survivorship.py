@@ -8,10 +8,11 @@ from onewell.core.paths import Path, Step, parse_path, value_at
 from onewell.merging.ranking import SourceValue, default_order, ranked
 from onewell.merging.rules import UNLISTED, ElementRules, MergeRule, MergeRules, Node
 from onewell.osdu.conditions import without_final_colon
+from onewell.osdu.types import Record
 
 
 class Choice(NamedTuple):
-    winner: Json
+    winner: Record
     origin: Path
     """Where the value is in the winner. It differs from its place in the master only by array indexes."""
     rule: MergeRule
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
 class Taken(NamedTuple):
     """The members of an object that one contributor won under a plain order of sources."""
 
-    winner: Json
+    winner: Record
     path: Path
     names: Collection[str]
     rule: MergeRule
@@ -60,7 +61,7 @@ class _Element(NamedTuple):
     """By path inside the element."""
 
 
-def merge(contributors: Sequence[Json], rules: MergeRules, pins: Sequence[Json] = ()) -> Merged:
+def merge(contributors: Sequence[Record], rules: MergeRules, pins: Sequence[Json] = ()) -> Merged:
     """`pins` are stewards' overrides."""
     merger = _Merger(rules.default)
     offers = [SourceValue(record, record["data"]) for record in default_order(contributors)]
@@ -234,7 +235,7 @@ def replaced(node: Any, path: Path, value: Any) -> Any:
     return {name: each for name, each in {**parent, path[0]: child}.items() if name != path[0] or child is not None}
 
 
-def _passes(rule: MergeRule, record: Json, element: Any) -> bool:
+def _passes(rule: MergeRule, record: Record, element: Any) -> bool:
     return rule.test is None or rule.test(record, (element,))
 
 

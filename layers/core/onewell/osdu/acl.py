@@ -3,7 +3,7 @@
 import re
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
+from onewell.osdu.types import Acl
 
 DEFAULT_PARTITION = "main"
 _PARTITION = re.compile(r"[a-z0-9][a-z0-9-]{0,62}")
@@ -26,5 +26,5 @@ def admin_group(partition: str) -> str:
     return f"data.admins@{partition}.onewell.local"
 
 
-def default_acl(partition: str) -> Json:
+def default_acl(partition: str) -> Acl:
     return {role: [f"data.default.{role}@{partition}.onewell.local"] for role in ("viewers", "owners")}

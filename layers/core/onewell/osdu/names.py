@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from onewell.core.json import Json
 from onewell.core.paths import values_at
 from onewell.core.text import words
+from onewell.osdu.types import RecordContent
 
 NAME_ATTRIBUTES = ("FacilityName", "OrganisationName", "FieldName", "BasinName")
 ID_ATTRIBUTES = ("FacilityID", "OrganisationID", "FieldID", "BasinID")
@@ -15,7 +15,7 @@ INDEXED_PATHS = (*((name,) for name in (*NAME_ATTRIBUTES, *ID_ATTRIBUTES)), ("Na
 _LONGEST_WORD = 100
 
 
-def indexed_texts(record: Json) -> list[str]:
+def indexed_texts(record: RecordContent) -> list[str]:
     data = record["data"]
     found = [value for path in INDEXED_PATHS if path[0] in data for value in values_at(data, path)]
     return [str(value) for value in found if type(value) is not dict]

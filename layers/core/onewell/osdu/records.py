@@ -8,11 +8,11 @@ import orjson
 from pydantic import AfterValidator, ConfigDict, Field
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.core.validation import Model, errors_at
 from onewell.osdu.acl import check_group, default_acl
 from onewell.osdu.conditions import PARTITION_PLACEHOLDER
 from onewell.osdu.kinds import parse_kind
+from onewell.osdu.types import Acl, Legal, RecordContent
 
 MAX_ID_BYTES = 512
 MAX_RECORD_BYTES = 5 * 1024 * 1024
@@ -50,7 +50,7 @@ def referenced_ids(reference: str) -> list[str]:
     return [reference, stem]
 
 
-def parent_ids(record: Json) -> list[str]:
+def parent_ids(record: RecordContent) -> list[str]:
     return [parent.rpartition(":")[0] for parent in record.get("ancestry", {}).get("parents", ())]
 
 
@@ -78,7 +78,7 @@ class AclModel(LenientModel):
     viewers: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
     owners: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
 
-    def to_json(self, partition: str) -> Json:
+    def to_json(self, partition: str) -> Acl:
         usual = {f"<acl_{role}>": groups[0] for role, groups in default_acl(partition).items()}
         return {role: [usual.get(group, group) for group in groups] for role, groups in self}
 
@@ -87,15 +87,15 @@ class LegalModel(LenientModel):
     legaltags: list[Annotated[str, AfterValidator(_not_blank)]] = Field(default_factory=list)
     other_relevant_data_countries: list[Annotated[str, AfterValidator(_country)]] = Field(min_length=1)
 
-    def to_json(self) -> Json:
+    def to_json(self) -> Legal:
         return legal_block(self.legaltags, self.other_relevant_data_countries)
 
 
-def legal_block(tags: list[str], countries: list[str]) -> Json:
+def legal_block(tags: list[str], countries: list[str]) -> Legal:
     return {"legaltags": tags, "otherRelevantDataCountries": countries, "status": "compliant"}
 
 
-def default_legal(partition: str) -> Json:
+def default_legal(partition: str) -> Legal:
     return legal_block([f"{partition}-default"], ["US"])
 
 
@@ -114,7 +114,7 @@ class SentRecord(LenientModel):
     tags: dict[str, str] | None = None
 
 
-def parse_record(document: Any, partition: str) -> Json:
+def parse_record(document: Any, partition: str) -> RecordContent:
     """The record with only the fields that a client sets, each checked."""
     given = SentRecord.parse(document)
     with errors_at("kind"):
@@ -122,7 +122,7 @@ def parse_record(document: Any, partition: str) -> Json:
     if kind.is_golden:
         raise Invalid("kind", "golden (wke) records are written only by mastering", "send a raw or wks record")
     id = f"{partition}:{kind.entity}:{uuid.uuid4().hex}" if given.id is None else given.id
-    record: Json = {
+    record: RecordContent = {
         "id": check_id(id.replace(PARTITION_PLACEHOLDER, partition), partition),
         "kind": str(kind),
         "acl": given.acl.to_json(partition),
@@ -143,13 +143,13 @@ def parse_record(document: Any, partition: str) -> Json:
     return check_size(record)
 
 
-def parse_trial_record(document: Any, partition: str) -> Json:
+def parse_trial_record(document: Any, partition: str) -> RecordContent:
     """A record that is only being tried, and so needs no ACL or legal tags."""
     usual = {"acl": default_acl(partition), "legal": default_legal(partition)}
     return parse_record({**usual, **document} if isinstance(document, dict) else document, partition)
 
 
-def check_size(record: Json) -> Json:
+def check_size(record: RecordContent) -> RecordContent:
     if (size := len(orjson.dumps(record))) > MAX_RECORD_BYTES:
         raise Invalid("data", f"the record has {size:,} bytes, and the limit is {MAX_RECORD_BYTES:,}")
     return record

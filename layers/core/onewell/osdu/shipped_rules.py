@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from onewell.core.json import Json
+from onewell.osdu.types import RecordContent
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,5 +13,5 @@ class ShippedRules:
 
     source: str
     match_rules: Sequence[Json]
-    governs: Callable[[Json], bool]
+    governs: Callable[[RecordContent], bool]
     mirrors: Mapping[str, Sequence[str]]

@@ -1,11 +1,12 @@
 """Background jobs, which put stored records through the pipeline again after a change of configuration."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from onewell.core.errors import NotFound
 from onewell.core.json import Json
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
+from onewell.storage.messages import JobTask, PlanJob, PreviewRules
 
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -20,18 +21,17 @@ class Jobs:
     def __init__(self, context: Context) -> None:
         self._context, self._documents = context, context.documents
 
-    def prepare(self, id: str | None = None, **task: Any) -> NewJob:
-        """A job, by default under the correlation id. The task is one of these:
+    def prepare(self, task: JobTask, id: str | None = None) -> NewJob:
+        """Make a job that has not started yet. Its id is by default the correlation id."""
+        return self._new(PlanJob(id or self._context.correlation_id, task), None)
 
-        - `kinds`, or None for all; with `source`, only that source's well rows, which are read again first
-        - `ids`; either may add `rebuild`, which merges even the masters that seem up to date
-        - with `announce`, each record's change event is published again too
-        - `preview`, with rules to try
-        """
-        id = id or self._context.correlation_id
-        rules = task.pop("preview", None)
-        event = self._context.stamped({"queue": "planning", "job": id, "task": task})
-        return NewJob(id, Put(f"job|{id}", MAIN, {"preview": rules}, None, event, KEEP_SECONDS))
+    def prepare_preview(self, rules: Json) -> NewJob:
+        """Make a job that reports what these rules would change."""
+        return self._new(PreviewRules(self._context.correlation_id), rules)
+
+    def _new(self, message: PlanJob | PreviewRules, rules: Json | None) -> NewJob:
+        event = self._context.message_event(message)
+        return NewJob(message.job, Put(f"job|{message.job}", MAIN, {"preview": rules}, None, event, KEEP_SECONDS))
 
     def start(self, job: NewJob) -> str:
         self._documents.put(job.put)

@@ -1,35 +1,42 @@
 """Passes the events of committed writes on to the queues and topics."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import batched
 
-from onewell.core.json import Json, batched
-from onewell.datasets.alerts import notifications
 from onewell.osdu.kinds import is_transformed, parse_kind
-from onewell.storage.context import IDS_PER_MESSAGE, Context
+from onewell.storage.context import Context
+from onewell.storage.events import Event
+from onewell.storage.messages import (
+    IDS_PER_MESSAGE,
+    MasterRecords,
+    Message,
+    SendNotifications,
+    TransformRecords,
+    TransformReferrers,
+    decode_message,
+)
 from onewell.storage.ports import Backend
 
+_NOTIFICATIONS_IN_A_MESSAGE = 100
 
-def relay(backend: Backend, events: Iterable[Json]) -> None:
-    """Pass the events of committed writes on to the queues, and to the record-changes topic."""
+
+def relay(backend: Backend, events: Iterable[Event]) -> None:
     by_context = defaultdict(list)
     for event in events:
         by_context[event["partition"], event["correlationId"]].append(event)
     for (partition, correlation_id), ours in by_context.items():
         context = Context(backend, partition, correlation_id)
-        changes = [event["change"] for event in ours if "change" in event]
-        for queue in {event["queue"] for event in ours if "queue" in event}:
-            context.send(queue, (event for event in ours if event.get("queue") == queue))
-        raw, mastered, linkable = _affected(ours)
-        context.send("transform", ({"ids": ids} for ids in batched(raw, IDS_PER_MESSAGE)))
-        context.send("transform", ({"linksTo": ids} for ids in batched(linkable, IDS_PER_MESSAGE)))
-        context.send("master", ({"ids": ids} for ids in batched(mastered, IDS_PER_MESSAGE)))
-        context.publish_changes(changes)
-        notifications.deliver(context, [event for event in ours if "datasets" in event])
+        context.send(decode_message(event["queue"], event) for event in ours if "queue" in event)
+        context.send(_record_messages(ours))
+        context.publish_changes(event["change"] for event in ours if "change" in event)
+        # A topic takes one notification a call. Workers make those calls, so that a bad day does not hold the relay up.
+        notifications = (each for event in ours for each in event.get("datasets", ()))
+        context.send(map(SendNotifications, batched(notifications, _NOTIFICATIONS_IN_A_MESSAGE)))
 
 
-def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterable[str]]:
-    """The records to transform, those to master, and those to which links may now resolve differently."""
+def _record_messages(events: list[Event]) -> Iterator[Message]:
+    """Yield the messages that transform and master the changed records, and those that refer to them."""
     raw: dict[str, None] = {}
     mastered: dict[str, None] = {}
     linkable: dict[str, None] = {}
@@ -46,4 +53,6 @@ def _affected(events: list[Json]) -> tuple[Iterable[str], Iterable[str], Iterabl
                 mastered[id] = None
         if "parents" in event:
             linkable.update(dict.fromkeys([id, *event["parents"]]))
-    return raw, mastered, linkable
+    yield from map(TransformRecords, batched(raw, IDS_PER_MESSAGE))
+    yield from map(TransformReferrers, batched(linkable, IDS_PER_MESSAGE))
+    yield from map(MasterRecords, batched(mastered, IDS_PER_MESSAGE))

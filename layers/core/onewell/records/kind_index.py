@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from onewell.core.json import Json
 from onewell.osdu.kinds import Kind, parse_kind
+from onewell.osdu.types import RecordContent
 from onewell.storage.documents import Documents
 from onewell.storage.ports import Key
 
@@ -38,7 +38,7 @@ class KindIndex:
         return (id for id, _ in groupby(heapq.merge(*shards)))
 
 
-def kind_keys(record: Json) -> list[Key]:
+def kind_keys(record: RecordContent) -> list[Key]:
     id, kind = record["id"], record["kind"]
     return [(_KINDS, kind), (f"kind|{kind}|{zlib.crc32(id.encode()) % _shards(kind)}", id)]
 

@@ -8,47 +8,35 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import batched
 from typing import Literal, NamedTuple
 
-from onewell.core.json import Json, batched, canonical_json
+from onewell.core.json import Json, canonical_json
+from onewell.core.retry import attempts
 from onewell.osdu.kinds import Kind, parse_kind
 from onewell.osdu.records import parent_ids, split_version
+from onewell.osdu.types import Record, RecordContent
+from onewell.records.head import Head, decode_head, encode_head
 from onewell.records.kind_index import KindIndex, kind_keys
+from onewell.records.metadata import Metadata
 from onewell.records.word_index import Posting, WordIndex, word_keys, words_of
-from onewell.storage.context import IDS_PER_MESSAGE, Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Change, Put
+from onewell.storage.events import Effects, Event, RecordChange
+from onewell.storage.messages import IDS_PER_MESSAGE
 from onewell.storage.ports import MAX_TRANSACTION_ITEMS, Key
-
-OTHERS_WORDS = "wordsOfParents"
-"""In the note of a record whose names are all its parents', so that it is found through them."""
 
 RECORD = "record|"
 
-_METADATA = ("acl", "legal", "tags", "ancestry", "meta")
-_CONTENT = ("id", "kind", "data", *_METADATA)
-
-
-class Head(NamedTuple):
-    revision: int
-    """Rises with every write, even one that makes no version."""
-    record: Json
-    deleted: bool
-    note: Json
-    """What the record's writer needs to remember. Clients never see it."""
-    kind_changed: bool = False
-    purged: int = 0
-    """Every version up to this one has been purged."""
-
-    @property
-    def is_purged(self) -> bool:
-        return bool(self.purged == self.record["version"])
+_METADATA_BLOCKS = ("acl", "legal", "tags", "ancestry", "meta")
+_CONTENT = ("id", "kind", "data", *_METADATA_BLOCKS)
 
 
 class RecordDraft(NamedTuple):
     """What a head should become."""
 
-    record: Json
-    note: Json
+    record: RecordContent
+    metadata: Metadata
     deleted: bool = False
     versioning: Literal["if changed", "always", "in place"] = "if changed"
 
@@ -69,30 +57,30 @@ class Repository:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._documents = context.documents
-        self.catalogue = KindIndex(context.documents)
-        self.words = WordIndex(context.documents)
+        self.kind_index = KindIndex(context.documents)
+        self.word_index = WordIndex(context.documents)
 
     def heads(self, ids: Iterable[str]) -> dict[str, Head]:
         stored = self._documents.get_many(RECORD, ids)
-        return {id: Head(revision, *value) for id, (revision, value) in stored.items()}
+        return {id: decode_head(revision, value) for id, (revision, value) in stored.items()}
 
-    def live(self, ids: Iterable[str]) -> dict[str, Json]:
+    def live(self, ids: Iterable[str]) -> dict[str, Record]:
         return {id: head.record for id, head in self.heads(ids).items() if not head.deleted}
 
-    def version(self, head: Head, version: int) -> Json | None:
+    def version(self, head: Head, version: int) -> Record | None:
         if head.record["version"] == version:
             return head.record
         stored = self._documents.get(RECORD + head.record["id"], _part(version))
         return stored.value if stored else None
 
-    def versions(self, head: Head) -> list[Json]:
+    def versions(self, head: Head) -> list[Record]:
         """Oldest first."""
         earlier = self._documents.parts(RECORD + head.record["id"], after=MAIN)
         return [*(record for _, (_, record) in earlier if record["version"] < head.record["version"]), head.record]
 
     def scan(self, pattern: Kind, after: str = "") -> Iterator[Head]:
         """The live records of a kind, by id."""
-        for ids in batched(self.catalogue.ids(self.catalogue.kinds(pattern), after), IDS_PER_MESSAGE):
+        for ids in batched(self.kind_index.ids(self.kind_index.kinds(pattern), after), IDS_PER_MESSAGE):
             heads = self.heads(ids)
             for id in ids:
                 head = heads.get(id)
@@ -113,7 +101,7 @@ class Repository:
                     results[id] = plan.saved
                 elif head:
                     results[id] = Saved(head, changed=False)
-            self.announce(plans)
+            self.index(plans)
             written = self._documents.commit([Change(plan.puts) for plan in plans])
             waiting = [plan.saved.head.record["id"] for plan, ok in zip(plans, written, strict=True) if not ok]
             if not waiting:
@@ -129,16 +117,18 @@ class Repository:
             self._remove_versions(id, self.versions(head)[:-1])
             remains = {name: value for name, value in head.record.items() if name not in ("tags", "meta")}
             emptied = head._replace(record={**remains, "data": {}}, deleted=True, purged=head.record["version"])
-            change = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
-            put = Put(RECORD + id, MAIN, emptied[1:], head.revision, self._enveloped(change, head.record))
-            if self._documents.commit([Change([put], self.words.release(head.record, MAX_TRANSACTION_ITEMS - 1))])[0]:
+            change: RecordChange = {"id": id, "kind": head.record["kind"], "op": "delete", "deletionType": "hard"}
+            put = Put(RECORD + id, MAIN, encode_head(emptied), head.revision, self._enveloped(change, head.record))
+            if self._documents.commit([Change([put], self.word_index.release(head.record, MAX_TRANSACTION_ITEMS - 1))])[
+                0
+            ]:
                 self._documents.discard_files(RECORD + id)
                 return
 
     def forget(self, id: str, made_from: tuple[str, int]) -> None:
         """Remove the versions of a derived record that were made from a parent, up to some version of it."""
 
-        def is_tainted(record: Json) -> bool:
+        def is_tainted(record: Record) -> bool:
             parents = map(split_version, record.get("ancestry", {}).get("parents", ()))
             return any(parent == made_from[0] and version <= made_from[1] for parent, version in parents)
 
@@ -150,7 +140,7 @@ class Repository:
         self._documents.commit([Change([Put(RECORD + id, _part(each["version"]), None)]) for each in versions])
         self._documents.discard_files(RECORD + id)
 
-    def announce(self, plans: Sequence[WritePlan]) -> None:
+    def index(self, plans: Sequence[WritePlan]) -> None:
         """Enter planned records in the indexes. This must come before their puts."""
         kinds: list[Key] = []
         postings: list[Posting] = []
@@ -158,8 +148,8 @@ class Repository:
             record = head.record
             if not earlier or earlier.record["kind"] != record["kind"]:
                 kinds += kind_keys(record)
-            has_own_words = earlier and OTHERS_WORDS not in earlier.note
-            if OTHERS_WORDS not in head.note and (changed or not has_own_words):
+            has_own_words = earlier and earlier.has_own_words
+            if head.has_own_words and (changed or not has_own_words):
                 known = words_of(earlier.record) if earlier and has_own_words else ()
                 postings += [(word, record["id"]) for word in words_of(record).difference(known)]
         self._documents.index([*kinds, *word_keys(postings)])
@@ -177,15 +167,15 @@ class Repository:
             if head and head.record["version"] > head.purged:
                 puts.append(Put(name, _part(head.record["version"]), head.record))
         event = self._event(head, record, draft.deleted)
-        if head and not event and head.note == draft.note and head.record == record:
+        if head and not event and head.metadata == draft.metadata and head.record == record:
             return None
         revision = head.revision if head else 0
         kind_changed = bool(head and (head.kind_changed or head.record["kind"] != record["kind"]))
-        after = Head(revision + 1, record, draft.deleted, draft.note, kind_changed, head.purged if head else 0)
-        puts.append(Put(name, MAIN, after[1:], revision, event or self._unseen(record)))
+        after = Head(revision + 1, record, draft.deleted, draft.metadata, kind_changed, head.purged if head else 0)
+        puts.append(Put(name, MAIN, encode_head(after), revision, event or self._unseen(record)))
         return WritePlan(puts, Saved(after, event is not None or head is None), head)
 
-    def _versioned(self, content: Json, earlier: Json | None) -> Json:
+    def _versioned(self, content: RecordContent, earlier: Record | None) -> Record:
         now = time.time_ns() // 1000
         record = {field: content[field] for field in _CONTENT if field in content}
         record["version"] = max(now, earlier["version"] if earlier else 0) + 1
@@ -196,12 +186,11 @@ class Repository:
             record["createUser"], record["createTime"] = self._context.user, _instant(now // 1000)
         return record
 
-    def _event(self, head: Head | None, record: Json, deleted: bool) -> Json | None:
-        change = {"id": record["id"], "kind": record["kind"]}
+    def _event(self, head: Head | None, record: Record, deleted: bool) -> Event | None:
+        change: RecordChange = {"id": record["id"], "kind": record["kind"], "op": "create"}
         if not head or head.deleted:
             if deleted:
                 return None
-            change["op"] = "create"
         elif deleted:
             change |= {"op": "delete", "deletionType": "soft"}
         elif record["version"] == head.record["version"]:
@@ -212,19 +201,19 @@ class Repository:
             change["previousVersionKind"] = head.record["kind"]
         return self._enveloped(change, record)
 
-    def _unseen(self, record: Json) -> Json | None:
+    def _unseen(self, record: Record) -> Event | None:
         """The event of a write that no client can see. A match entry still follows its record's revision."""
-        return self._context.stamped({"master": [record["id"]]}) if parse_kind(record["kind"]).is_mastered else None
+        return self._context.event({"master": [record["id"]]}) if parse_kind(record["kind"]).is_mastered else None
 
-    def _enveloped(self, change: Json, record: Json) -> Json:
-        event: Json = {"change": change}
+    def _enveloped(self, change: RecordChange, record: Record) -> Event:
+        event: Effects = {"change": change}
         if change["op"] != "update" and parse_kind(record["kind"]).source == "wks":
             event["parents"] = parent_ids(record)[:1]
-        return self._context.stamped(event)
+        return self._context.event(event)
 
 
-def soft_deleted(head: Head, note: Json | None = None) -> RecordDraft:
-    return RecordDraft(head.record, head.note if note is None else note, deleted=True)
+def soft_deleted(head: Head, metadata: Metadata = None) -> RecordDraft:
+    return RecordDraft(head.record, metadata or head.metadata, deleted=True)
 
 
 def _needs_version(head: Head, draft: RecordDraft) -> bool:
@@ -233,17 +222,17 @@ def _needs_version(head: Head, draft: RecordDraft) -> bool:
     return head.record is not draft.record and differs(head.record, draft.record, _CONTENT)
 
 
-def differs(first: Json, second: Json, fields: Sequence[str]) -> bool:
+def differs(first: RecordContent, second: RecordContent, fields: Sequence[str]) -> bool:
     return canonical_json([first.get(field) for field in fields]) != canonical_json(
         [second.get(field) for field in fields]
     )
 
 
-def _changed_blocks(earlier: Json, record: Json) -> str:
+def _changed_blocks(earlier: Record, record: Record) -> str:
     blocks = ["data"] if differs(earlier, record, ["data"]) else []
-    if not blocks or differs(earlier, record, _METADATA):
-        added = any(field in record and field not in earlier for field in _METADATA)
-        removed = any(field in earlier and field not in record for field in _METADATA)
+    if not blocks or differs(earlier, record, _METADATA_BLOCKS):
+        added = any(field in record and field not in earlier for field in _METADATA_BLOCKS)
+        removed = any(field in earlier and field not in record for field in _METADATA_BLOCKS)
         blocks.append("metadata" + "+" * added + "-" * removed)
     return " ".join(blocks)
 

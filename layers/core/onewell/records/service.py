@@ -1,41 +1,48 @@
 """Storage as a caller sees it: writes are validated, and every call is held to the record's ACL."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError
-from onewell.core.json import Json, batched
 from onewell.core.validation import errors_at
 from onewell.osdu.kinds import Kind, parse_kind
 from onewell.osdu.records import check_id, is_id, legal_block, parent_ids, parse_record, split_version
-from onewell.records.repository import Head, RecordDraft, Repository, Saved, soft_deleted
+from onewell.osdu.types import Record, RecordContent
+from onewell.records.head import Head
+from onewell.records.metadata import RowMetadata
+from onewell.records.repository import RecordDraft, Repository, Saved, soft_deleted
 from onewell.records.statuses import StageReporter, Status
-from onewell.storage.context import IDS_PER_MESSAGE, Context
+from onewell.storage.context import Context
+from onewell.storage.messages import IDS_PER_MESSAGE
 
 MAX_BATCH = 500
 
-WRITER = "writer"
-"""The note of a record that the product makes names its writer. Clients cannot overwrite such a record."""
-
-
-Presenter = Callable[[Sequence[Json]], list[Json]]
+Presenter = Callable[[Sequence[Record]], list[Record]]
 """Turns golden records into the form in which they are shown."""
 
 
 class RecordService:
-    def __init__(self, context: Context, caller: Principal, present_golden: Presenter) -> None:
+    def __init__(self, context: Context, records: Repository, caller: Principal, present_golden: Presenter) -> None:
         self._partition = context.partition
         self._caller = caller
         self._present_golden = present_golden
-        self._records = Repository(context)
+        self._records = records
         self._context = context
+
+    @property
+    def reads_everything(self) -> bool:
+        return self._caller.reads_everything(self._partition)
+
+    def owns(self, record: Record) -> bool:
+        return self._caller.owns(record["acl"], self._partition)
 
     def put(self, documents: Any, *, skip_unchanged: bool) -> dict[str, Saved]:
         """Store all of the records or, if one is refused, none."""
         if not isinstance(documents, list) or not 1 <= len(documents) <= MAX_BATCH:
             raise Invalid("the body", f"must be an array of 1 to {MAX_BATCH} records")
-        records: dict[str, Json] = {}
+        records: dict[str, RecordContent] = {}
         for index, document in enumerate(documents):
             with errors_at(f"[{index}]"):
                 record = parse_record(document, self._partition)
@@ -45,7 +52,7 @@ class RecordService:
             raise error
         return self.store(list(records.values()), skip_unchanged=skip_unchanged)
 
-    def refusals(self, records: Sequence[Json]) -> dict[str, OnewellError]:
+    def refusals(self, records: Sequence[RecordContent]) -> dict[str, OnewellError]:
         """Why each record that cannot be stored is refused. The others inherit their parents' legal tags."""
         self._caller.require(Role.editor)
         heads = self._records.heads(id for record in records for id in (record["id"], *parent_ids(record)))
@@ -58,12 +65,12 @@ class RecordService:
                 refused[record["id"]] = error
         return refused
 
-    def store(self, records: Sequence[Json], *, skip_unchanged: bool) -> dict[str, Saved]:
+    def store(self, records: Sequence[RecordContent], *, skip_unchanged: bool) -> dict[str, Saved]:
         by_id = {record["id"]: record for record in records}
 
         def decide(id: str, head: Head | None) -> RecordDraft:
             self._check_writable(head)
-            return RecordDraft(by_id[id], {}, versioning="if changed" if skip_unchanged else "always")
+            return RecordDraft(by_id[id], None, versioning="if changed" if skip_unchanged else "always")
 
         reporter = StageReporter(self._context, "STORAGE_SYNC", list(by_id))
         saved = self._records.update(by_id, decide)
@@ -84,17 +91,17 @@ class RecordService:
             if not head or head.deleted:
                 raise _missing(id)
             # A loaded row may be withdrawn by hand, though only a later row can change it.
-            self._check_writable(head, despite="load")
+            self._check_writable(head, despite=RowMetadata.writer)
             return soft_deleted(head)
 
         self._records.update([check_id(id, self._partition)], decide)
 
     def purge(self, id: str) -> None:
         self._caller.require(Role.admin)
-        self._check_writable(self._head(id), despite="load")
+        self._check_writable(self._head(id), despite=RowMetadata.writer)
         self._records.purge(id)
 
-    def get(self, id: str, version: int | None = None) -> Json:
+    def get(self, id: str, version: int | None = None) -> Record:
         head = self._head(id)
         if head.deleted or not (record := self._version(head, version or head.record["version"])):
             raise _missing(id if version is None else f"{id}:{version}")
@@ -105,7 +112,7 @@ class RecordService:
         self.require_readable(head.record)
         return [record["version"] for record in self._records.versions(head)]
 
-    def get_many(self, ids: Sequence[str]) -> tuple[list[Json], list[str], list[str]]:
+    def get_many(self, ids: Sequence[str]) -> tuple[list[Record], list[str], list[str]]:
         """The records, then the ids that are missing, then those that the caller may not read."""
         live = self._records.live(id for id in ids if is_id(id, self._partition))
         readable = {record["id"]: record for record in self.readable(live.values())}
@@ -116,19 +123,19 @@ class RecordService:
             [id for id in asked if id in live and id not in readable],
         )
 
-    def scan(self, pattern: Kind, after: str = "") -> Iterator[Json]:
+    def scan(self, pattern: Kind, after: str = "") -> Iterator[Record]:
         """The live records of a kind that the caller may read, by id."""
         for heads in batched(self._records.scan(pattern, after), IDS_PER_MESSAGE):
             yield from self.shown(head.record for head in heads)
 
-    def shown(self, records: Iterable[Json]) -> list[Json]:
+    def shown(self, records: Iterable[Record]) -> list[Record]:
         """Those that the caller may read, as a client sees them."""
         return self._present(self.readable(records))
 
-    def readable(self, records: Iterable[Json]) -> list[Json]:
+    def readable(self, records: Iterable[Record]) -> list[Record]:
         """Those that the caller may read. A golden record needs the right to read every contributor."""
         records = list(records)
-        if self._caller.reads_everything(self._partition):
+        if self.reads_everything:
             return records
         heads = self._records.heads(id for record in records if _is_golden(record) for id in parent_ids(record))
         open_ids = {id for id, head in heads.items() if self._caller.may_read(head.record["acl"], self._partition)}
@@ -142,17 +149,17 @@ class RecordService:
             )
         ]
 
-    def require_readable(self, record: Json) -> None:
+    def require_readable(self, record: Record) -> None:
         if not self.readable([record]):
             raise Forbidden(f"the caller is in no group that may read {record['id']}")
 
-    def _version(self, head: Head, version: int) -> Json | None:
+    def _version(self, head: Head, version: int) -> Record | None:
         """A golden version answers to its own contributors, any other record to its current ACL."""
         record = self._records.version(head, version)
         self.require_readable(record if record and _is_golden(record) else head.record)
         return record
 
-    def _present(self, records: Sequence[Json]) -> list[Json]:
+    def _present(self, records: Sequence[Record]) -> list[Record]:
         golden = iter(self._present_golden([record for record in records if _is_golden(record)]))
         return [next(golden) if _is_golden(record) else record for record in records]
 
@@ -162,15 +169,15 @@ class RecordService:
         raise _missing(id)
 
     def _check_writable(self, head: Head | None, despite: str | None = None) -> None:
-        if not head or (head.is_purged and WRITER not in head.note):
+        if not head or (head.is_purged and not head.writer):
             return
         id = head.record["id"]
-        if head.note.get(WRITER) not in (None, despite):
-            raise Invalid("id", f"{id} is made by the {head.note[WRITER]}", "change what it is made from")
-        if not self._caller.owns(head.record["acl"], self._partition):
+        if head.writer not in (None, despite):
+            raise Invalid("id", f"{id} is made by the {head.writer}", "change what it is made from")
+        if not self.owns(head.record):
             raise Forbidden(f"the caller is in no group that owns {id}")
 
-    def _inherit_legal(self, record: Json, heads: dict[str, Head]) -> None:
+    def _inherit_legal(self, record: RecordContent, heads: dict[str, Head]) -> None:
         blocks = [record["legal"]]
         for parent in record.get("ancestry", {}).get("parents", ()):
             id, version = split_version(parent)
@@ -183,7 +190,7 @@ class RecordService:
         )
 
 
-def _is_golden(record: Json) -> bool:
+def _is_golden(record: Record) -> bool:
     return parse_kind(record["kind"]).is_golden
 
 

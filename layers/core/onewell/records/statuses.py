@@ -4,11 +4,12 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import batched
 from typing import Literal, NamedTuple
 
 import orjson
 
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.storage.context import Context
 from onewell.storage.documents import Put
 from onewell.storage.ports import MAX_TOPIC_BYTES

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from onewell.core.json import Json
 from onewell.osdu.names import index_words, indexed_texts
+from onewell.osdu.types import RecordContent
 from onewell.storage.documents import Documents
 from onewell.storage.ports import Key
 
@@ -19,7 +19,7 @@ Posting = tuple[str, str]
 _KEY_BYTES = 800  # with its name and attributes, one write unit of DynamoDB
 
 
-def words_of(record: Json) -> set[str]:
+def words_of(record: RecordContent) -> set[str]:
     return index_words(" ".join(indexed_texts(record)))
 
 
@@ -42,7 +42,7 @@ class WordIndex:
         for key in self._documents.browse(_index(word), f"{word}|" if whole else word):
             yield from _ids(key)
 
-    def release(self, record: Json, most: int) -> list[Key]:
+    def release(self, record: RecordContent, most: int) -> list[Key]:
         """Returns at most so many keys that hold the record, which can now be removed at no other's cost."""
         id = record["id"]
         keys = ((word, key) for word in words_of(record) for key in self._documents.browse(_index(word), f"{word}|"))

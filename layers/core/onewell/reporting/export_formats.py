@@ -14,6 +14,7 @@ from onewell.core.errors import Invalid
 from onewell.core.external_sort import ExternalSorter
 from onewell.core.json import Json, is_container
 from onewell.core.paths import parse_path, value_at
+from onewell.osdu.types import Record
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS
 from onewell.wells.normalisation import full_name
 from onewell.wells.rows import EXPORTER
@@ -31,7 +32,7 @@ _LOCATIONS = {"SpatialLocation": POSITIONS["SURFACE"], "GeographicBottomHoleLoca
 _WELL_ENTITIES = ("master-data--Well", "master-data--Wellbore")
 
 
-def flatten(record: Json) -> Json:
+def flatten(record: Record) -> Json:
     """One row. The OSDU attributes come first, because a contributor need not have come from a well row."""
     data = record["data"]
     row = {"MASTER_ID": record["id"]}
@@ -59,7 +60,7 @@ def flatten(record: Json) -> Json:
     return {name: value for name, value in row.items() if value is not None}
 
 
-def header_row(record: Json) -> Json:
+def header_row(record: Record) -> Json:
     """A row of `WELL_HEADERS`. Its key is the master's id, which lasts when the leading source changes."""
     row = flatten(record)
     if record["id"].split(":")[1] not in _WELL_ENTITIES:
@@ -82,12 +83,12 @@ def is_well_entity(entity: str) -> bool:
     return entity.lower().removeprefix("master-data--") in ("well", "wellbore")
 
 
-def golden_table(records: Iterable[Json], *, wells: bool) -> Iterator[Sequence[Any]]:
+def golden_table(records: Iterable[Record], *, wells: bool) -> Iterator[Sequence[Any]]:
     """The header, with the usual columns and whichever others some record fills, and then the rows in order."""
     return _table(map(header_row, records), _FIRST if wells else ["MASTER_ID"], _LAST if wells else (), _WELL_ORDER)
 
 
-def crosswalk_table(masters: Iterable[Json]) -> Iterator[Sequence[Any]]:
+def crosswalk_table(masters: Iterable[Record]) -> Iterator[Sequence[Any]]:
     return _table((row for master in masters for row in master["rows"]), _CROSSWALK, (), _CROSSWALK)
 
 
@@ -137,11 +138,11 @@ def write_xlsx(table: Iterable[Sequence[Any]], out: BinaryIO) -> None:
                     (sheet.write_string if type(value) is str else sheet.write)(number, column, value)
 
 
-def write_jsonl(records: Iterable[Json], out: BinaryIO) -> None:
+def write_jsonl(records: Iterable[Record], out: BinaryIO) -> None:
     out.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
 
 
-def write_geojson(records: Iterable[Json], out: BinaryIO) -> None:
+def write_geojson(records: Iterable[Record], out: BinaryIO) -> None:
     out.write(b'{"type":"FeatureCollection","features":[')
     for number, record in enumerate(records):
         point = _point(record["data"], "SpatialLocation")

@@ -1,24 +1,26 @@
 """Runs a search: picks the candidates, tests those that the caller may read, and cuts the page."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import batched, islice
 from typing import Annotated, Any, NamedTuple
 
 import orjson
 from pydantic import BeforeValidator, Field
 
-from onewell.auth.principal import Principal
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, batched, is_container
+from onewell.core.json import Json, is_container
 from onewell.core.paths import values_at
 from onewell.core.projection import keep_only
 from onewell.core.validation import Model, as_list
+from onewell.mastering.match_index import MatchIndex
 from onewell.osdu.records import is_id
+from onewell.osdu.types import Record
+from onewell.records.repository import Repository
+from onewell.records.service import RecordService
 from onewell.reporting.search_query import MAX_QUERY_LENGTH, Combined, IndexPlan, compile_query, field_path
-from onewell.services import Services
-from onewell.storage.context import IDS_PER_MESSAGE
+from onewell.storage.messages import IDS_PER_MESSAGE
 
 MAX_SCANNED = 50_000
 """How many records one request may look at."""
@@ -34,7 +36,7 @@ class Sort(Model):
     order: list[Annotated[str, Field(pattern="^([aA][sS][cC]|[dD][eE][sS][cC])$")]]
 
 
-class _Request(Model):
+class SearchRequest(Model):
     kind: Annotated[
         list[Annotated[str, Field(pattern=_KIND, max_length=256)]],
         Field(min_length=1, max_length=100),
@@ -48,11 +50,11 @@ class _Request(Model):
     track_total_count: bool = False
 
 
-class OffsetRequest(_Request):
+class OffsetRequest(SearchRequest):
     offset: int = Field(0, ge=0)
 
 
-class CursorRequest(_Request):
+class CursorRequest(SearchRequest):
     cursor: str | None = None
 
 
@@ -66,14 +68,15 @@ class _Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, services: Services, caller: Principal, request: _Request) -> None:
-        self._services, self._caller, self._request = services, caller, request
-        self._storage = services.storage(caller)
+    def __init__(
+        self, records: Repository, match_index: MatchIndex, storage: RecordService, request: SearchRequest
+    ) -> None:
+        self._records, self._match_index, self._storage, self._request = records, match_index, storage, request
         self._query = compile_query(request.query or "")
         patterns = [pattern.lower().split(":") for pattern in request.kind]
         self._kinds = {
             kind
-            for kind in services.records.catalogue.kinds()
+            for kind in records.kind_index.kinds()
             if any(all(map(fnmatchcase, kind.lower().split(":"), pattern, strict=False)) for pattern in patterns)
         }
         self._limit = request.limit or 10
@@ -141,11 +144,11 @@ class Search:
             rows = having + [row for row in rows if not row[1][place]]
         return _Found([id for id, _ in rows], (after, passed) if next(candidates, None) else None)
 
-    def _shown(self, ids: list[str]) -> list[Json]:
-        live = self._services.records.live(ids)
+    def _shown(self, ids: Sequence[str]) -> list[Record]:
+        live = self._records.live(ids)
         records = [live[id] for id in ids if id in live and live[id]["kind"] in self._kinds]
         if self._request.query_as_owner:
-            records = [each for each in records if self._caller.owns(each["acl"], self._services.context.partition)]
+            records = [each for each in records if self._storage.owns(each)]
         return self._storage.shown(records)
 
     def _candidates(self, after: str) -> Iterator[str]:
@@ -153,7 +156,7 @@ class Search:
         for most in (_FEW, MAX_SCANNED // 2):
             if (ids := self._planned(self._query.plan, most)) is not None:
                 return iter(sorted(id for id in ids if id > after))
-        return self._services.records.catalogue.ids(sorted(self._kinds), after)
+        return self._records.kind_index.ids(sorted(self._kinds), after)
 
     def _planned(self, plan: IndexPlan, most: int) -> set[str] | None:
         """The candidates, or None if the index cannot tell or there are more than `most`."""
@@ -167,14 +170,14 @@ class Search:
             return set().union(*known) if len(known) == len(parts) else None
         if plan.by == "id":
             return {plan.text} if is_id(plan.text) else set()
-        ids = list(islice(self._services.records.words.having(plan.text, whole=plan.by == "word"), most + 1))
+        ids = list(islice(self._records.word_index.having(plan.text, whole=plan.by == "word"), most + 1))
         return None if len(ids) > most else {*ids, *self._masters(ids)}
 
     def _masters(self, ids: list[str]) -> Iterable[str]:
         """A golden record's names are its contributors', so it is found through them."""
         if not any(":wke:" in kind for kind in self._kinds):
             return ()
-        return (entry.master for entry in self._services.entries.get(ids).values() if entry.master)
+        return (entry.master for entry in self._match_index.get(ids).values() if entry.master)
 
     def _results(self, ids: list[str]) -> tuple[list[Json], int]:
         """The records, and how many of the ids they account for: fewer than all if the reply would be too big."""
@@ -189,7 +192,7 @@ class Search:
         return results, len(ids)
 
 
-def _sort_key(record: Json, field: str) -> tuple[bool, Any] | None:
+def _sort_key(record: Record, field: str) -> tuple[bool, Any] | None:
     """Numbers come before text, and a record without the field comes last in either order."""
     value = next((each for each in values_at(record, field_path(field)) if not is_container(each)), None)
     return None if value is None else (isinstance(value, str), value)

@@ -10,11 +10,12 @@ from luqum import tree
 from luqum.exceptions import ParseError
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, canonical_json, is_container, is_empty
+from onewell.core.json import canonical_json, is_container, is_empty
 from onewell.core.paths import values_at
 from onewell.core.text import words
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import INDEXED_PATHS, index_words
+from onewell.osdu.types import Record
 
 MAX_QUERY_LENGTH = 20_000
 
@@ -57,7 +58,7 @@ IndexPlan = Lookup | Combined | None
 
 
 class Query(NamedTuple):
-    test: Callable[[Json], bool]
+    test: Callable[[Record], bool]
     plan: IndexPlan = None
 
 
@@ -172,7 +173,7 @@ def _plan(field: str | None, text: str, is_prefix: bool) -> IndexPlan:
     return Combined(True, [*parts, *(Lookup("prefix", word) for word in index_words(found[-1]) if is_prefix)])
 
 
-def _reader(field: str | None) -> Callable[[Json], Iterator[Any] | list[Any]]:
+def _reader(field: str | None) -> Callable[[Record], Iterator[Any] | list[Any]]:
     if field is None:
         return lambda record: _leaves([record["id"], record["kind"], record.get("tags"), record["data"]])
     if "*" in field:

@@ -9,7 +9,10 @@ from onewell.mapping.definition import resolve
 from onewell.osdu.acl import default_acl
 from onewell.osdu.kinds import Kind
 from onewell.osdu.records import default_legal, legal_block
-from onewell.records.repository import Head, RecordDraft, Repository
+from onewell.osdu.types import Acl, Legal, RecordContent
+from onewell.records.head import Head
+from onewell.records.metadata import EntityMetadata
+from onewell.records.repository import RecordDraft, Repository
 from onewell.wells.codes import VENDORS, shipped_codes
 from onewell.wells.identifiers import US_STATES, us_state_code
 from onewell.wells.source_document import Source
@@ -23,7 +26,6 @@ ENTITY_KINDS = [
     "osdu:wks:reference-data--GeologicalFormation:1.*.*",
 ]
 
-_NAMED_BY = "namedBy"
 _SHARED = "onewell"
 _COUNTY_WORD = re.compile(r"\s+(COUNTY|PARISH|CO\.?)$")
 _UNITED_STATES = ("us", "usa", "unitedstates", "unitedstatesofamerica")
@@ -35,7 +37,7 @@ class RelatedEntities:
     def __init__(self, records: Repository, partition: str) -> None:
         self._records, self._partition = records, partition
         self._known: dict[tuple[Source, str, str, str], str] = {}
-        self._unsaved: dict[str, tuple[Json, list[Source]]] = {}
+        self._unsaved: dict[str, tuple[RecordContent, list[Source]]] = {}
         self._codes = {
             (record := self._record(entity, code, data, default_acl(partition), default_legal(partition)))["id"]: record
             for entity, code, data in shipped_codes()
@@ -60,11 +62,11 @@ class RelatedEntities:
 
         def decide(id: str, head: Head | None) -> RecordDraft | None:
             if id in codes:
-                return None if head else RecordDraft(codes[id], {})
+                return None if head else RecordDraft(codes[id], None)
             record, sources = wanted[id]
             if not head or head.is_purged:
-                return _granted(RecordDraft(record, {_NAMED_BY: {}}), sources)
-            return _granted(RecordDraft(head.record, head.note, head.deleted), sources)
+                return _granted(RecordDraft(record, EntityMetadata({})), sources)
+            return _granted(RecordDraft(head.record, head.metadata, head.deleted), sources)
 
         if wanted or codes:
             self._records.update([*codes, *wanted], decide)
@@ -72,10 +74,14 @@ class RelatedEntities:
     def regrant(self, heads: Iterable[Head], source: Source) -> list[str]:
         """Give a source's current ACL to those of these records that it has ever named, and return their ids."""
         ids = [
-            head.record["id"] for head in heads if source.name in head.note.get(_NAMED_BY, ()) and not head.is_purged
+            head.record["id"]
+            for head in heads
+            if isinstance(head.metadata, EntityMetadata)
+            and source.name in head.metadata.named_by
+            and not head.is_purged
         ]
         self._records.update(
-            ids, lambda _, head: head and _granted(RecordDraft(head.record, head.note, head.deleted), [source])
+            ids, lambda _, head: head and _granted(RecordDraft(head.record, head.metadata, head.deleted), [source])
         )
         return ids
 
@@ -84,23 +90,23 @@ class RelatedEntities:
         self._unsaved.setdefault(record["id"], (record, []))[1].append(source)
         return str(record["id"])
 
-    def _record(self, entity: str, code: str, data: Json, acl: Json, legal: Json) -> Json:
+    def _record(self, entity: str, code: str, data: Json, acl: Acl, legal: Legal) -> RecordContent:
         kind = resolve(Kind("osdu", "wks", entity, (1,)))
         return {"id": f"{self._partition}:{entity}:{code}", "kind": str(kind), "acl": acl, "legal": legal, "data": data}
 
 
 def _granted(draft: RecordDraft, sources: Iterable[Source]) -> RecordDraft | None:
     """A record is open to whoever may read a source that names it. One that a client has written is left alone."""
-    if _NAMED_BY not in draft.note:
+    if not isinstance(draft.metadata, EntityMetadata):
         return None
-    named_by = {**draft.note[_NAMED_BY], **{source.name: {**source.acl, **source.legal} for source in sources}}
+    named_by = {**draft.metadata.named_by, **{source.name: {**source.acl, **source.legal} for source in sources}}
 
     def all_of(field: str) -> list[str]:
         return sorted({value for each in named_by.values() for value in each[field]})
 
     acl = {role: all_of(role) for role in ("viewers", "owners")}
     legal = legal_block(all_of("legaltags"), all_of("otherRelevantDataCountries"))
-    return draft._replace(record={**draft.record, "acl": acl, "legal": legal}, note={_NAMED_BY: named_by})
+    return draft._replace(record={**draft.record, "acl": acl, "legal": legal}, metadata=EntityMetadata(named_by))
 
 
 def _code(name: str, *identity: str) -> str:

@@ -3,6 +3,7 @@
 import orjson
 
 from onewell.core.json import Json
+from onewell.osdu.types import RecordContent
 from onewell.sources.entities import RelatedEntities
 from onewell.wells.normalisation import Warn, normalise
 from onewell.wells.row_ids import RAW_KIND
@@ -12,12 +13,12 @@ _MEASUREMENTS = ("GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH")
 _UNITS = {"feet": ("ft", 0.3048), "metres": ("m", 1.0)}
 
 
-def raw_record(id: str, data: Json, tags: Json, source: Source, named: RelatedEntities, warn: Warn) -> Json:
+def raw_record(id: str, data: Json, tags: Json, source: Source, named: RelatedEntities, warn: Warn) -> RecordContent:
     """`data` holds what was `delivered` and `parsed`. All that depends on the source document is added here."""
     parsed = data["parsed"]
     normalised = normalise(parsed, source, warn)
     normalised["references"] = named.references(normalised["columns"], source)
-    record: Json = {
+    record: RecordContent = {
         "id": id,
         "kind": RAW_KIND,
         "acl": source.acl,

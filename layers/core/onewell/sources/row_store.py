@@ -1,19 +1,19 @@
 """Stores well rows as raw records, each only if it is the version that stands."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from onewell.core.json import Json
+from onewell.core.retry import attempts
 from onewell.merging.ranking import UPDATED_AT
-from onewell.records.repository import Head, RecordDraft, Repository
-from onewell.records.service import WRITER
+from onewell.records.head import Head
+from onewell.records.metadata import RowMetadata
+from onewell.records.repository import RecordDraft, Repository
 from onewell.sources.entities import RelatedEntities
 from onewell.sources.raw_record import raw_record
 from onewell.sources.store import SourceStore
 from onewell.sources.tally import Tally
-from onewell.storage.context import Context, attempts
 from onewell.wells.normalisation import no_warning
 from onewell.wells.row_ids import raw_id
 from onewell.wells.rows import WellRow
@@ -21,7 +21,6 @@ from onewell.wells.source_document import Sources
 from onewell.wells.versions import Verdict, Version, compare_versions
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_LOAD = "load"
 
 
 class IncomingRow(NamedTuple):
@@ -38,11 +37,8 @@ class Stored(NamedTuple):
 
 
 class RowStore:
-    def __init__(self, context: Context) -> None:
-        self._partition = context.partition
-        self._records = Repository(context)
-        self._named = RelatedEntities(Repository(replace(context, deferred_statuses=None)), context.partition)
-        self._source_store = SourceStore(context)
+    def __init__(self, records: Repository, entities: RelatedEntities, sources: SourceStore, partition: str) -> None:
+        self._records, self._named, self._source_store, self._partition = records, entities, sources, partition
         self.sources: Sources = self._source_store.current()
 
     def store(self, offers: Sequence[IncomingRow]) -> dict[str, Stored]:
@@ -55,7 +51,7 @@ class RowStore:
         verdicts: dict[str, list[Verdict]] = {}
 
         def decide(id: str, head: Head | None) -> RecordDraft | None:
-            stored = RecordDraft(head.record, head.note, head.deleted) if head and _is_row(head) else None
+            stored = RecordDraft(head.record, head.metadata, head.deleted) if head and _is_row(head) else None
             standing, verdicts[id] = stored, []
             for _, draft in offered[id]:
                 verdict = _judge(draft, standing)
@@ -93,8 +89,8 @@ class RowStore:
     def live_rows(self, ids: Sequence[str]) -> Iterator[tuple[Json, datetime]]:
         """The parsed form, and the time, of those that are live."""
         for head in _loaded(self._records.heads(ids).values(), None):
-            if not head.deleted:
-                yield head.record["data"]["parsed"], _EPOCH + timedelta(microseconds=head.note["at"])
+            if not head.deleted and isinstance(head.metadata, RowMetadata):
+                yield head.record["data"]["parsed"], _EPOCH + timedelta(microseconds=head.metadata.updated_at)
 
     def _sources_changed(self) -> bool:
         """A source document saved during a write may have been applied before these rows were there."""
@@ -119,17 +115,17 @@ class RowStore:
             self._named,
             lambda column, reason, value: tally.warn(row.line, headers.get(column, column), reason, value),
         )
-        note = {WRITER: _LOAD, "at": (row.updated_at - _EPOCH) // timedelta(microseconds=1), "content": row.content()}
-        return RecordDraft(record, note, row.deleted)
+        metadata = RowMetadata((row.updated_at - _EPOCH) // timedelta(microseconds=1), row.content())
+        return RecordDraft(record, metadata, row.deleted)
 
     def _reworked(self, head: Head) -> RecordDraft:
         id, data, tags = head.record["id"], head.record["data"], head.record.get("tags", {})
         source = self.sources[data["parsed"]["DATASOURCE"]]
-        return RecordDraft(raw_record(id, data, tags, source, self._named, no_warning), head.note, head.deleted)
+        return RecordDraft(raw_record(id, data, tags, source, self._named, no_warning), head.metadata, head.deleted)
 
 
 def _is_row(head: Head) -> bool:
-    return head.note.get(WRITER) == _LOAD and not head.is_purged
+    return isinstance(head.metadata, RowMetadata) and not head.is_purged
 
 
 def _loaded(heads: Iterable[Head], source: str | None) -> Iterator[Head]:
@@ -151,4 +147,5 @@ def _judge(draft: RecordDraft, standing: RecordDraft | None) -> Verdict:
 
 
 def _version(draft: RecordDraft) -> Version:
-    return Version(draft.note["at"], draft.deleted, draft.note["content"])
+    assert isinstance(draft.metadata, RowMetadata)
+    return Version(draft.metadata.updated_at, draft.deleted, draft.metadata.content_hash)

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from onewell.storage.context import Context, attempts
+from onewell.core.retry import attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import Put
 from onewell.wells.source_document import source_key
 

@@ -1,29 +1,30 @@
 """A golden record's lineage: why it has its contributors, and why it has each value."""
 
-from onewell.auth.principal import Principal
 from onewell.core.json import Json, canonical_json
 from onewell.core.paths import format_path, value_at
+from onewell.mastering.checkpoint import DirtySet
+from onewell.mastering.stores import MasteringStores
+from onewell.mastering.subgraph import SubgraphReader
 from onewell.merging.ranking import source_of
 from onewell.merging.survivorship import Merged, merge
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import NAME_ATTRIBUTES
 from onewell.osdu.records import parent_ids
-from onewell.services import Services
+from onewell.osdu.types import Record
 from onewell.stewardship.finder import MAX_RESULTS, Finder
 from onewell.stewardship.reasons import Reasons
 
 
 class Explainer:
-    def __init__(self, services: Services, caller: Principal) -> None:
-        self._services = services
-        self.finder = Finder(services, caller)
+    def __init__(self, stores: MasteringStores, finder: Finder) -> None:
+        self._stores, self.finder = stores, finder
 
     def search(self, what: str) -> Json:
         found = self.finder.search(what)
         results = sorted(map(self.explain, found[:MAX_RESULTS]), key=lambda each: (each["entity"], each["name"]))
         return {"results": results, "more": len(found) > MAX_RESULTS}
 
-    def links(self, master: Json) -> Json:
+    def links(self, master: Record) -> Json:
         contributors, merged = self._merged(master)
         return {
             "masterId": master["id"],
@@ -31,7 +32,7 @@ class Explainer:
             "provenance": {format_path(path): choice.winner["id"] for path, choice in merged.choices().items()},
         }
 
-    def explain(self, master: Json) -> Json:
+    def explain(self, master: Record) -> Json:
         contributors, merged = self._merged(master)
         ids = [record["id"] for record in contributors]
         reasons = self._reasons(ids).memberships(ids)
@@ -50,19 +51,19 @@ class Explainer:
         return {**answer, "masterIds": [first.master["id"], second.master["id"]]}
 
     def _reasons(self, ids: list[str]) -> Reasons:
-        subgraph = self._services.subgraph(ids)
+        subgraph = SubgraphReader(self._stores, self._stores.rules.current()).read(DirtySet(set(ids)))
         return Reasons(subgraph, subgraph.group(), self.finder.may_see)
 
-    def _merged(self, master: Json) -> tuple[list[Json], Merged]:
+    def _merged(self, master: Record) -> tuple[list[Record], Merged]:
         """Lineage is worked out again from the contributors, so none is stored and none can be out of date."""
-        heads = self._services.records.heads(parent_ids(master))
+        heads = self._stores.records.heads(parent_ids(master))
         contributors = sorted((head.record for head in heads.values()), key=lambda each: (source_of(each), each["id"]))
-        rules = self._services.rules.current().family(parse_kind(master["kind"])._replace(source="wks").family)
-        pins = [each for entry in self._services.entries.get(heads).values() for each in entry.decided("override")]
+        rules = self._stores.rules.current().family(parse_kind(master["kind"])._replace(source="wks").family)
+        pins = [each for entry in self._stores.match_index.get(heads).values() for each in entry.decided("override")]
         return contributors, merge(contributors, rules.merging, pins)
 
 
-def describe(record: Json) -> Json:
+def describe(record: Record) -> Json:
     """A contributor, in enough words for a person to know it."""
     return {
         "id": record["id"],
@@ -73,7 +74,7 @@ def describe(record: Json) -> Json:
     }
 
 
-def _name(record: Json) -> str:
+def _name(record: Record) -> str:
     return str(next(filter(None, map(record["data"].get, NAME_ATTRIBUTES)), ""))
 
 
@@ -97,5 +98,5 @@ def _attributes(merged: Merged) -> list[Json]:
     return attributes
 
 
-def _giver(record: Json) -> Json:
+def _giver(record: Record) -> Json:
     return {"source": source_of(record), "contributorId": record["id"]}

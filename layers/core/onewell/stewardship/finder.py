@@ -1,21 +1,23 @@
 """Finds the golden records that an id, API number or name stands for, among those that the caller may read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from typing import NamedTuple
 
-from onewell.auth.principal import Principal
 from onewell.core.errors import Invalid, NotFound
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.core.text import alphanumeric, words
 from onewell.mapping.definition import wks_id
-from onewell.mastering.match_index import BUCKET
+from onewell.mastering.match_index import BUCKET, MatchIndex
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.names import index_words, indexed_texts
 from onewell.osdu.records import is_id, parent_ids, referenced_ids
-from onewell.services import Services
+from onewell.osdu.types import Record
+from onewell.records.repository import Repository
+from onewell.records.service import RecordService
+from onewell.storage.context import Context
 from onewell.wells.identifiers import api_number, canadian_uwi
 
 MAX_RESULTS = 20
@@ -27,16 +29,22 @@ _SAMPLE_OF_A_CROWD = 50
 
 
 class Located(NamedTuple):
-    master: Json
+    master: Record
     record_id: str
     """The contributor that the id stands for; the first, if it is the master's own."""
 
 
 class Finder:
-    def __init__(self, services: Services, caller: Principal) -> None:
-        self._services = services
-        self._records = services.records
-        self._storage = services.storage(caller)
+    def __init__(
+        self,
+        context: Context,
+        records: Repository,
+        match_index: MatchIndex,
+        storage: RecordService,
+        mapped_families: Callable[[], set[str]],
+    ) -> None:
+        self._context, self._records, self._match_index, self._storage = context, records, match_index, storage
+        self._mapped_families = mapped_families
 
     def locate(self, id: str, kind: str | None = None) -> Located:
         """`id` is that of a raw, WKS, golden or retired record. `kind` chooses among a raw record's masters."""
@@ -60,7 +68,7 @@ class Finder:
             }
         )
 
-    def search(self, what: str) -> list[Json]:
+    def search(self, what: str) -> list[Record]:
         """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as part of one."""
         what = what.strip()
         by_id = (master for master, _ in self._by_id(what, None))
@@ -69,7 +77,7 @@ class Finder:
                 return found
         raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
 
-    def suggestions(self, what: str, entity: str) -> Iterator[Json]:
+    def suggestions(self, what: str, entity: str) -> Iterator[Record]:
         """Those of one entity: the exact ones, and then those whose name or number only starts so."""
         start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
         ids = chain(
@@ -91,28 +99,24 @@ class Finder:
 
     def open_in_crowd(self, bucket: str) -> list[str]:
         """Among the first records of a too-common bucket, those whose master the caller may read."""
-        listed = islice(self._services.context.documents.browse(BUCKET + bucket), _SAMPLE_OF_A_CROWD)
-        entries = self._services.entries.get(listed)
+        listed = islice(self._context.documents.browse(BUCKET + bucket), _SAMPLE_OF_A_CROWD)
+        entries = self._match_index.get(listed)
         return sorted(self.open_masters(id for id, entry in entries.items() if bucket in entry.buckets))
 
-    def _readable(self, master_ids: Iterator[str]) -> Iterator[Json]:
+    def _readable(self, master_ids: Iterator[str]) -> Iterator[Record]:
         seen: set[str] = set()
         for ids in batched(master_ids, MAX_RESULTS):
             yield from self._storage.readable(self._records.live(id for id in ids if id not in seen).values())
             seen.update(ids)
 
     def _by_id(self, what: str, family: str | None) -> Iterator[tuple[str, str | None]]:
-        partition = self._services.context.partition
+        partition = self._context.partition
         for id, head in self._records.heads(id for id in referenced_ids(what) if is_id(id, partition)).items():
             kind = parse_kind(head.record["kind"])
             if kind.is_golden:
                 yield self._successor(id), None
             elif kind.is_raw:
-                families = (
-                    [family]
-                    if family
-                    else sorted(self._services.mappings.target_families(), key=lambda each: each.split(":"))
-                )
+                families = [family] if family else sorted(self._mapped_families(), key=lambda each: each.split(":"))
                 yield from self._masters([wks_id(partition, id, each) for each in families])
             else:
                 yield from self._masters([id])
@@ -121,7 +125,7 @@ class Finder:
         passed = set()
         while id not in passed and (head := self._records.heads([id]).get(id)) and head.deleted:
             passed.add(id)
-            id = head.note.get("successor") or id
+            id = head.master.successor or id
         return id
 
     def _by_name(self, what: str, *, whole: bool) -> Iterator[str]:
@@ -145,14 +149,14 @@ class Finder:
 
         def listed(place: int) -> Iterator[str]:
             whole = last_whole or place < len(wanted) - 1
-            return self._records.words.having(index_words(wanted[place]).pop(), whole=whole)
+            return self._records.word_index.having(index_words(wanted[place]).pop(), whole=whole)
 
         return listed(
             min(range(len(wanted))[:8], key=lambda place: (len(list(islice(listed(place), _FEW))), -len(wanted[place])))
         )
 
     def _masters(self, wks_ids: list[str]) -> Iterator[tuple[str, str]]:
-        entries = self._services.entries.get(wks_ids)
+        entries = self._match_index.get(wks_ids)
         return ((master, id) for id in wks_ids if id in entries and (master := entries[id].master))
 
 

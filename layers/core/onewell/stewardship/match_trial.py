@@ -3,36 +3,37 @@
 from collections import Counter
 from typing import Any
 
-from onewell.auth.principal import Principal
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
+from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
+from onewell.mastering.stores import MasteringStores
+from onewell.mastering.subgraph import SubgraphReader
 from onewell.osdu.records import parse_trial_record
-from onewell.services import Services
+from onewell.records.service import RecordService
 from onewell.stewardship.finder import Finder
 from onewell.stewardship.reasons import CASE_REASONS, Reasons
 
 
-def try_match(services: Services, caller: Principal, document: Any) -> Json:
+def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, document: Any) -> Json:
     """The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one."""
-    partition, storage = services.context.partition, services.storage(caller)
+    partition = stores.context.partition
     record = parse_trial_record(document, partition)
     id = record["id"]
-    if not (rules := services.rules.current().for_record(record)):
+    if not (rules := stores.rules.current().for_record(record)):
         raise Invalid("kind", "must be a wks kind of a master-data-- entity")
-    for stored in services.records.live([id]).values():
+    for stored in stores.records.live([id]).values():
         storage.require_readable(stored)
-    known = services.entries.get([id]).get(id, MatchEntry())
-    masters = services.entries.masters_of(rules.references(record))
+    known = stores.match_index.get([id]).get(id, MatchEntry())
+    masters = stores.match_index.masters_of(rules.references(record))
     entry = known.indexed(known.made_from, record, rules, masters, known.decisions)
     if entry.refusal:
         raise Invalid("", str(entry.refusal[1]))
 
-    subgraph = services.subgraph([id], supposing={id: entry})
-    finder = Finder(services, caller)
-    if not caller.reads_everything(partition):
+    subgraph = SubgraphReader(stores, stores.rules.current(), supposing={id: entry}).read(DirtySet({id}))
+    if not storage.reads_everything:
         # Even a refusal would tell the caller that a closed record has the name, number or place that they guessed.
-        records = storage.readable(services.records.live(subgraph.profiles).values())
+        records = storage.readable(stores.records.live(subgraph.profiles).values())
         shown = finder.open_masters(each["id"] for each in records)
         subgraph.profiles = {
             each: profile for each, profile in subgraph.profiles.items() if each == id or each in shown

@@ -2,18 +2,19 @@
 
 import heapq
 from collections.abc import Iterator
+from itertools import batched
 from typing import Any
 
-from onewell.auth.principal import Principal
 from onewell.core.errors import Invalid, NotFound
-from onewell.core.json import Json, batched, digest
+from onewell.core.json import Json, digest
 from onewell.core.validation import errors_at
-from onewell.mastering.decisions import MAX_RECORDS, MAX_TOGETHER, Decisions, Proposal
+from onewell.mastering.decisions import MAX_RECORDS, MAX_TOGETHER, Proposal
 from onewell.mastering.reconciler import CASES
+from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import TOO_COMMON_BUCKETS
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.records import is_id
-from onewell.services import Services
+from onewell.records.service import RecordService
 from onewell.stewardship.explainer import describe
 from onewell.stewardship.finder import Finder
 from onewell.stewardship.reasons import CASE_REASONS
@@ -22,10 +23,9 @@ _CASES_READ_TOGETHER = 50
 
 
 class Review:
-    def __init__(self, services: Services, caller: Principal) -> None:
-        self._services, self._documents = services, services.context.documents
-        self._storage, self._finder = services.storage(caller), Finder(services, caller)
-        self._decisions = Decisions(services.context)
+    def __init__(self, stores: MasteringStores, storage: RecordService, finder: Finder) -> None:
+        self._stores, self._documents, self._decisions = stores, stores.context.documents, stores.decisions
+        self._storage, self._finder = storage, finder
 
     def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, Json]]:
         """Each open case, after its place in the listing."""
@@ -52,7 +52,7 @@ class Review:
     def _checked(self, document: Any) -> Json:
         fields = Proposal.parse(document).checked()
         ids = fields["recordIds"]
-        records = self._services.records.live(id for id in ids if is_id(id))
+        records = self._stores.records.live(id for id in ids if is_id(id))
         for id in ids:
             if id not in records:
                 raise NotFound(f"there is no record {id[:600]}")
@@ -92,7 +92,7 @@ class Review:
         )
         for some in batched(stored, _CASES_READ_TOGETHER):
             ids = {each for id, case in some for each in (id, *case["candidates"])}
-            masters, records = self._finder.open_masters(ids), self._services.records.live(ids)
+            masters, records = self._finder.open_masters(ids), self._stores.records.live(ids)
             for id, case in some:
                 if all(each in masters and each in records for each in (id, *case["candidates"])):
                     yield (
@@ -108,11 +108,11 @@ class Review:
                     )
 
     def _crowds(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
-        book = self._services.rules.current()
+        book = self._stores.rules.current()
         for bucket, (_, marker) in self._documents.parts(TOO_COMMON_BUCKETS):
             if f"~{bucket}" <= after or family not in (None, marker["family"]):
                 continue
-            entries = self._services.entries.get(self._finder.open_in_crowd(bucket)[:1])
+            entries = self._stores.match_index.get(self._finder.open_in_crowd(bucket)[:1])
             for example in filter(None, (entry.profile(id, book) for id, entry in entries.items())):
                 rules = book.family_of(example)
                 values = {rules.keys[key].label: example.values[key] for key in rules.keys_of(bucket, example)}

@@ -52,8 +52,23 @@ def decode(body: bytes, fetch: Callable[[str], bytes]) -> Any:
         return orjson.loads(zlib.decompress(body[2:]))
     if file := referenced_file(body):
         return decode(fetch(file), fetch)
-    check_format("stored data", body[0])
+    check_body(body)
     raise UnknownFormat("stored data is damaged; run onewell verify")
+
+
+def encode_part(json: bytes) -> bytes:
+    """Compress a load's part for its file: the format version byte, and deflated JSON."""
+    return bytes([FORMAT_VERSION]) + zlib.compress(json, 1)
+
+
+def decode_part(stored: bytes) -> Any:
+    check_body(stored, "the load")
+    return orjson.loads(zlib.decompress(stored[1:]))
+
+
+def check_body(body: bytes, what: str = "stored data") -> None:
+    """Raise `UnknownFormat` if a later release wrote this."""
+    check_format(what, body[0] if body else 0)
 
 
 def file_reference(file: str) -> bytes:

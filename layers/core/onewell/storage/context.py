@@ -1,24 +1,22 @@
-"""The setting of one request or message: where it works, and on whose behalf."""
+"""The context of one request or message: its backend, partition, correlation id and user."""
 
-import random
-import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import batched
+from typing import cast
 
 import orjson
 
-from onewell.core.errors import Unavailable
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.storage.documents import Documents
+from onewell.storage.events import Effects, Event, RecordChange
+from onewell.storage.messages import Message, encode_message
 from onewell.storage.ports import Backend, QueueName, TopicName
 
-IDS_PER_MESSAGE = 1000
-"""How many records one queue message names."""
-
 _CHANGES_IN_A_PUBLICATION = 50
-_ATTEMPTS = 40
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,9 @@ class Context:
     correlation_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     user: str = "onewell"
     is_worker: bool = False
-    """Whether it handles one message of a bounded size, and so may keep all that it reads."""
+    """Whether it handles one message of a bounded size, and so may cache all that it reads."""
     deferred_statuses: list[str] | None = None
-    """Set if it takes the records that it writes on to their masters itself, so that the relay need not.
+    """Set if it transforms and masters the records that it writes, so that the relay need not queue them.
 
     Its batches of statuses are then listed here, and indexed together at the end.
     """
@@ -39,30 +37,33 @@ class Context:
     def documents(self) -> Documents:
         return Documents(self.backend, self.partition, remember=self.is_worker)
 
-    def stamped(self, payload: Json) -> Json:
-        """An event or message whose consumer carries on in this context."""
-        stamped = {"partition": self.partition, "correlationId": self.correlation_id, **payload}
-        if self.deferred_statuses is not None and "change" in payload:
-            stamped["carried"] = True
-        return stamped
+    def event(self, effects: Effects) -> Event:
+        """Make the event for a write, so that the relay carries on in this context."""
+        event: Event = {"partition": self.partition, "correlationId": self.correlation_id, **effects}
+        if self.deferred_statuses is not None and "change" in effects:
+            event["carried"] = True
+        return event
 
-    def send(self, queue: QueueName, payloads: Iterable[Json]) -> None:
-        if bodies := [orjson.dumps(self.stamped(payload)) for payload in payloads]:
-            self.backend.queues.send(queue, bodies)
+    def message_event(self, message: Message) -> Event:
+        """Make the event that sends a message if, and only if, its write succeeds."""
+        return self.event(cast("Effects", {"queue": message.queue, **encode_message(message)}))
 
-    def publish_changes(self, changes: Iterable[Json]) -> None:
+    def send(self, messages: Iterable[Message]) -> None:
+        by_queue = defaultdict(list)
+        for message in messages:
+            by_queue[message.queue].append(encode_message(message))
+        for queue, payloads in by_queue.items():
+            self.send_json(queue, payloads)
+
+    def send_json(self, queue: QueueName, payloads: Iterable[Json]) -> None:
+        """Send payloads with the partition and correlation id added. Users' own processes read such a queue."""
+        envelope = {"partition": self.partition, "correlationId": self.correlation_id}
+        self.backend.queues.send(queue, [orjson.dumps(envelope | payload) for payload in payloads])
+
+    def publish_changes(self, changes: Iterable[RecordChange]) -> None:
         for some in batched(changes, _CHANGES_IN_A_PUBLICATION):
             self.publish("record-changes", orjson.dumps(some))
 
     def publish(self, topic: TopicName, body: bytes) -> None:
         attributes = {"data-partition-id": self.partition, "correlation-id": self.correlation_id}
         self.backend.topics.publish(topic, body, attributes)
-
-
-def attempts(doing: str) -> Iterator[int]:
-    """Turns of a loop that ends once no other writer gets in its way."""
-    for attempt in range(_ATTEMPTS):
-        if attempt > 5:
-            time.sleep(random.uniform(0, 0.005 * attempt))
-        yield attempt
-    raise Unavailable(f"other writers kept getting in the way of {doing}; try again")

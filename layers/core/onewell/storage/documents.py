@@ -2,13 +2,14 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
 
-from onewell.core.json import Json
+from onewell.core.retry import attempts
 from onewell.storage import codec
+from onewell.storage.events import Event
 from onewell.storage.ports import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, Backend, Key, Transaction, Write
 
 MAIN = "."
@@ -28,7 +29,7 @@ class Put(NamedTuple):
     value: Any
     """None deletes the document."""
     expect: int | None = None
-    event: Json | None = None
+    event: Event | None = None
     keep_seconds: int | None = None
 
 
@@ -71,6 +72,13 @@ class Documents:
 
     def commit(self, changes: Sequence[Change]) -> list[bool]:
         return self._store.commit([self._transaction(change) for change in changes]) if changes else []
+
+    def transact(self, doing: str, plan: Callable[[], Sequence[Put]]) -> bool:
+        """Commit the puts that `plan` returns, calling it again after a conflict. False if it returned none."""
+        for _ in attempts(doing):
+            if not (puts := plan()) or self.put(*puts):
+                break
+        return bool(puts)
 
     def discard_files(self, name: str) -> None:
         """Delete the files of big documents that were once under a name, and are no longer."""

@@ -1,7 +1,8 @@
 """Configuration documents of one type, such as mappings, with their earlier versions."""
 
 from onewell.core.json import Json, canonical_json
-from onewell.storage.context import Context, attempts
+from onewell.core.retry import attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import Put
 
 

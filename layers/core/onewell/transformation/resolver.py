@@ -10,6 +10,7 @@ from onewell.mapping.mapping_set import MappingSet
 from onewell.mapping.runtime import as_text
 from onewell.osdu.kinds import Kind, parse_kind
 from onewell.osdu.records import is_id, referenced_ids
+from onewell.osdu.types import RecordContent
 from onewell.records.repository import Repository
 
 
@@ -19,7 +20,7 @@ class StoredResolver:
         self._choices: dict[str, list[tuple[Kind, str]]] = {}
         self._tables: dict[tuple[Kind, Path], dict[str, list[str]]] = {}
         self._references: dict[Kind, list[Json]] = {}
-        self.subject: Json = {}
+        self.subject: RecordContent = {}
         """The raw record being transformed. Its links to itself resolve to the records it is about to give."""
 
     def possible_ids(self, references: Iterable[str]) -> list[str]:
@@ -53,7 +54,7 @@ class StoredResolver:
                 return ids
         return ()
 
-    def _targets(self, record: Json) -> list[tuple[Kind, str]]:
+    def _targets(self, record: RecordContent) -> list[tuple[Kind, str]]:
         kind = parse_kind(record["kind"])
         if not kind.is_raw:
             return [(kind, record["id"])]

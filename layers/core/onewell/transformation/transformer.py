@@ -1,50 +1,53 @@
 """Brings the WKS records of some raw records into line with them. Running it again changes nothing."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 from onewell.core.errors import Invalid, OnewellError
-from onewell.core.json import Json, batched
+from onewell.core.retry import attempts
 from onewell.mapping.definition import wks_id
 from onewell.mapping.engine import Mapped
 from onewell.mapping.mapping_set import MappingSet
 from onewell.osdu.kinds import Kind, is_transformed, parse_kind
 from onewell.osdu.records import check_size
-from onewell.records.repository import Head, RecordDraft, Repository, Saved
-from onewell.records.service import WRITER
+from onewell.osdu.types import Acl, Record, RecordContent
+from onewell.records.head import Head
+from onewell.records.metadata import MAPPED
+from onewell.records.repository import RecordDraft, Repository, Saved
 from onewell.records.statuses import StageReporter, Status
-from onewell.storage.context import IDS_PER_MESSAGE, Context, attempts
+from onewell.storage.context import Context
+from onewell.storage.messages import IDS_PER_MESSAGE, TransformRecords
 from onewell.transformation.library import MappingLibrary
 from onewell.transformation.resolver import StoredResolver
 
 _REFERRERS = "raw-referrers|"
 _ANY = "*"
 """Is among the referrers once the partition has had a link. Most never do, and save a look-up for each record."""
-_NOTE = {WRITER: "transformation"}
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Batch:
-    wanted: dict[str, Json | None] = field(default_factory=dict)
+    wanted: dict[str, RecordContent | None] = field(default_factory=dict)
     """Each WKS record as it should be, or None where there should be none."""
-    made_from: dict[str, tuple[Json, list[str]]] = field(default_factory=dict)
+    made_from: dict[str, tuple[Record, list[str]]] = field(default_factory=dict)
     """The raw record and the warnings behind each."""
     statuses: list[Status] = field(default_factory=list)
     families: set[str] | None = None
-    acls: dict[str, Json] = field(default_factory=dict)
+    acls: dict[str, Acl] = field(default_factory=dict)
     """For a deleted WKS record too, as its ACL still guards the golden versions that it was in."""
 
 
 class Transformer:
-    def __init__(self, context: Context, library: MappingLibrary) -> None:
+    def __init__(self, context: Context, records: Repository, library: MappingLibrary) -> None:
         self._context = context
         self._library = library
-        self._records = Repository(context)
+        self._records = records
 
-    def run(self, raw_ids: list[str]) -> list[str]:
+    def run(self, raw_ids: Sequence[str]) -> list[str]:
         """Returns the ids of the WKS records that the raw records have, or have had."""
         reporter = StageReporter(self._context, "WKS_SYNC", raw_ids).start("WKS transformation started")
         heads, mappings = self._records.heads(raw_ids), self._library.compiled()
@@ -65,12 +68,12 @@ class Transformer:
         reporter.finish([*batch.statuses, *_outcomes(saved, batch)])
         return list(saved)
 
-    def notify_referrers(self, ids: list[str]) -> None:
+    def notify_referrers(self, ids: Sequence[str]) -> None:
         """These records gained or lost a WKS record, so links to them resolve differently."""
         if not self._context.documents.lookup(_REFERRERS, [_ANY], 1):
             return
         referrers = sorted(self._context.documents.members(_REFERRERS, ids))
-        self._context.send("transform", ({"ids": some} for some in batched(referrers, IDS_PER_MESSAGE)))
+        self._context.send(map(TransformRecords, batched(referrers, IDS_PER_MESSAGE)))
 
     def _register_links(self, heads: Iterable[Head], mappings: MappingSet, resolver: StoredResolver) -> set[str]:
         """Links are noted before they are resolved, so that a record arriving meanwhile finds its referrers."""
@@ -135,17 +138,17 @@ class Transformer:
         def decide(id: str, head: Head | None) -> RecordDraft | None:
             record = batch.wanted[id]
             if record is None:
-                if not head or head.note != _NOTE or head.is_purged:
+                if not head or head.metadata != MAPPED or head.is_purged:
                     return None
-                return RecordDraft({**head.record, "acl": batch.acls.get(id, head.record["acl"])}, _NOTE, deleted=True)
-            if head and head.note == _NOTE and _raw_version(head.record) > _raw_version(record):
+                return RecordDraft({**head.record, "acl": batch.acls.get(id, head.record["acl"])}, MAPPED, deleted=True)
+            if head and head.metadata == MAPPED and _raw_version(head.record) > _raw_version(record):
                 return None
-            return RecordDraft(record, _NOTE)
+            return RecordDraft(record, MAPPED)
 
         return self._records.update(batch.wanted, decide)
 
 
-def wks_record(raw: Json, target: Kind, mapped: Mapped, partition: str) -> Json:
+def wks_record(raw: Record, target: Kind, mapped: Mapped, partition: str) -> RecordContent:
     return {
         "id": wks_id(partition, raw["id"], target.family),
         "kind": str(target),
@@ -175,5 +178,5 @@ def _revisions(heads: dict[str, Head]) -> dict[str, int]:
     return {id: head.revision for id, head in heads.items()}
 
 
-def _raw_version(wks: Json) -> int:
+def _raw_version(wks: RecordContent) -> int:
     return int(wks["ancestry"]["parents"][0].rpartition(":")[2])

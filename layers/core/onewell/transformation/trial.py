@@ -14,7 +14,6 @@ from onewell.mapping.mapping_set import MappingSet
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.records import parse_trial_record
 from onewell.records.repository import Repository
-from onewell.storage.context import Context
 from onewell.transformation.library import MappingLibrary
 from onewell.transformation.resolver import StoredResolver
 from onewell.transformation.schema_check import MOST_LISTED, schema_errors
@@ -28,17 +27,17 @@ class Trial(Model):
     referenced_schemas: list[Json] = Field(default_factory=list)
 
 
-def try_mapping(context: Context, library: MappingLibrary, trial: Trial) -> Json:
+def try_mapping(records: Repository, library: MappingLibrary, partition: str, trial: Trial) -> Json:
     with errors_at("definition"):
         definition = library.check(trial.definition)
-    mappings = MappingSet({**library.all(), definition["id"]: definition}, context.partition)
+    mappings = MappingSet({**library.all(), definition["id"]: definition}, partition)
     mapping = mappings.compiled[definition["id"]]
     with errors_at("record"):
         raw = {
-            **parse_trial_record({"kind": str(resolve(mapping.identity.source)), **trial.record}, context.partition),
+            **parse_trial_record({"kind": str(resolve(mapping.identity.source)), **trial.record}, partition),
             "version": 1,
         }
-    resolver = StoredResolver(Repository(context), mappings, context.partition)
+    resolver = StoredResolver(records, mappings, partition)
     resolver.subject = raw
     resolver.fetch(resolver.possible_ids(mapping.references(raw)))
     mapped = mapping.apply(raw, resolver)
@@ -50,7 +49,7 @@ def try_mapping(context: Context, library: MappingLibrary, trial: Trial) -> Json
         warnings.append("the result has no data, so the transformation would fail")
     elif mapping.identity.target.is_mastered and "Source" not in mapped.data:
         warnings.append("the result has no data.Source, which mastering needs")
-    record = wks_record(raw, mapping.identity.target, mapped, context.partition)
+    record = wks_record(raw, mapping.identity.target, mapped, partition)
     taken = mapping.taken(raw)
     touched = {path[:length] for path in taken for length in range(len(path))}
     answer: Json = {

@@ -5,9 +5,10 @@ import hashlib
 import orjson
 
 from onewell.core.json import Json
+from onewell.osdu.types import RecordContent
 
 
-def is_made_from_a_row(record: Json) -> bool:
+def is_made_from_a_row(record: RecordContent) -> bool:
     parents = record.get("ancestry", {}).get("parents")
     return bool(parents) and parents[0].split(":")[1] == "well-header"
 

@@ -1,5 +1,7 @@
 """The routes of calendars, and of groups of quality checks."""
 
+from typing import Any
+
 from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, reason
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
@@ -24,13 +26,13 @@ def save_calendar(call: Call) -> Json:
 
 
 @calendars.add("GET", "/private", Role.viewer, query=LIST)
-def list_calendars(call: Call) -> Reply:
+def list_calendars(call: Call) -> Reply[Any]:
     """Your own calendars."""
     return listed(listing(call), Settings(call.services.context, "calendars").all().values())
 
 
 @calendars.add("GET", "/public", Role.viewer, query=LIST)
-def list_built_in_calendars(call: Call) -> Reply:
+def list_built_in_calendars(call: Call) -> Reply[Any]:
     """The built-in calendars."""
     return listed(listing(call), map(built_in_record, built_in_names()))
 
@@ -61,7 +63,7 @@ def save_group(call: Call) -> Json:
 
 
 @groups.add("GET", "/quality", Role.viewer, query=LIST)
-def list_groups(call: Call) -> Reply:
+def list_groups(call: Call) -> Reply[Any]:
     """The groups of checks."""
     stored = Settings(call.services.context, "groups").all()
     return listed(listing(call), {"default": DEFAULT_GROUP, **stored}.values())

@@ -1,6 +1,7 @@
 """The routes of feeds and datasets."""
 
 from functools import partial
+from typing import Any
 
 from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, reason, sized
 from onewell.api.routing import Call, Reply, Routes
@@ -24,37 +25,37 @@ def get_dataset_service(call: Call) -> Json:
 
 
 @routes.add("GET", "/v1/info", Role.viewer, query=LIST)
-def list_datasets(call: Call) -> Reply:
+def list_datasets(call: Call) -> Reply[Any]:
     """The monitored datasets."""
     return list_definitions(call, "dataset")
 
 
 @routes.add("GET", "/v1/allds", Role.viewer, query=LIST)
-def list_all_datasets(call: Call) -> Reply:
+def list_all_datasets(call: Call) -> Reply[Any]:
     """Every dataset, with the catalogue's and those only seen in loads."""
     return list_definitions(call, "dataset", everything=True)
 
 
 @routes.add("GET", "/v1/feed", Role.viewer, query=LIST)
-def list_feeds(call: Call) -> Reply:
+def list_feeds(call: Call) -> Reply[Any]:
     """The monitored feeds."""
     return list_definitions(call, "feed")
 
 
 @routes.add("GET", "/v1/alldf", Role.viewer, query=LIST)
-def list_all_feeds(call: Call) -> Reply:
+def list_all_feeds(call: Call) -> Reply[Any]:
     """Every feed, with the catalogue's."""
     return list_definitions(call, "feed", everything=True)
 
 
 @routes.add("GET", "/v1/info/<id>", Role.viewer, query="_project _function")
-def get_dataset(call: Call) -> Reply:
+def get_dataset(call: Call) -> Reply[Any]:
     """A monitored dataset, or with `_function=audit` who changed it and why."""
     return get_definition(call, parse_id(call.path("id"), 3))
 
 
 @routes.add("GET", "/v1/feed/<id>", Role.viewer, query="_project _function")
-def get_feed(call: Call) -> Reply:
+def get_feed(call: Call) -> Reply[Any]:
     """A monitored feed, or with `_function=audit` who changed it and why."""
     return get_definition(call, parse_id(call.path("id"), 2))
 
@@ -106,7 +107,7 @@ def run_loader(call: Call) -> Json:
     return SmartFeed(context, id, parse_date(call.query("ondate", str(today)))).run(call.query("loader"))
 
 
-def list_definitions(call: Call, kind: str, *, everything: bool = False, source: str | None = None) -> Reply:
+def list_definitions(call: Call, kind: str, *, everything: bool = False, source: str | None = None) -> Reply[Any]:
     query, configuration = listing(call), Configuration(call.services.context)
     if ids := query.equal_to("_id") or query.equal_to("dsid"):
         entries = [each for each in configuration.fetch(set(ids)) if each.known and kind_of(each.id) == kind]
@@ -118,7 +119,7 @@ def list_definitions(call: Call, kind: str, *, everything: bool = False, source:
     return listed(query, (record for record in records if source in (None, record["source"])))
 
 
-def get_definition(call: Call, id: str) -> Reply:
+def get_definition(call: Call, id: str) -> Reply[Any]:
     if call.query("_function", "") == "audit":
         return sized(audit_trail(call.services.context, id))
     return sized(listing(call).project(Configuration(call.services.context).managed(id).record))

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from onewell.api.datasets.listing import Listing
 from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, page, reason, sized
@@ -10,6 +11,7 @@ from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
 from onewell.datasets import actions
+from onewell.datasets.alerts.service import alerts, close_alert, raise_alert
 from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.deliveries.delivery import JOURNALLED, Delivery
 from onewell.datasets.deliveries.reported_load import Report, parse_load
@@ -23,13 +25,13 @@ _DETAILS = JOURNALLED | {"smartStatus"}
 
 
 @routes.add("GET", "/delivery", Role.viewer, query=LIST)
-def list_current_deliveries(call: Call) -> Reply:
+def list_current_deliveries(call: Call) -> Reply[Any]:
     """Each monitored dataset's delivery for today, in its feed's zone."""
     return _list(call, None)
 
 
 @routes.add("GET", "/delivery/<id>", Role.viewer, query=LIST)
-def get_deliveries(call: Call) -> Reply:
+def get_deliveries(call: Call) -> Reply[Any]:
     """The deliveries of an ondate, or with `DSID:ONDATE` one delivery."""
     if "." not in (text := call.path("id")):
         return _list(call, parse_date(text))
@@ -38,7 +40,7 @@ def get_deliveries(call: Call) -> Reply:
 
 
 @routes.add("POST", "/delivery/<id>", Role.editor, body=Report, query="_function _reason _project")
-def report_load(call: Call) -> Reply:
+def report_load(call: Call) -> Reply[Any]:
     """Report a load, or with `_function` take an action: saveExpected, reset, quality or delivered."""
     context, id = call.services.context, DeliveryId.parse(call.path("id"))
     query, received = listing(call, ["_function", "_reason"]), context.backend.clock()
@@ -54,21 +56,21 @@ def report_load(call: Call) -> Reply:
 
 
 @routes.add("GET", "/alert", Role.viewer, query=LIST)
-def list_alerts(call: Call) -> Reply:
+def list_alerts(call: Call) -> Reply[Any]:
     """Alert records. `status=open`, `dsid` and `ondate` each spare reading the rest."""
     query = listing(call)
     ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
-    return listed(query, actions.alerts(call.services.context, ids, dsids, ondates, only_open=statuses == ["open"]))
+    return listed(query, alerts(call.services.context, ids, dsids, ondates, only_open=statuses == ["open"]))
 
 
 @routes.add("POST", "/alert", Role.editor, body=Json)
 def save_alert(call: Call) -> Json:
     """Raise an alert with `dsid`, `ondate` and `message`, or close one with `_id`, `status` and `reason`."""
     closing = isinstance(body := call.body(), dict) and "_id" in body
-    return (actions.close_alert if closing else actions.raise_alert)(call.services.context, body)
+    return (close_alert if closing else raise_alert)(call.services.context, body)
 
 
-def _list(call: Call, ondate: date | None) -> Reply:
+def _list(call: Call, ondate: date | None) -> Reply[Any]:
     context, query = call.services.context, listing(call)
     configuration, now = Configuration(context), context.backend.clock()
     entries = configuration.fetch(set(query.equal_to("dsid")) or configuration.ids("dataset"))
@@ -84,7 +86,7 @@ def _list(call: Call, ondate: date | None) -> Reply:
     return page(query, chosen, total)
 
 
-def _one(context: Context, query: Listing, delivery: Delivery) -> Reply:
+def _one(context: Context, query: Listing, delivery: Delivery) -> Reply[Any]:
     return sized(
         query.project(_records(context, query, [delivery])[0] if query.shows(_DETAILS) else delivery.summary())
     )

@@ -1,6 +1,7 @@
 """The functions of the dataset API: `expected`, `initialise`, `lateness` and `report`."""
 
 import re
+from typing import Any
 
 from onewell.api.datasets.definitions import get_definition, list_definitions
 from onewell.api.datasets.replies import DATASETS, LIST, reason, sized
@@ -22,13 +23,13 @@ _REPORT_DAYS = 30
 
 
 @routes.add("GET", "", Role.viewer, query=_QUERY)
-def call_function_on_all(call: Call) -> Reply:
+def call_function_on_all(call: Call) -> Reply[Any]:
     """A function, for every dataset or for the current ondate."""
     return _function(call, "")
 
 
 @routes.add("GET", "/<subject>", Role.viewer, query=f"{_QUERY} {LIST}")
-def call_function(call: Call) -> Reply:
+def call_function(call: Call) -> Reply[Any]:
     """A function of a dataset, an id's prefix or an ondate; or the datasets of a source: private, common or public."""
     subject = call.path("subject")
     if call.query("_function", ""):
@@ -39,7 +40,7 @@ def call_function(call: Call) -> Reply:
 
 
 @routes.add("GET", "/<source>/<subject>", Role.viewer, query=_QUERY)
-def call_function_in_source(call: Call) -> Reply:
+def call_function_in_source(call: Call) -> Reply[Any]:
     """A function, or else a definition, at the path that the odsl SDK builds."""
     source, subject = call.path("source"), call.path("subject")
     if source not in SOURCES:
@@ -49,7 +50,7 @@ def call_function_in_source(call: Call) -> Reply:
     return get_definition(call, parse_id(subject, 2 if subject.count(".") == 1 else 3))
 
 
-def _function(call: Call, subject: str) -> Reply:
+def _function(call: Call, subject: str) -> Reply[Any]:
     context = call.services.context
     if (function := call.query("_function")) not in _FUNCTIONS:
         raise Invalid("_function", f"{shown(function)} is not a function", suggest(function, _FUNCTIONS))

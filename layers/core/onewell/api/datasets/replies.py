@@ -17,7 +17,7 @@ LIST = " ".join(PARAMETERS)
 _MAX_REPLY_BYTES = 6_000_000  # what Lambda returns, in which the body's quotes are escaped
 
 
-def _refusal(error: OnewellError) -> Reply:
+def _refusal(error: OnewellError) -> Reply[Any]:
     line = one_line(str(error)).encode("ascii", "backslashreplace").decode()[:1000]
     return Reply(error.status, {"error": {"status": error.status, "message": str(error)}}, {"x-odsl-error": line})
 
@@ -31,19 +31,19 @@ def listing(call: Call, others: Collection[str] = ()) -> Listing:
     return Listing(call.event.get("multiValueQueryStringParameters") or {}, others)
 
 
-def listed(query: Listing, records: Iterable[Json]) -> Reply:
+def listed(query: Listing, records: Iterable[Json]) -> Reply[Any]:
     return page(query, *query.select(records))
 
 
-def page(query: Listing, records: Iterable[Any], total: int) -> Reply:
+def page(query: Listing, records: Iterable[Any], total: int) -> Reply[Any]:
     return sized([query.project(record) for record in records], {"x-total-count": str(total)})
 
 
-def sized(body: Any, headers: Mapping[str, str] | None = None) -> Reply:
+def sized[T](body: T, headers: Mapping[str, str] | None = None) -> Reply[T]:
     text = orjson.dumps(body)
     if len(text) + text.count(b'"') + text.count(b"\\") > _MAX_REPLY_BYTES:
         raise TooLarge("", "the reply would be over 6 MB", "ask for less, with _project, _limit or fewer days")
-    return Reply(200, text.decode(), {"Content-Type": "application/json", **(headers or {})})
+    return Reply(200, body, headers or {}, text.decode())
 
 
 def reason(call: Call) -> str:

@@ -1,6 +1,5 @@
 """Saves configuration documents of any type, as `onewell apply` does."""
 
-from onewell.admin.applier import Applier
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
@@ -21,4 +20,4 @@ def apply(call: Call) -> Json:
     if monitoring > _MAX_FEEDS_AND_DATASETS or len(documents) - monitoring > _MAX_DOCUMENTS:
         limits = f"{_MAX_FEEDS_AND_DATASETS:,} feeds and datasets, and {_MAX_DOCUMENTS} other documents"
         raise Invalid("the body", f"may hold at most {limits}")
-    return {"results": Applier(call.services).apply(documents, catalogue=call.flag("catalogue"))}
+    return {"results": call.services.applier().apply(documents, catalogue=call.flag("catalogue"))}

@@ -1,5 +1,7 @@
 """The console's page and files, signing in to it, and the few routes that only it needs."""
 
+from typing import Any
+
 import orjson
 
 from onewell.api.authorizer import authorize
@@ -69,7 +71,7 @@ def invitation(backend: Backend) -> str:
     return f"/#invitation={ApiKeys(backend).invite(environment.get('ONEWELL_PARTITION') or DEFAULT_PARTITION, user)}"
 
 
-def _open_reply(backend: Backend, event: Json) -> Reply:
+def _open_reply(backend: Backend, event: Json) -> Reply[Any]:
     if event["httpMethod"] == "POST":
         return Reply(201, {"key": ApiKeys(backend).redeem(header(event, "invitation") or "")})
     if event["path"] == _CALLER:
@@ -78,6 +80,6 @@ def _open_reply(backend: Backend, event: Json) -> Reply:
     if event["path"] == "/":
         page = render(backend.environment, prefix=event["requestContext"].get("path", "").rstrip("/"))
         headers = {"Content-Security-Policy": page.policy, "Referrer-Policy": "strict-origin"}
-        return Reply(200, page.text, {"Content-Type": "text/html; charset=utf-8", **headers})
+        return Reply(200, None, {"Content-Type": "text/html; charset=utf-8", **headers}, page.text)
     type, text = assets.find(event["path"])
-    return Reply(200, text, {"Content-Type": type, "Cache-Control": "max-age=31536000, immutable"})
+    return Reply(200, None, {"Content-Type": type, "Cache-Control": "max-age=31536000, immutable"}, text)

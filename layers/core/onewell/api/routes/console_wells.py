@@ -2,17 +2,17 @@
 
 import heapq
 from base64 import urlsafe_b64encode
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from onewell.api import paging
 from onewell.api.routing import Call
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.core.paths import parse_path, value_at
 from onewell.osdu.kinds import parse_kind
-from onewell.stewardship.finder import Finder
-from onewell.storage.context import IDS_PER_MESSAGE
+from onewell.osdu.types import Record
+from onewell.storage.messages import IDS_PER_MESSAGE
 
 _ENTITIES = ("Well", "Wellbore")
 _FOUND = 50
@@ -27,7 +27,7 @@ def positions(call: Call) -> Json:
     """A page ends after so many records have been looked at, however few of them the caller may read."""
     entity, records = _entity(call), call.services.records
     after = paging.after(call.query("cursor", ""))
-    kinds = {kind._replace(version=()) for kind in map(parse_kind, records.catalogue.kinds()) if kind.is_golden}
+    kinds = {kind._replace(version=()) for kind in map(parse_kind, records.kind_index.kinds()) if kind.is_golden}
     scans = [records.scan(kind, after) for kind in kinds if kind.entity == entity]
     masters = heapq.merge(*((head.record for head in scan) for scan in scans), key=lambda record: record["id"])
     rows, last, seen = [], "", 0
@@ -39,7 +39,7 @@ def positions(call: Call) -> Json:
 
 
 def search(call: Call) -> Json:
-    found = list(islice(Finder(call.services, call.caller).suggestions(_what(call), _entity(call)), _FOUND + 1))
+    found = list(islice(call.services.finder(call.caller).suggestions(_what(call), _entity(call)), _FOUND + 1))
     rows = [
         [*_row(record), [str(value) for name in _DESCRIBED_BY if (value := _column(record["data"], name))]]
         for record in found[:_FOUND]
@@ -59,7 +59,7 @@ def _what(call: Call) -> str:
     return what
 
 
-def _row(record: Json) -> list[Any]:
+def _row(record: Record) -> list[Any]:
     data = record["data"]
     return [
         record["id"].split(":", 2)[2],

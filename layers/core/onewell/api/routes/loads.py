@@ -1,10 +1,11 @@
 """Loads over HTTP. A file goes straight to storage through a signed link, as an API request holds only 6 MB."""
 
+from typing import Any
+
 from onewell.api import paging
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
-from onewell.ingest.loads import Loads
 from onewell.ingest.options import Files, Options
 from onewell.ingest.share_sync import start_sync
 
@@ -14,31 +15,31 @@ _PAGE = 20
 
 
 @routes.add("POST", "/loads", Role.editor, body=Files, answers=(201,))
-def prepare_load(call: Call) -> Reply:
+def prepare_load(call: Call) -> Reply[Any]:
     """Announce files, and get a link to PUT each to."""
-    return Reply(201, Loads(call.services, call.caller).prepare(call.body()))
+    return Reply(201, call.services.loads(call.caller).prepare(call.body()))
 
 
 @routes.add("POST", "/loads/<id>/start", Role.editor, body=Options, answers=(202,))
-def start_load(call: Call) -> Reply:
+def start_load(call: Call) -> Reply[Any]:
     """Load the files that were sent or, in a dry run, only read them."""
-    return Reply(202, Loads(call.services, call.caller).start(call.path("id"), call.body()))
+    return Reply(202, call.services.loads(call.caller).start(call.path("id"), call.body()))
 
 
 @routes.add("GET", "/loads/<id>", Role.editor)
 def get_load(call: Call) -> Json:
     """Read a load's progress, and at its end the report."""
-    return Loads(call.services, call.caller).progress(call.path("id"))
+    return call.services.loads(call.caller).progress(call.path("id"))
 
 
 @routes.add("GET", "/loads", Role.editor, query="cursor")
 def list_loads(call: Call) -> Json:
     """List the loads of the last 30 days, newest first."""
-    return paging.page(Loads(call.services, call.caller).newest_first(paging.after(call.query("cursor", ""))), _PAGE)
+    return paging.page(call.services.loads(call.caller).newest_first(paging.after(call.query("cursor", ""))), _PAGE)
 
 
 @routes.add("POST", "/sync", Role.admin, query="full", answers=(202,))
-def sync(call: Call) -> Reply:
+def sync(call: Call) -> Reply[Any]:
     """Read the Snowflake share now."""
     id = start_sync(call.services.context, call.caller, full=call.flag("full"))
-    return Reply(202, Loads(call.services, call.caller).progress(id))
+    return Reply(202, call.services.loads(call.caller).progress(id))

@@ -1,6 +1,8 @@
 """The mapping definitions API."""
 
-from onewell.api.routing import Call, Reply, Routes
+from typing import Any
+
+from onewell.api.routing import NO_CONTENT, Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
 from onewell.core.validation import errors_at
@@ -12,7 +14,7 @@ routes = Routes("Mapping", "/api/mapping/v1")
 
 
 @routes.add("PUT", "/mappings", Role.admin, body=Definition, answers=(200, 201))
-def put_mapping(call: Call) -> Reply:
+def put_mapping(call: Call) -> Reply[Any]:
     """Save a mapping definition."""
     library = call.services.mappings
     known = library.all()
@@ -38,13 +40,15 @@ def get_mapping(call: Call) -> Json:
 
 
 @routes.add("DELETE", "/mappings/<id>", Role.admin, answers=(204,))
-def delete_mapping(call: Call) -> Reply:
+def delete_mapping(call: Call) -> Reply[None]:
     """Delete a definition. Its WKS records stay."""
     call.services.mappings.delete(call.path("id"))
-    return Reply(204)
+    return NO_CONTENT
 
 
 @routes.add("POST", "/try", Role.admin, body=Trial)
 def try_definition(call: Call) -> Json:
     """Try a definition on a record, storing nothing."""
-    return try_mapping(call.services.context, call.services.mappings, Trial.parse(call.body()))
+    return try_mapping(
+        call.services.records, call.services.mappings, call.services.context.partition, Trial.parse(call.body())
+    )

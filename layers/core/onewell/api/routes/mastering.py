@@ -4,9 +4,8 @@ from typing import Any
 
 from pydantic import Field
 
-from onewell.admin.applier import Applier
 from onewell.api import paging
-from onewell.api.routing import Call, Reply, Routes, record_id
+from onewell.api.routing import NO_CONTENT, Call, Reply, Routes, record_id
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
@@ -15,12 +14,10 @@ from onewell.mastering.decisions import Proposal
 from onewell.matching.rules import MatchRulesPayload
 from onewell.merging.rules import MergeRulesPayload
 from onewell.osdu.kinds import rule_family
-from onewell.pipeline.jobs import Jobs
+from onewell.pipeline.jobs import NewJob
 from onewell.records.service import MAX_BATCH
-from onewell.stewardship.explainer import Explainer
-from onewell.stewardship.finder import Finder
 from onewell.stewardship.match_trial import try_match
-from onewell.stewardship.review import Review
+from onewell.storage.messages import JobTask
 
 routes = Routes("Mastering", "/data-mastering/v1", "/api/data-mastering/v1")
 
@@ -35,7 +32,7 @@ class Remaster(Model):
 @routes.add("PUT", "/match-rules", Role.admin, body=MatchRulesPayload)
 def put_match_rules(call: Call) -> Json:
     """Save a source's match rules, and apply them."""
-    Applier(call.services).match_rules(document := call.body()).commit()
+    call.services.applier().match_rules(document := call.body()).commit()
     return {"message": document["kind"]}
 
 
@@ -48,7 +45,7 @@ def get_match_rules(call: Call) -> Json:
 @routes.add("PUT", "/merge-rules", Role.admin, body=MergeRulesPayload)
 def put_merge_rules(call: Call) -> Json:
     """Save a kind's merge rules, and apply them."""
-    Applier(call.services).merge_rules(document := call.body()).commit()
+    call.services.applier().merge_rules(document := call.body()).commit()
     return {"message": document["kind"]}
 
 
@@ -61,14 +58,14 @@ def get_merge_rules(call: Call) -> Json:
 @routes.add("GET", "/links/<id>", Role.viewer, query="kind")
 def get_links(call: Call) -> Json:
     """Give a record's master, its contributors and each value's origin."""
-    explainer = Explainer(call.services, call.caller)
+    explainer = call.services.explainer(call.caller)
     return explainer.links(explainer.finder.locate(record_id(call.segments["id"]), call.query("kind", "")).master)
 
 
 @routes.add("GET", "/explain/<id>", Role.viewer, query="kind other")
 def explain(call: Call) -> Json:
     """Explain a master, or why two records are or are not together."""
-    explainer = Explainer(call.services, call.caller)
+    explainer = call.services.explainer(call.caller)
     id, kind = record_id(call.segments["id"]), call.query("kind", "")
     if other := call.query("other", ""):
         return explainer.compare(id, other, kind)
@@ -78,20 +75,20 @@ def explain(call: Call) -> Json:
 @routes.add("POST", "/match", Role.viewer, body=Json)
 def match(call: Call) -> Json:
     """Say which master a WKS record would join."""
-    return try_match(call.services, call.caller, call.body())
+    return try_match(call.services.mastering_stores, call.storage, call.services.finder(call.caller), call.body())
 
 
 @routes.add("GET", "/cases", Role.viewer, query="kind cursor")
 def list_cases(call: Call) -> Json:
     """List the open review cases."""
     after = paging.after(call.query("cursor", ""))
-    return paging.page(Review(call.services, call.caller).cases(call.query("kind", "") or None, after), _PAGE)
+    return paging.page(call.services.review(call.caller).cases(call.query("kind", "") or None, after), _PAGE)
 
 
 @routes.add("POST", "/decisions", Role.steward, body=Proposal | list[Proposal], answers=(201,))
-def decide(call: Call) -> Reply:
+def decide(call: Call) -> Reply[Any]:
     """Declare records the same or different, or pin a value."""
-    review, body = Review(call.services, call.caller), call.body()
+    review, body = call.services.review(call.caller), call.body()
     return Reply(201, {"results": review.decide_together(body)} if isinstance(body, list) else review.decide(body))
 
 
@@ -99,41 +96,41 @@ def decide(call: Call) -> Reply:
 def list_decisions(call: Call) -> Json:
     """List the standing decisions."""
     after = paging.after(call.query("cursor", ""))
-    decisions = Review(call.services, call.caller).decisions(call.query("recordId", ""), after)
+    decisions = call.services.review(call.caller).decisions(call.query("recordId", ""), after)
     return paging.page(((each["id"], each) for each in decisions), _PAGE)
 
 
 @routes.add("DELETE", "/decisions/<id>", Role.steward, answers=(204,))
-def undo(call: Call) -> Reply:
+def undo(call: Call) -> Reply[None]:
     """Take a decision back."""
-    Review(call.services, call.caller).undo(call.path("id"))
-    return Reply(204)
+    call.services.review(call.caller).undo(call.path("id"))
+    return NO_CONTENT
 
 
 @routes.add("POST", "/preview", Role.admin, body=MatchRulesPayload | MergeRulesPayload, answers=(202,))
-def preview(call: Call) -> Reply:
+def preview(call: Call) -> Reply[Any]:
     """Start a job that reports what rules would change."""
-    return _started(call, preview=call.services.rules.check(call.body()).document)
+    return _started(call, call.services.jobs.prepare_preview(call.services.rules.check(call.body()).document))
 
 
 @routes.add("POST", "/remaster", Role.admin, body=Remaster, answers=(202,))
-def remaster(call: Call) -> Reply:
+def remaster(call: Call) -> Reply[Any]:
     """Start a job that works masters out again."""
     request = Remaster.parse(call.body())
     if (request.kind is None) == (request.record_ids is None):
         raise Invalid("the body", "needs either kind or recordIds")
     if request.kind is not None:
-        return _started(call, kinds=[f"{rule_family(request.kind, any_version=True)}.*.*"], rebuild=True)
-    finder = Finder(call.services, call.caller)
-    return _started(call, ids=finder.contributors(request.record_ids or []), rebuild=True)
+        task = JobTask(kinds=[f"{rule_family(request.kind, any_version=True)}.*.*"], rebuild=True)
+    else:
+        task = JobTask(ids=call.services.finder(call.caller).contributors(request.record_ids or []), rebuild=True)
+    return _started(call, call.services.jobs.prepare(task))
 
 
 @routes.add("GET", "/jobs/<id>", Role.admin)
 def get_job(call: Call) -> Json:
     """Read a job's progress and result."""
-    return Jobs(call.services.context).progress(call.path("id")[:128])
+    return call.services.jobs.progress(call.path("id")[:128])
 
 
-def _started(call: Call, **task: Any) -> Reply:
-    jobs = Jobs(call.services.context)
-    return Reply(202, {"correlationId": jobs.start(jobs.prepare(**task))})
+def _started(call: Call, job: NewJob) -> Reply[Any]:
+    return Reply(202, {"correlationId": call.services.jobs.start(job)})

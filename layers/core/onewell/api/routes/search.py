@@ -5,7 +5,7 @@ from typing import Any
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
-from onewell.reporting.search import CursorRequest, OffsetRequest, Search
+from onewell.reporting.search import CursorRequest, OffsetRequest
 
 routes = Routes("Search", "/api/search/v2", needs_partition=True)
 
@@ -14,14 +14,14 @@ routes = Routes("Search", "/api/search/v2", needs_partition=True)
 def query(call: Call) -> Json:
     """Search records, a page by offset."""
     request = OffsetRequest.parse(_given(call.body()))
-    return Search(call.services, call.caller, request).by_offset(request.offset)
+    return call.services.search(call.caller, request).by_offset(request.offset)
 
 
 @routes.add("POST", "/query_with_cursor", Role.viewer, body=CursorRequest)
 def query_with_cursor(call: Call) -> Json:
     """Search records, a page by cursor."""
     request = CursorRequest.parse(_given(call.body()))
-    return Search(call.services, call.caller, request).by_cursor(request.cursor)
+    return call.services.search(call.caller, request).by_cursor(request.cursor)
 
 
 def _given(body: Any) -> Any:

@@ -7,7 +7,7 @@ from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
 from onewell.core.validation import Model
-from onewell.reporting.statuses import StatusQuery, find_statuses
+from onewell.reporting.statuses import StatusQuery
 
 routes = Routes("Status", "/api/status-processor/v1")
 
@@ -22,6 +22,6 @@ class StatusRequest(Model):
 def query_statuses(call: Call) -> Json:
     """List the statuses of a correlation id or a record, oldest first."""
     request = StatusRequest.parse(call.body())
-    found = find_statuses(call.services, call.caller, request.status_query, paging.after(request.cursor or ""))
+    found = call.services.status_search(call.caller).find(request.status_query, paging.after(request.cursor or ""))
     page = paging.page(found, request.limit)
     return {**page, "count": len(page["results"])}

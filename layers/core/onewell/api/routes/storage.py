@@ -1,11 +1,11 @@
 """The OSDU Storage API."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from onewell.api import paging
-from onewell.api.routing import Call, Reply, Routes, header, record_id
+from onewell.api.routing import NO_CONTENT, Call, Reply, Routes, header, record_id
 from onewell.auth.principal import Role
 from onewell.core.errors import Forbidden, Invalid, NotFound
 from onewell.core.json import Json
@@ -13,8 +13,9 @@ from onewell.core.projection import keep_only
 from onewell.core.validation import Model, errors_at
 from onewell.osdu.kinds import parse_kind, parse_pattern
 from onewell.osdu.records import LenientModel, SentRecord
-from onewell.pipeline.jobs import Jobs
+from onewell.osdu.types import Record
 from onewell.records.service import MAX_BATCH
+from onewell.storage.messages import JobTask
 
 routes = Routes("Storage", "/api/storage/v2", needs_partition=True)
 
@@ -40,7 +41,7 @@ class Replay(Model):
 
 
 @routes.add("PUT", "/records", Role.editor, body=list[SentRecord], query="skipdupes", answers=(201,))
-def put_records(call: Call) -> Reply:
+def put_records(call: Call) -> Reply[Any]:
     """Store up to 500 records, all or none."""
     saved = call.storage.put(call.body(), skip_unchanged=call.flag("skipdupes"))
     stored = {id: head.record["version"] for id, (head, changed) in saved.items() if changed}
@@ -74,18 +75,18 @@ def get_version(call: Call) -> Json:
 
 
 @routes.add("POST", "/records/<id>", Role.editor, answers=(204,), suffix=":delete")
-def delete_record(call: Call) -> Reply:
+def delete_record(call: Call) -> Reply[Any]:
     """Soft-delete a record."""
     segment = call.segments["id"]
     for suffix in (":delete", "%3Adelete", "%3adelete"):
         if segment.endswith(suffix):
             call.storage.delete(record_id(segment.removesuffix(suffix)))
-            return Reply(204)
+            return NO_CONTENT
     raise NotFound("there is no such route; to delete a record, add :delete to its id")
 
 
 @routes.add("POST", "/records/delete", Role.editor, body=list[str], answers=(204, 207))
-def delete_records(call: Call) -> Reply:
+def delete_records(call: Call) -> Reply[Any]:
     """Soft-delete up to 500 records."""
     ids = call.body()
     if not (isinstance(ids, list) and 1 <= len(ids) <= MAX_BATCH and all(isinstance(id, str) for id in ids)):
@@ -96,26 +97,26 @@ def delete_records(call: Call) -> Reply:
             call.storage.delete(id)
         except (Invalid, Forbidden, NotFound) as error:
             failures.append({"notDeletedRecordId": id, "message": str(error)})
-    return Reply(207, failures) if failures else Reply(204)
+    return Reply(207, failures) if failures else NO_CONTENT
 
 
 @routes.add("DELETE", "/records/<id>", Role.admin, answers=(204,))
-def purge_record(call: Call) -> Reply:
+def purge_record(call: Call) -> Reply[None]:
     """Remove a record, and what was made from it, for good."""
     call.storage.purge(record_id(call.segments["id"]))
-    return Reply(204)
+    return NO_CONTENT
 
 
 @routes.add("POST", "/replay", Role.admin, body=Replay, answers=(202,))
-def replay(call: Call) -> Reply:
+def replay(call: Call) -> Reply[Any]:
     """Send stored records through the pipeline again."""
     request = Replay.parse(call.body())
     kinds = request.filter.kinds if request.filter else None
     for index, kind in enumerate(kinds or ()):
         with errors_at(f"filter.kinds[{index}]"):
             parse_pattern(kind)
-    jobs = Jobs(call.services.context)
-    return Reply(202, {"replayId": jobs.start(jobs.prepare(kinds=kinds, announce=True))})
+    jobs = call.services.jobs
+    return Reply(202, {"replayId": jobs.start(jobs.prepare(JobTask(kinds, republish=True)))})
 
 
 @routes.add("POST", "/query/records", Role.viewer, body=RecordsQuery)
@@ -148,7 +149,7 @@ def fetch_records(call: Call) -> Json:
 def list_kinds(call: Call) -> Json:
     """List the kinds that have records."""
     after = paging.after(call.query("cursor", ""))
-    kinds = (kind for kind in call.services.records.catalogue.kinds() if kind > after)
+    kinds = (kind for kind in call.services.records.kind_index.kinds() if kind > after)
     shown = ((kind, kind) for kind in kinds if next(call.storage.scan(parse_kind(kind)), None))
     return paging.page(shown, _number(call.query("limit", str(_MAX_PAGE)), "limit", _MAX_PAGE))
 
@@ -164,7 +165,7 @@ def list_records(call: Call) -> Json:
     return paging.page(((record["id"], record["id"]) for record in records), limit)
 
 
-def _narrowed(record: Json, attributes: list[str]) -> Json:
+def _narrowed(record: Record, attributes: list[str]) -> Json:
     return {**record, "data": keep_only(record, attributes).get("data", {})} if attributes else record
 
 

@@ -1,14 +1,11 @@
 """The wells API: source documents, and what the command line does on a deployed stack."""
 
-from onewell.admin.applier import Applier
 from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
-from onewell.reporting.export import golden_by_id
 from onewell.reporting.export_formats import csv_page, is_well_entity
-from onewell.stewardship.explainer import Explainer
 from onewell.wells.source_document import SourceDocument
 
 routes = Routes("Wells", "/api/wells/v1")
@@ -22,7 +19,7 @@ def put_source(call: Call) -> Json:
     name, document = call.path("name"), call.body()
     if isinstance(document, dict) and document.setdefault("source", name) != name:
         raise Invalid("source", "differs from the name in the path")
-    Applier(call.services).source(document).commit()
+    call.services.applier().source(document).commit()
     return call.services.sources.get(name)
 
 
@@ -41,7 +38,7 @@ def get_source(call: Call) -> Json:
 @routes.add("GET", "/explain", Role.viewer, query="what!")
 def find_and_explain(call: Call) -> Json:
     """Find and explain golden records by id, API number or name."""
-    return Explainer(call.services, call.caller).search(call.query("what"))
+    return call.services.explainer(call.caller).search(call.query("what"))
 
 
 @routes.add("GET", "/export", Role.viewer, query="entity crosswalk format cursor")
@@ -52,7 +49,7 @@ def export(call: Call) -> Json:
         raise Invalid("format", "must be json or csv")
     if format == "csv" and not (as_crosswalk or is_well_entity(entity)):
         raise Invalid("format", "csv is for wells and wellbores, whose columns are known beforehand")
-    places = golden_by_id(call.services, call.caller, entity, paging.after(cursor), as_crosswalk=as_crosswalk)
+    places = call.services.exporter(call.caller).by_id(entity, paging.after(cursor), as_crosswalk=as_crosswalk)
     page = paging.page(places, _EXPORT_PAGE)
     if format == "json":
         return page

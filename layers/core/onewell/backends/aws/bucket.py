@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, TYPE_CHECKING, Any
@@ -13,7 +14,6 @@ from botocore.exceptions import ClientError
 
 from onewell.backends.aws.clients import client, translated
 from onewell.core.errors import NotFound, Unavailable
-from onewell.core.json import batched
 from onewell.storage.ports import LINK_SECONDS
 
 if TYPE_CHECKING:

@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from itertools import batched
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from botocore.exceptions import ClientError
 
 from onewell.backends.aws.clients import CONNECTIONS, translated
 from onewell.core.errors import LimitExceeded, Unavailable
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.storage.ports import Item, Key, Transaction, Write, check_key, check_transactions
 
 if TYPE_CHECKING:

@@ -1,13 +1,13 @@
 """The DynamoDB table as a whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from typing import Any
 
 from onewell.admin.installation import StoredItem
 from onewell.backends.aws.clients import CONNECTIONS
 from onewell.backends.aws.dynamodb import DynamoStore, attributes, key_of
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.storage.ports import Key
 
 _SEGMENTS = 8

@@ -12,6 +12,7 @@ from onewell.backends.aws.clients import client, translated
 from onewell.backends.aws.dynamodb_table import DynamoTable
 from onewell.core.errors import Invalid, LimitExceeded
 from onewell.pipeline.relay import relay
+from onewell.services import Services
 from onewell.storage.ports import Backend
 
 _WAIT_SECONDS = 1  # With none, SQS asks only some of its servers, and may say that a queue is empty when it is not.
@@ -22,7 +23,7 @@ _COUNTS = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible
 def stack_installation(stack: str) -> Installation:
     backend = connection.connect_to_stack(stack)
     table = DynamoTable(client("dynamodb"), backend.environment["ONEWELL_TABLE"])
-    return Installation(backend, table, StackDeadLetters(stack, backend))
+    return Installation(backend, table, StackDeadLetters(stack, backend), Services)
 
 
 class _Queue(NamedTuple):

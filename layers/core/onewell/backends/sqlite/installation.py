@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 import orjson
@@ -11,7 +12,7 @@ from onewell.admin.installation import DeadLetterQueue, Installation, StoredItem
 from onewell.backends.sqlite.database import Database
 from onewell.backends.sqlite.embedded import Embedded
 from onewell.backends.sqlite.queues import SqliteQueues
-from onewell.core.json import batched
+from onewell.services import Services
 from onewell.storage.ports import MAX_TRIES, Key
 from onewell.worker import consume
 
@@ -25,7 +26,7 @@ _SAMPLES = 10
 def folder_installation(folder: Path) -> Iterator[Installation]:
     with closing(Embedded(folder)) as embedded, closing(Database(folder)) as database:
         settle = partial(embedded.queues.drain, partial(consume, embedded.backend))
-        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), settle)
+        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), Services, settle)
 
 
 class SqliteTable:

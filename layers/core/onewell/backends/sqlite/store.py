@@ -3,12 +3,12 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 import orjson
 
 from onewell.backends.sqlite.database import Database
-from onewell.core.json import batched
 from onewell.storage.ports import Item, Key, Transaction, check_key, check_transactions
 
 CHANGES = "changes"

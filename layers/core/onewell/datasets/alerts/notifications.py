@@ -4,18 +4,11 @@ from collections.abc import Sequence
 
 import orjson
 
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.datasets.ids import one_line
 from onewell.storage.context import Context
 
-_IN_A_MESSAGE = 100
 _SENT, _SENT_SECONDS = "sent|", 15 * 24 * 3600  # longer than a queue keeps a message
-
-
-def deliver(context: Context, events: Sequence[Json]) -> None:
-    """A topic takes one notice a call. Workers make those calls, so that a bad day does not hold the relay up."""
-    outgoing = (each for event in events for each in event["datasets"])
-    context.send("monitoring", ({"outgoing": some} for some in batched(outgoing, _IN_A_MESSAGE)))
 
 
 def publish(context: Context, outgoing: Sequence[Json]) -> None:
@@ -33,7 +26,7 @@ def publish(context: Context, outgoing: Sequence[Json]) -> None:
             context.backend.topics.publish("alerts", text.encode(), {"data-partition-id": context.partition}, subject)
             sent += mail
         for id, start in starts.items():
-            context.send("loaders", [start])
+            context.send_json("loaders", [start])
             sent.append(id)
         for id, notice in notices.items():
             attributes = {name: notice[name] for name in ("service", "action", "id", "source")}

@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
+from itertools import batched
 
 import orjson
 
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
+from onewell.core.retry import attempts
 from onewell.datasets.definitions.configuration import Configuration, Dataset
 from onewell.datasets.deliveries import timers
 from onewell.datasets.deliveries.delivery import Delivery, Journal
 from onewell.datasets.deliveries.events import DeliveryEvents
 from onewell.datasets.deliveries.update import SYSTEM, Update
 from onewell.datasets.ids import DAY, DeliveryId, stamp
-from onewell.storage.context import Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import Change, Document, Documents, Put
+from onewell.storage.events import Event
 from onewell.storage.ports import Key
 
 ALERT, ALL_ALERTS, OPEN_ALERTS, ALERTS_ON = "alert|", "alerts", "open-alerts", "alerts-on|"
@@ -128,8 +131,8 @@ class DeliveryStore:
         puts.append(Put(_DELIVERY + id, ".", delivery, revision, self._event(notices)))
         return Change(puts, [(OPEN_ALERTS, name) for name, alert in update.alerts.items() if alert["status"] != "open"])
 
-    def _event(self, notices: list[Json]) -> Json | None:
-        return self._context.stamped({"datasets": notices}) if notices else None
+    def _event(self, notices: list[Json]) -> Event | None:
+        return self._context.event({"datasets": notices}) if notices else None
 
 
 def _index_keys(update: Update) -> Iterator[Key]:

@@ -9,6 +9,7 @@ from statistics import median
 
 from onewell.core.errors import NotFound
 from onewell.core.json import Json, clone
+from onewell.core.retry import attempts
 from onewell.datasets.calendars.times import instant, zone
 from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_zone
 from onewell.datasets.definitions.models import Loader, RetryStrategy
@@ -17,7 +18,7 @@ from onewell.datasets.deliveries import timers
 from onewell.datasets.deliveries.delivery import Delivery
 from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.ids import DAY, DeliveryId, shown, stamp
-from onewell.storage.context import Context, attempts
+from onewell.storage.context import Context
 from onewell.storage.documents import Put
 
 _GROWTH = {"random": 1.0, "eager": 0.75, "lazy": 1.5}
@@ -77,7 +78,7 @@ class SmartFeed:
                 {"runs": {}, "halted": False, "timer": None},
             )
             starts = step(Configuration(self._context), state := clone(before))
-            event = self._context.stamped({"datasets": starts}) if starts else None
+            event = self._context.event({"datasets": starts}) if starts else None
             puts = [Put(self._name, ".", state, revision, event), *timers.moved(before["timer"], state["timer"])]
             if state == before or self._context.documents.put(*puts):
                 return

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
+from itertools import batched
 from typing import TypeVar
 
-from onewell.core.json import Json, batched
+from onewell.core.json import Json
 from onewell.datasets.calendars.times import midnight
 from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_ondate, feed_zone
 from onewell.datasets.deliveries import evaluation, timers
@@ -29,7 +30,7 @@ _log = logging.getLogger(__name__)
 def each_for_itself[T](items: Iterable[T], work: Callable[[list[T]], object]) -> list[Exception]:
     """Work in batches. One that fails is halved, until only what is broken has been left undone."""
     errors: list[Exception] = []
-    batches = list(batched(items, _BATCH))
+    batches = list(map(list, batched(items, _BATCH)))
     while batches:
         try:
             work(batch := batches.pop())

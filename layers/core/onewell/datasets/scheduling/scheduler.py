@@ -1,15 +1,15 @@
 """The periodic check. A tick finds the timers that are due, and workers on the monitoring queue see to them."""
 
 from datetime import date
+from itertools import batched
 
-from onewell.core.json import Json, batched
-from onewell.datasets.alerts import notifications
 from onewell.datasets.deliveries import timers
 from onewell.datasets.ids import DeliveryId, is_dataset
 from onewell.datasets.scheduling.loaders import SmartFeed
 from onewell.datasets.scheduling.monitor import Monitor, each_for_itself
 from onewell.storage.context import Context
 from onewell.storage.documents import Change
+from onewell.storage.messages import FireTimers
 from onewell.storage.ports import Backend
 
 _TIMERS_IN_A_MESSAGE = 250
@@ -31,17 +31,13 @@ def _plan(context: Context) -> None:
     for key in timers.due(context):
         (small if is_dataset(timers.subject_of(key)) else large).append(key)
     batches = [*batched(small, _TIMERS_IN_A_MESSAGE), *batched(large, _FEEDS_IN_A_MESSAGE)]
-    context.send("monitoring", ({"timers": keys} for keys in batches))
+    context.send(map(FireTimers, batches))
 
 
-def handle(context: Context, message: Json) -> None:
+def fire_timers(context: Context, message: FireTimers) -> None:
     """A timer stays set until its work is stored, so a message may be lost, repeated or late."""
-    if "outgoing" in message:
-        notifications.publish(context, message["outgoing"])
-        return
-
     # A clock a little behind the tick's would take midnight's timer for tomorrow's, and clear it for good.
-    due = list(filter(timers.is_due(context.backend.clock()), message["timers"]))
+    due = list(filter(timers.is_due(context.backend.clock()), message.timers))
 
     def keys(kind: timers.Kind) -> list[str]:
         return [key for key in due if timers.kind_of_timer(key) == kind]

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from onewell.api.authorizer import authorize
-from tests.api.issuer import AUDIENCE, DISCOVERY, new_key, running_issuer, signed
+from tests.auth.issuer import AUDIENCE, DISCOVERY, new_key, running_issuer, signed
 from tests.support.platform import raw
 
 MAPPINGS = "/api/mapping/v1/mappings"
@@ -166,7 +166,7 @@ def test_a_wrong_discovery_document_is_not_followed(ask, issuer, configuration, 
 
 
 def test_plain_http_is_for_loopback_only(ask, issuer, monkeypatch):
-    monkeypatch.setattr("onewell.access.tokens._LOOPBACK", ())  # the issuer now counts as a distant one
+    monkeypatch.setattr("onewell.auth.tokens._LOOPBACK", ())  # the issuer now counts as a distant one
 
     answer = ask(issuer.token())
 

@@ -2,7 +2,7 @@ import pytest
 
 from onewell.backends.aws import installation
 from onewell.backends.sqlite.installation import folder_installation
-from tests.operations.world import Operated
+from tests.admin.world import Operated
 
 
 @pytest.fixture

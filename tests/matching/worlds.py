@@ -2,7 +2,7 @@
 
 import math
 
-from tests.mastering.reference import Fallback, Rules
+from tests.matching.reference import Fallback, Rules
 from tests.support.platform import match_rules, record
 
 KEYS = ("name", "code", "alias")

@@ -44,7 +44,7 @@ def allowed(rows):
 def state(platform, rows):
     ids = [raw_id("main", {**row, "PROJECT_NAME": row["PROJECT_NAME"] or None}) for row in rows]
     heads = platform.services.records.heads(ids)
-    return platform.rows(), {id: (head.deleted, head.note, head.record["tags"]) for id, head in heads.items()}
+    return platform.rows(), {id: (head.deleted, head.metadata, head.record["tags"]) for id, head in heads.items()}
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -55,7 +55,7 @@ def test_any_order_batching_and_repetition_with_concurrent_workers_ends_the_same
         plain.load(table(*rows))
         expected = state(plain, rows)
 
-    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 2)
+    monkeypatch.setattr(partitioner, "IDS_PER_MESSAGE", 2)
     shuffled = chance.sample(rows + chance.choices(rows, k=4), k=14)
     with closing(Platform(tmp_path / "shuffled")) as platform:
         while shuffled:

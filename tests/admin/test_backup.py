@@ -12,8 +12,8 @@ from onewell.admin.installation import StoredItem
 from onewell.core.errors import Conflict, Invalid, Unavailable, UnknownFormat
 from onewell.sources.watermark import Watermark
 from onewell.storage.documents import MAIN
-from tests.operations.test_verify import opened
-from tests.operations.world import quietly, wellbore
+from tests.admin.test_verify import opened
+from tests.admin.world import quietly, wellbore
 from tests.support.platform import header_row, raw, record, table
 
 DECISIONS = "/data-mastering/v1/decisions"

@@ -14,7 +14,6 @@ import pytest
 
 from onewell.core import external_sort
 from onewell.ingest import partitioner
-from onewell.ingest.loads import Loads
 from onewell.worker import consume
 from tests.support.interleaving import Killed, dying_after
 from tests.support.platform import OPERATOR, Platform, raw
@@ -26,7 +25,7 @@ OTHERS = ["data.others@main.onewell.local"]
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 1)
+    monkeypatch.setattr(partitioner, "IDS_PER_MESSAGE", 1)
     monkeypatch.setattr(external_sort, "_RUN_BYTES", 500)
 
 
@@ -171,7 +170,7 @@ def test_messages_repeated_shuffled_and_killed_at_any_call_end_the_same(tmp_path
     with closing(Platform(tmp_path / "data")) as platform:
         platform.load("API,Name\n3305300001,old\n3305300009,gone\n", source="s")
         (tmp_path / "a.csv").write_text(WELLS.replace("broken\n", ""))
-        loads = Loads(platform.services, OPERATOR)
+        loads = platform.services.loads(OPERATOR)
         id = loads.from_paths([(tmp_path / "a.csv", "s")], {"replace": True})
 
         waiting, handled = [], []
@@ -191,9 +190,9 @@ def test_messages_repeated_shuffled_and_killed_at_any_call_end_the_same(tmp_path
 def test_a_well_in_several_files_of_a_load_is_mastered_once(platform, tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / name).write_text(f"API,Name\n3305300002,{name} 2\n3305300001,{name} 1\n")
-    monkeypatch.setattr(partitioner, "MESSAGE_IDS", 3)
+    monkeypatch.setattr(partitioner, "IDS_PER_MESSAGE", 3)
 
-    Loads(platform.services, OPERATOR).from_paths([(tmp_path / name, name) for name in "abc"], {})
+    platform.services.loads(OPERATOR).from_paths([(tmp_path / name, name) for name in "abc"], {})
     platform.settle()
 
     assert [(len(each["ancestry"]["parents"]), "modifyTime" in each) for each in platform.golden()] == [(3, False)] * 2

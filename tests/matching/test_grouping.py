@@ -6,8 +6,8 @@ import pytest
 from onewell.matching import grouping
 from onewell.matching.rulebook import RuleBook, match_slot
 from onewell.wells.rules import RULES
-from tests.mastering.reference import Reference, Rules
-from tests.mastering.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
+from tests.matching.reference import Reference, Rules
+from tests.matching.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
 
 FAMILY = "osdu:wks:master-data--Wellbore:1"
 

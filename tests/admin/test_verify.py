@@ -9,7 +9,7 @@ from onewell.backends.sqlite.installation import folder_installation
 from onewell.core.errors import UnknownFormat
 from onewell.mastering import subgraph
 from onewell.storage.documents import MAIN, Put
-from tests.operations.world import Operated, wellbore
+from tests.admin.world import Operated, wellbore
 from tests.support.platform import ACL, Platform, record
 
 
@@ -114,7 +114,7 @@ def test_a_healthy_installation_has_no_faults_and_mending_writes_nothing(either)
 
 @pytest.mark.parametrize("name", DAMAGE)
 def test_damage_is_found_without_a_write_and_mended_with_the_same_master_ids(world, name, monkeypatch):
-    monkeypatch.setattr(partition_checks, "MESSAGE_IDS", 4)
+    monkeypatch.setattr(partition_checks, "IDS_PER_MESSAGE", 4)
     (damage, fault), seen = DAMAGE[name], world.seen()
     damage(world)
     damaged = world.rows()

@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from onewell.api.openapi import ROUTES
+from onewell.api.openapi import all_routes
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Role
 from onewell.core.errors import Forbidden, Unauthenticated
 from tests.support.platform import header_row, raw, table
 
-EVERY_ROUTE = [route for group in ROUTES for route in group]
+EVERY_ROUTE = all_routes()
 LICENSED = "data.licensed.viewers@main.onewell.local"
 PUBLIC = "data.default.viewers@main.onewell.local"
 

@@ -1,0 +1,106 @@
+"""The private metadata that the product keeps with a record that it makes. Clients never see it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypedDict
+
+from onewell.core.json import Json
+
+
+@dataclass(frozen=True, slots=True)
+class RowMetadata:
+    """Of a well row's raw record."""
+
+    writer: ClassVar[str] = "load"
+    updated_at: int
+    """`__UPDATED_AT`, in epoch microseconds."""
+    content_hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class WksMetadata:
+    """Of a WKS record that a mapping made."""
+
+    writer: ClassVar[str] = "transformation"
+
+
+@dataclass(frozen=True, slots=True)
+class MasterMetadata:
+    """All that a golden record is built from. While this stays the same, so does the golden record."""
+
+    writer: ClassVar[str] = "mastering"
+    namespace: str
+    founded: int
+    """In epoch microseconds."""
+    merge_stamp: str
+    members: Mapping[str, Sequence[int]]
+    """By contributor, the revisions of its record and of its decisions."""
+    has_own_words: bool
+    """False if its names are all its contributors', so that the word index finds it through them."""
+    successor: str | None = None
+    """Once it is retired, the golden record that took most of its contributors."""
+
+
+class Grant(TypedDict):
+    """A source's ACL and legal tags."""
+
+    viewers: list[str]
+    owners: list[str]
+    legaltags: list[str]
+    otherRelevantDataCountries: list[str]
+    status: str
+
+
+@dataclass(frozen=True, slots=True)
+class EntityMetadata:
+    """Of the record for an operator, field or place that well rows name. Clients may overwrite it."""
+
+    writer: ClassVar[None] = None
+    named_by: Mapping[str, Grant]
+    """By source."""
+
+
+type Metadata = RowMetadata | WksMetadata | MasterMetadata | EntityMetadata | None
+"""None for a record that a client wrote."""
+
+MAPPED = WksMetadata()
+
+
+def encode_metadata(metadata: Metadata) -> Json:
+    match metadata:
+        case WksMetadata():
+            return {"writer": "transformation"}
+        case RowMetadata():
+            return {"writer": "load", "at": metadata.updated_at, "content": metadata.content_hash}
+        case MasterMetadata():
+            return {
+                "writer": "mastering",
+                **({} if metadata.has_own_words else {"wordsOfParents": True}),
+                "realm": metadata.namespace,
+                "founded": metadata.founded,
+                "rules": metadata.merge_stamp,
+                "members": metadata.members,
+                **({"successor": metadata.successor} if metadata.successor else {}),
+            }
+        case EntityMetadata():
+            return {"namedBy": metadata.named_by}
+        case None:
+            return {}
+
+
+def decode_metadata(stored: Json) -> Metadata:
+    match stored.get("writer"):
+        case "transformation":
+            return MAPPED
+        case "load":
+            return RowMetadata(updated_at=stored["at"], content_hash=stored["content"])
+        case "mastering":
+            return MasterMetadata(
+                namespace=stored["realm"],
+                founded=stored["founded"],
+                merge_stamp=stored["rules"],
+                members=stored["members"],
+                has_own_words="wordsOfParents" not in stored,
+                successor=stored.get("successor"),
+            )
+    return EntityMetadata(stored["namedBy"]) if "namedBy" in stored else None
