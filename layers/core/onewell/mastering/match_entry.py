@@ -111,3 +111,47 @@ class MatchEntry(NamedTuple):
             made.lookup_buckets,
             made.candidate_buckets,
         )
+
+
+def encode_entry(entry: MatchEntry) -> list[Any]:
+    """Return the stored form: 16 values, known by position. The revision is the document's own."""
+    return [
+        entry.master,
+        entry.since,
+        entry.past_masters,
+        entry.case,
+        entry.made_from,
+        entry.namespace,
+        entry.stamp,
+        entry.follows,
+        entry.decisions,
+        entry.refusal,
+        entry.source,
+        entry.rules,
+        entry.values,
+        entry.buckets,
+        entry.lookup_buckets,
+        entry.candidate_buckets,
+    ]
+
+
+def decode_entry(revision: int, stored: Sequence[Any]) -> MatchEntry:
+    return MatchEntry(
+        revision=revision,
+        master=stored[0],
+        since=stored[1],
+        past_masters=stored[2],
+        case=stored[3],
+        made_from=stored[4],
+        namespace=stored[5],
+        stamp=stored[6],
+        follows=stored[7],
+        decisions=stored[8],
+        refusal=stored[9],
+        source=stored[10],
+        rules=stored[11],
+        values=stored[12],
+        buckets=stored[13],
+        lookup_buckets=stored[14],
+        candidate_buckets=stored[15],
+    )

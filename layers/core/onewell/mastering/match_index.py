@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from onewell.mastering.match_entry import MatchEntry
+from onewell.mastering.match_entry import MatchEntry, decode_entry, encode_entry
 from onewell.osdu.records import is_id, referenced_ids
 from onewell.osdu.types import Record
 from onewell.storage.documents import MAIN, Documents, Put
@@ -29,7 +29,7 @@ class MatchIndex:
 
     def get(self, ids: Iterable[str]) -> dict[str, MatchEntry]:
         stored = self._documents.get_many(ENTRY, ids)
-        return {id: MatchEntry(revision, *value) for id, (revision, value) in stored.items()}
+        return {id: decode_entry(revision, value) for id, (revision, value) in stored.items()}
 
     def masters_of(self, references: Iterable[str]) -> dict[str, str]:
         """The master of each referenced record that has one."""
@@ -66,4 +66,4 @@ class MatchIndex:
 
 def put_entry(id: str, entry: MatchEntry) -> Put:
     """Conditional on the stored entry being the one that this was made from."""
-    return Put(ENTRY + id, MAIN, entry[1:], entry.revision)
+    return Put(ENTRY + id, MAIN, encode_entry(entry), entry.revision)
