@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onewell.api.routes import console_wells
-from onewell.console.editing import laid_out
+from onewell.console.editing import format_json
 from tests.support.platform import record
 
 BASE = "/api/console/v1"
@@ -102,7 +102,7 @@ def test_only_an_admin_is_told_which_sources_there_are(wells):
     )
 )
 def test_laying_a_document_out_changes_no_value(value):
-    assert json.dumps(json.loads(laid_out(value))) == json.dumps(value)
+    assert json.dumps(json.loads(format_json(value))) == json.dumps(value)
 
 
 def test_a_pin_has_its_columns_type(platform):

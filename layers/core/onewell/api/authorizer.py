@@ -11,12 +11,14 @@ from onewell.core.json import Json
 from onewell.storage.ports import Backend
 
 
-def authorize(backend: Backend, headers: Mapping[str, str]) -> Json:
-    """What the routes find under `requestContext.authorizer`. Raises `Unauthenticated`."""
-    return authorizer_context(_holder(backend, _credential({name.lower(): value for name, value in headers.items()})))
+def authorize(backend: Backend, headers: Mapping[str, str]) -> dict[str, str]:
+    """Authenticate a request, and return its `requestContext.authorizer`. Raises `Unauthenticated`."""
+    return authorizer_context(
+        _authenticate(backend, _credential({name.lower(): value for name, value in headers.items()}))
+    )
 
 
-def _holder(backend: Backend, credential: str) -> Principal:
+def _authenticate(backend: Backend, credential: str) -> Principal:
     issuer, audience = (backend.environment.get(f"ONEWELL_OIDC_{name}") for name in ("ISSUER", "AUDIENCE"))
     if issuer and audience and credential.count(".") == 2:
         from onewell.auth import tokens  # A key does without the cryptography library.
@@ -26,7 +28,7 @@ def _holder(backend: Backend, credential: str) -> Principal:
 
 
 def _credential(headers: Mapping[str, str]) -> str:
-    """Two forms come with an email too. It proves nothing, so the key's own is the one recorded."""
+    """Find the key or token in a request's headers. An email that comes with it proves nothing, and is ignored."""
     scheme, _, value = headers.get("authorization", "").strip().partition(" ")
     if scheme.lower() == "basic":
         try:
@@ -36,12 +38,12 @@ def _credential(headers: Mapping[str, str]) -> str:
     return (value if scheme.lower() == "bearer" else headers.get("x-odsl-key", "")).strip()
 
 
-def authorizer_context(caller: Principal) -> Json:
+def authorizer_context(caller: Principal) -> dict[str, str]:
     return {"principalId": caller.email, "principal": orjson.dumps(caller.to_json()).decode()}
 
 
 def gateway_policy(backend: Backend, event: Json) -> Json:
-    """Allows the whole stage, and each route then checks the role. The gateway asks again for every request."""
+    """Answer API Gateway's authorizer request. The policy allows the whole stage, as each route checks the role."""
     context = authorize(backend, event.get("headers") or {})
     api, stage = event["methodArn"].split("/")[:2]
     statement = {"Effect": "Allow", "Action": "execute-api:Invoke", "Resource": f"{api}/{stage}/*"}

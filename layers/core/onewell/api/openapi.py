@@ -1,4 +1,4 @@
-"""Every route, and the OpenAPI document that is made from them."""
+"""Lists every route, and generates the OpenAPI document from their types."""
 
 import re
 from functools import cache
@@ -95,7 +95,7 @@ def _operation(route: Route, body: Any, reply: Any) -> Json:
     ]
     result = {"description": "Done.", "content": {"application/json": {"schema": reply}}}
     responses = {str(code): {"description": "Done."} if code == 204 else result for code in route.answers}
-    refusal = {
+    error = {
         "description": "A refusal. The message names the cause.",
         "content": {"application/json": {"schema": {"$ref": f"#/components/schemas/{route.style.error_schema}"}}},
     }
@@ -106,9 +106,9 @@ def _operation(route: Route, body: Any, reply: Any) -> Json:
         "description": f"Needs the role {route.role.name}.",
         "parameters": parameters,
         **({"requestBody": {"required": True, "content": {"application/json": {"schema": body}}}} if body else {}),
-        "responses": {**responses, "4XX": refusal},
+        "responses": {**responses, "4XX": error},
     }
 
 
-def _parameter(name: str, place: str, *, required: bool) -> Json:
-    return {"name": name, "in": place, "required": required, "schema": _TEXT}
+def _parameter(name: str, location: str, *, required: bool) -> Json:
+    return {"name": name, "in": location, "required": required, "schema": _TEXT}

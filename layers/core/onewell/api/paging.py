@@ -9,7 +9,7 @@ import orjson
 from onewell.core.errors import Invalid
 from onewell.osdu.records import MAX_ID_BYTES
 
-_LOOKS_FOR_AN_ITEM = 5
+_SCANNED_PER_RESULT = 5
 _MAX_PAGE_BYTES = 4 * 1024 * 1024  # a Lambda reply holds 6 MB, with its quotes escaped
 
 
@@ -24,27 +24,31 @@ class Results[T](TypedDict):
 
 
 def after(cursor: str) -> str:
-    """The place that a cursor stands for."""
+    """Decode a cursor into the sort key after which the next page starts."""
     try:
-        place = base64.urlsafe_b64decode(cursor).decode()
+        key = base64.urlsafe_b64decode(cursor).decode()
     except ValueError:
-        place = ""
-    if cursor and not (place.isascii() and place.isprintable() and 0 < len(place) <= MAX_ID_BYTES):
+        key = ""
+    if cursor and not (key.isascii() and key.isprintable() and 0 < len(key) <= MAX_ID_BYTES):
         raise Invalid("cursor", "is not one that this API gave")
-    return place
+    return key
+
+
+def cursor_after(key: str) -> str:
+    return base64.urlsafe_b64encode(key.encode()).decode()
 
 
 def page[T](items: Iterable[tuple[str, T | None]], limit: int) -> Page[T]:
-    """The first items, each given after its place, and the cursor for the rest if there are more.
+    """Take one page from pairs of a sort key and an item, with the cursor for the rest if there are more.
 
-    None stands for an item that is passed over. So that a reply stays quick, a page may end short, or empty.
+    An item of None is skipped. So that a reply stays quick, a page may end short, or empty.
     """
     taken: list[T] = []
     size, last = 0, ""
-    for seen, (place, item) in enumerate(items):
+    for seen, (key, item) in enumerate(items):
         size += len(orjson.dumps(item))
-        if len(taken) == limit or (taken and size > _MAX_PAGE_BYTES) or seen == _LOOKS_FOR_AN_ITEM * limit:
-            return {"results": taken, "cursor": base64.urlsafe_b64encode(last.encode()).decode()}
+        if len(taken) == limit or (taken and size > _MAX_PAGE_BYTES) or seen == _SCANNED_PER_RESULT * limit:
+            return {"results": taken, "cursor": cursor_after(last)}
         taken += [] if item is None else [item]
-        last = place
+        last = key
     return {"results": taken, "cursor": None}

@@ -45,16 +45,16 @@ NO_CONTENT = Reply(204, None)
 
 
 class ApiStyle(NamedTuple):
-    """How an API names its partition and words a refusal."""
+    """How an API takes its partition, and how it formats an error."""
 
     partition_header: str
-    refusal: Callable[[OnewellError], Reply[Any]]
+    error_reply: Callable[[OnewellError], Reply[Any]]
     aliases: Mapping[str, str] = {}
-    """Other names of partitions."""
+    """Other names that are accepted for partitions."""
     default_partition: str | None = None
-    """For a request that names none, with a credential for several."""
+    """The partition of a request that names none, if the credential has it."""
     error_schema: str = "Error"
-    """What the OpenAPI document calls a refusal's body."""
+    """The name of an error's schema in the OpenAPI document."""
 
 
 class WrongMethod(OnewellError):
@@ -70,7 +70,7 @@ OSDU = ApiStyle(
 
 @dataclass
 class Call:
-    """An authorised request."""
+    """An authorised request, as a route's handler receives it."""
 
     event: Json
     caller: Principal
@@ -120,6 +120,7 @@ class Route(NamedTuple):
     """The names of the query parameters, with a `!` after a required one."""
     answers: tuple[int, ...] = (200,)
     suffix: str = ""
+    """Text that follows the path's last parameter, as in `/records/{id}:delete`."""
 
     @property
     def reply_type(self) -> Any:
@@ -131,6 +132,8 @@ class Route(NamedTuple):
 
 
 class Routes(list[Route]):
+    """The routes of one API, served under each of its base paths."""
+
     def __init__(self, tag: str, *bases: str, needs_partition: bool = False, style: ApiStyle = OSDU) -> None:
         self._tag, self._bases, self._shared = tag, bases, (needs_partition, style)
 
@@ -146,7 +149,10 @@ class Routes(list[Route]):
 
 
 class Api:
-    """Not safe for threads, as the Powertools resolver keeps the current event on its class."""
+    """Answers API Gateway events with some routes.
+
+    It is not safe for threads, as the Powertools resolver keeps the current event on its class.
+    """
 
     def __init__(self, backend: Backend, *groups: Iterable[Route]) -> None:
         self._backend = backend
@@ -155,20 +161,20 @@ class Api:
             self._resolver.route(route.path, route.method)(self._view(route))
         self._resolver.get("/health")(lambda: respond(Reply(200, {"status": "ok"})))
         self._routes = [route for group in groups for route in group]
-        self._resolver.not_found(lambda _: self._unrouted())
+        self._resolver.not_found(lambda _: self._no_route())
 
     def style(self, path: str) -> ApiStyle:
-        """That of the API which a path is under."""
+        """Return the style of the API that a path is under."""
         return next((each.style for each in self._routes if each.path.split("/")[:3] == path.split("/")[:3]), OSDU)
 
-    def _unrouted(self) -> Response[str]:
+    def _no_route(self) -> Response[str]:
         path = self._resolver.current_event.path
         fitting = (route for route in self._routes if re.fullmatch(re.sub(r"<\w+>", "[^/]+", route.path), path))
         methods = {route.method for route in fitting}
         if not methods or self._resolver.current_event.http_method in methods:
-            return respond(self.style(path).refusal(NotFound("there is no such route")))
+            return respond(self.style(path).error_reply(NotFound("there is no such route")))
         allowed = ", ".join(sorted(methods))
-        status, body, headers, _ = self.style(path).refusal(WrongMethod(f"this path takes {allowed}"))
+        status, body, headers, _ = self.style(path).error_reply(WrongMethod(f"this path takes {allowed}"))
         return respond(Reply(status, body, {**headers, "Allow": allowed}))
 
     def __call__(self, event: Json) -> Json:
@@ -191,16 +197,16 @@ class Api:
         except OnewellError as error:
             if error.status >= 500:
                 _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
-            return respond(route.style.refusal(error))
+            return respond(route.style.error_reply(error))
         except Exception:
             _log.exception("%s %s failed", route.method, route.path, extra={"correlation_id": self._correlation_id})
             unforeseen = OnewellError("something went wrong; the log has it under this reply's correlation-id")
-            return respond(route.style.refusal(unforeseen))
+            return respond(route.style.error_reply(unforeseen))
         return respond(result if isinstance(result, Reply) else Reply(200, result))
 
 
 def record_id(segment: str) -> str:
-    """Ids may hold a literal `%`, and clients differ on whether they encode it."""
+    """Read a record id from a path. Ids may hold a literal `%`, and clients differ on whether they encode it."""
     return decoded if is_id(decoded := unquote(segment)) else segment
 
 
@@ -209,6 +215,7 @@ def header(event: Json, name: str) -> str | None:
 
 
 def correlation_id(event: Json) -> str:
+    """Return the request's correlation id, or a new one if it has none that is usable."""
     given = header(event, "correlation-id") or ""
     return given if _CORRELATION_ID.fullmatch(given) else str(uuid.uuid4())
 
@@ -222,15 +229,15 @@ def respond(reply: Reply[Any]) -> Response[str]:
 
 
 def as_gateway_response(reply: Reply[Any]) -> Json:
-    """For a reply that is made outside the routes."""
+    """Turn a reply that was made outside the routes into a response for API Gateway."""
     response = respond(reply)
     headers = {name: [value] for name, value in response.headers.items()}
     return {"statusCode": reply.status, "multiValueHeaders": headers, "body": response.body}
 
 
 def _caller(event: Json) -> Principal:
-    if stated := (event["requestContext"].get("authorizer") or {}).get("principal"):
-        return Principal.from_json(orjson.loads(stated))
+    if principal := (event["requestContext"].get("authorizer") or {}).get("principal"):
+        return Principal.from_json(orjson.loads(principal))
     raise Unauthenticated("the request did not pass the authorizer")
 
 

@@ -1,4 +1,4 @@
-"""Does for a local server what API Gateway does on AWS: authorises each request, and makes it an event."""
+"""A WSGI application that stands in for API Gateway: it authorises each request, and turns it into an event."""
 
 import base64
 import threading
@@ -20,7 +20,7 @@ _TOO_LARGE = Reply(413, {"code": 413, "reason": "Too large", "message": f"a body
 
 
 class Gateway:
-    _one_at_a_time = threading.Lock()
+    _api_lock = threading.Lock()
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -41,10 +41,10 @@ class Gateway:
             if (event["httpMethod"], event["path"]) != ("GET", "/health"):
                 event["requestContext"]["authorizer"] = authorize(self._backend, event["headers"])
         except OnewellError as error:
-            response = as_gateway_response(self._api.style(event["path"]).refusal(error))
+            response = as_gateway_response(self._api.style(event["path"]).error_reply(error))
             response["multiValueHeaders"]["correlation-id"] = [correlation_id(event)]
             return response
-        with self._one_at_a_time:
+        with self._api_lock:
             return self._api(event)
 
 

@@ -1,4 +1,4 @@
-"""The console's scripts and styles, and those of Leaflet from its installed package."""
+"""Serves the console's scripts and styles, and those of Leaflet from its installed package."""
 
 import hashlib
 from functools import cache
@@ -30,7 +30,7 @@ def _assets() -> dict[str, str]:
 
 @cache
 def folder() -> str:
-    """Where the assets are served. It is named by their content, so a browser may keep them for good."""
+    """Return the path under which the assets are served. It holds their hash, so a browser may cache them for good."""
     return f"/console/{hashlib.sha256(repr(_assets()).encode()).hexdigest()[:12]}/"
 
 

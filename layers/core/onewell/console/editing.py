@@ -1,9 +1,9 @@
-"""A partition's configuration documents, as text to edit. A browser would round their numbers if it parsed them."""
+"""Formats a partition's configuration documents as text to edit. A browser that parsed them would round numbers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from json import dumps
-from typing import Any
+from typing import Any, TypedDict
 
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import NotFound
@@ -15,29 +15,37 @@ _WIDTH = 100
 _ADDED_ON_SAVING = ("id", "resolvedTargetKind")
 
 
-def editable_documents(services: Services, caller: Principal) -> Iterator[Json]:
+class EditableDocument(TypedDict):
+    id: str
+    type: str
+    subject: str
+    source: str
+    text: str
+
+
+def editable_documents(services: Services, caller: Principal) -> Iterator[EditableDocument]:
     for slot, rules in services.rules.current().documents.items():
-        yield _entry(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
+        yield _editable(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
     for id, mapping in services.mappings.all().items():
         written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}
-        yield _entry("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
+        yield _editable("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
     for name in services.sources.loaded() if caller.role is Role.admin else ():
         document = {"source": name}
         with suppress(NotFound):
             document = services.sources.get(name)
-        yield _entry("source", f"source|{name}", name, "", document)
+        yield _editable("source", f"source|{name}", name, "", document)
 
 
-def _entry(type: str, id: str, subject: str, source: str, document: Json) -> Json:
-    return {"id": id, "type": type, "subject": subject, "source": source, "text": laid_out(document)}
+def _editable(type: str, id: str, subject: str, source: str, document: Json) -> EditableDocument:
+    return {"id": id, "type": type, "subject": subject, "source": source, "text": format_json(document)}
 
 
 def _entity(kind: str) -> str:
     return parse_pattern(kind).entity.rpartition("--")[2]
 
 
-def laid_out(value: Any, indent: str = "", label: str = "") -> str:
-    """JSON in which whatever fits on a line has only one."""
+def format_json(value: Any, indent: str = "", label: str = "") -> str:
+    """Format JSON, keeping on one line whatever fits there."""
     line = indent + label + dumps(value, ensure_ascii=False)
     if not is_container(value) or not value or (indent and len(line) <= _WIDTH):
         return line
@@ -45,5 +53,5 @@ def laid_out(value: Any, indent: str = "", label: str = "") -> str:
         ends, parts = "{}", [(f"{dumps(name, ensure_ascii=False)}: ", child) for name, child in value.items()]
     else:
         ends, parts = "[]", [("", child) for child in value]
-    lines = ",\n".join(laid_out(child, f"{indent}  ", name) for name, child in parts)
+    lines = ",\n".join(format_json(child, f"{indent}  ", name) for name, child in parts)
     return f"{indent}{label}{ends[0]}\n{lines}\n{indent}{ends[1]}"

@@ -1,4 +1,4 @@
-"""The console's one page: what the operator has set, and the policy that holds the page to it."""
+"""Renders the console's one page, with its settings and its content security policy."""
 
 import html
 import re
@@ -23,7 +23,7 @@ class Page(NamedTuple):
 
 
 def render(environment: Mapping[str, str], prefix: str) -> Page:
-    """`prefix` is the path that the API is under, such as API Gateway's stage."""
+    """Render the page. `prefix` is the path that the API is under, such as API Gateway's stage."""
     settings: Json = {"columns": list(OPTIONAL)}
     images, connections = ["'self'"], ["'self'"]
     if tiles := environment.get("ONEWELL_BASE_MAP"):
@@ -49,7 +49,7 @@ def render(environment: Mapping[str, str], prefix: str) -> Page:
 
 
 def _origin(url: str, setting: str) -> str:
-    """As a content security policy names it."""
+    """Return a URL's origin, as a content security policy names it."""
     if not (match := _ORIGIN.match(url)):
         raise Invalid(setting, f"{url[:200]!r} is not an https address")
     return match[0].replace("{s}", "*")
@@ -57,7 +57,7 @@ def _origin(url: str, setting: str) -> str:
 
 @cache
 def _endpoints(issuer: str) -> dict[str, str]:
-    """Found here and not in the browser, because the policy must name the host that gives out tokens."""
+    """Discover the issuer's endpoints. The browser cannot, as the policy must name the host that gives out tokens."""
     import jwt  # Without an issuer, the page does without the cryptography library.
 
     from onewell.auth.discovery import discover

@@ -1,16 +1,17 @@
 """The console's page and files, signing in to it, and the few routes that only it needs."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
 
 from onewell.api.authorizer import authorize
+from onewell.api.paging import Results
 from onewell.api.routes import console_wells
 from onewell.api.routing import OSDU, Call, Reply, Routes, as_gateway_response, header
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Role
 from onewell.console import assets
-from onewell.console.editing import editable_documents
+from onewell.console.editing import EditableDocument, editable_documents
 from onewell.console.page import render
 from onewell.core.errors import OnewellError
 from onewell.core.json import Json
@@ -24,48 +25,53 @@ _INVITATION = "/console/invitation"
 _CALLER = "/console/caller"
 
 
+class OverrideValue(TypedDict):
+    attribute: str
+    value: str | int | float | bool | None
+
+
 @routes.add("GET", "/positions", Role.viewer, query="entity cursor")
-def list_positions(call: Call) -> Json:
+def list_positions(call: Call) -> console_wells.WellPositions:
     """List golden wells or wellbores in brief, with their positions."""
     return console_wells.positions(call)
 
 
 @routes.add("GET", "/search", Role.viewer, query="what! entity")
-def search_wells(call: Call) -> Json:
+def search_wells(call: Call) -> console_wells.WellSuggestions:
     """Find golden wells or wellbores by all or the start of any contributor's name, alias or number."""
     return console_wells.search(call)
 
 
 @routes.add("GET", "/documents", Role.viewer)
-def list_documents(call: Call) -> Json:
+def list_documents(call: Call) -> Results[EditableDocument]:
     """List the rules and mappings, and for an admin the source documents, as text to edit."""
     return {"results": list(editable_documents(call.services, call.caller))}
 
 
 @routes.add("GET", "/pin", Role.viewer, query="column! text")
-def get_pin(call: Call) -> Json:
+def get_pin(call: Call) -> OverrideValue:
     """Give the attribute and typed value with which an override would pin a column."""
     attribute, value = pin_for(call.query("column"), call.query("text", ""))
     return {"attribute": attribute, "value": value}
 
 
 def is_open(method: str, path: str) -> bool:
-    """Whether a request goes to `answer_open`, and not through the authorizer."""
-    return (method == "GET" and (path == "/" or path.startswith("/console/"))) or (method, path) == (
-        "POST",
-        _INVITATION,
-    )
+    """Say whether a request needs no credential, and so goes to `answer_open` and not through the authorizer."""
+    if method == "GET":
+        return path == "/" or path.startswith("/console/")
+    return method == "POST" and path == _INVITATION
 
 
 def answer_open(backend: Backend, event: Json) -> Json:
+    """Answer a request for the console's page or files, or one that signs in."""
     try:
         return as_gateway_response(_open_reply(backend, event))
     except OnewellError as error:
-        return as_gateway_response(OSDU.refusal(error))
+        return as_gateway_response(OSDU.error_reply(error))
 
 
 def invitation(backend: Backend) -> str:
-    """The path of a link that signs an admin in once. The secret is in the fragment, which no log sees."""
+    """Make the path of a link that signs an admin in once. The secret is in the fragment, which no log sees."""
     environment = backend.environment
     user = environment.get("USER") or environment.get("USERNAME") or "onewell"
     return f"/#invitation={ApiKeys(backend).invite(environment.get('ONEWELL_PARTITION') or DEFAULT_PARTITION, user)}"

@@ -1,9 +1,9 @@
-"""Golden records in brief, for the console's map and its search."""
+"""Lists golden records in brief, for the console's map and its search."""
 
 import heapq
-from base64 import urlsafe_b64encode
+from collections.abc import Sequence
 from itertools import batched, islice
-from typing import Any
+from typing import Any, TypedDict
 
 from onewell.api import paging
 from onewell.api.routing import Call
@@ -15,16 +15,31 @@ from onewell.osdu.types import Record
 from onewell.storage.messages import IDS_PER_MESSAGE
 
 _ENTITIES = ("Well", "Wellbore")
-_FOUND = 50
+_MAX_SUGGESTIONS = 50
 _ON_A_PAGE = 3 * IDS_PER_MESSAGE
-_LONGEST_QUERY = 600
+_MAX_QUERY_LENGTH = 600
 _POINT = parse_path("SpatialLocation.Wgs84Coordinates.features[0].geometry.coordinates")
 _FIELDS = ("id", "name", "api", "records", "longitude", "latitude")
 _DESCRIBED_BY = ("CURRENT_OPERATOR", "STATUS", "COUNTY", "PROJECT_NAME")
 
 
-def positions(call: Call) -> Json:
-    """A page ends after so many records have been looked at, however few of them the caller may read."""
+class WellTable(TypedDict):
+    idPrefix: str
+    """Comes before each row's `id`."""
+    fields: Sequence[str]
+    rows: list[list[str | int | float | list[str] | None]]
+
+
+class WellPositions(WellTable):
+    cursor: str | None
+
+
+class WellSuggestions(WellTable):
+    more: bool
+
+
+def positions(call: Call) -> WellPositions:
+    """List a page of wells. It ends after a fixed number of records, however few of them the caller may read."""
     entity, records = _entity(call), call.services.records
     after = paging.after(call.query("cursor", ""))
     kinds = {kind._replace(version=()) for kind in map(parse_kind, records.kind_index.kinds()) if kind.is_golden}
@@ -34,17 +49,19 @@ def positions(call: Call) -> Json:
     for some in batched(islice(masters, _ON_A_PAGE), IDS_PER_MESSAGE):
         rows += [_row(record) for record in call.storage.readable(some)]
         last, seen = some[-1]["id"], seen + len(some)
-    cursor = urlsafe_b64encode(last.encode()).decode() if seen == _ON_A_PAGE else None
-    return _table(call, _FIELDS, rows) | {"cursor": cursor}
+    cursor = paging.cursor_after(last) if seen == _ON_A_PAGE else None
+    return {**_table(call, _FIELDS, rows), "cursor": cursor}
 
 
-def search(call: Call) -> Json:
-    found = list(islice(call.services.finder(call.caller).suggestions(_what(call), _entity(call)), _FOUND + 1))
+def search(call: Call) -> WellSuggestions:
+    found = list(
+        islice(call.services.finder(call.caller).suggestions(_what(call), _entity(call)), _MAX_SUGGESTIONS + 1)
+    )
     rows = [
         [*_row(record), [str(value) for name in _DESCRIBED_BY if (value := _column(record["data"], name))]]
-        for record in found[:_FOUND]
+        for record in found[:_MAX_SUGGESTIONS]
     ]
-    return _table(call, (*_FIELDS, "about"), rows) | {"more": len(found) > _FOUND}
+    return {**_table(call, (*_FIELDS, "about"), rows), "more": len(found) > _MAX_SUGGESTIONS}
 
 
 def _entity(call: Call) -> str:
@@ -54,8 +71,8 @@ def _entity(call: Call) -> str:
 
 
 def _what(call: Call) -> str:
-    if len(what := call.query("what").strip()) > _LONGEST_QUERY:
-        raise Invalid("what", f"holds at most {_LONGEST_QUERY} characters")
+    if len(what := call.query("what").strip()) > _MAX_QUERY_LENGTH:
+        raise Invalid("what", f"holds at most {_MAX_QUERY_LENGTH} characters")
     return what
 
 
@@ -82,5 +99,5 @@ def _position(data: Json) -> list[float] | list[None]:
     return [None, None]
 
 
-def _table(call: Call, fields: tuple[str, ...], rows: list[list[Any]]) -> Json:
+def _table(call: Call, fields: tuple[str, ...], rows: list[list[Any]]) -> WellTable:
     return {"idPrefix": f"{call.services.context.partition}:{_entity(call)}:", "fields": fields, "rows": rows}
