@@ -1,6 +1,6 @@
 """Background jobs, which put stored records through the pipeline again after a change of configuration."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from onewell.core.errors import NotFound
 from onewell.core.json import Json
@@ -9,6 +9,20 @@ from onewell.storage.documents import MAIN, Put
 from onewell.storage.messages import JobTask, PlanJob, PreviewRules
 
 KEEP_SECONDS = 30 * 24 * 3600
+
+
+class JobProgress(TypedDict):
+    """How far a background job has got."""
+
+    id: str
+    state: Literal["running", "done", "failed"]
+    records: int | None
+    """Null until the job has been planned."""
+    recordsDone: int
+    mastersChanged: int
+    error: NotRequired[str]
+    result: NotRequired[Json]
+    """A preview's report."""
 
 
 class NewJob(NamedTuple):
@@ -37,7 +51,7 @@ class Jobs:
         self._documents.put(job.put)
         return job.id
 
-    def progress(self, id: str) -> Json:
+    def progress(self, id: str) -> JobProgress:
         parts = {part: stored for part, (_, stored) in self._documents.parts(f"job|{id}")}
         if MAIN not in parts:
             raise NotFound(f"there is no job {id}")
@@ -45,12 +59,15 @@ class Jobs:
         done = [stored for part, stored in parts.items() if "plan" in job and part.startswith(job["plan"])]
         errors = [each["error"] for each in (job, *done) if "error" in each]
         finished = "result" in job or ("plan" in job and len(done) == job["parts"])
-        return {
+        progress: JobProgress = {
             "id": id,
             "state": "failed" if errors else "done" if finished else "running",
             "records": job.get("records"),
             "recordsDone": sum(each["records"] for each in done),
             "mastersChanged": sum(each["masters"] for each in done),
-            **({"error": errors[0]} if errors else {}),
-            **({"result": job["result"]} if "result" in job else {}),
         }
+        if errors:
+            progress["error"] = errors[0]
+        if "result" in job:
+            progress["result"] = job["result"]
+        return progress
