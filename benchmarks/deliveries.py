@@ -20,15 +20,13 @@ from onewell.api.openapi import all_routes
 from onewell.api.routing import Api
 from onewell.auth.principal import Principal
 from onewell.backends.sqlite.embedded import Embedded
-from onewell.datasets.actions import report_queued_load
 from onewell.datasets.deliveries import evaluation
 from onewell.datasets.deliveries.reported_load import parse_load
-from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.deliveries.update import Update
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.scheduling.scheduler import tick
+from onewell.services import Services
 from onewell.storage.context import Context
-from onewell.worker import consume
+from onewell.worker import consume, report_queued_load, tick
 
 API = "/api/dataset/v1"
 START = datetime.now(UTC).replace(hour=0, minute=0) + timedelta(days=1)
@@ -95,7 +93,7 @@ class Site:
             evaluation.receive(update, parse_load(report, update.delivery.id, at=self.now, id="run", origin="loader"))
 
         for some in batched((DeliveryId(id, self.now.date() - timedelta(days_ago)) for id in dsids), 1000):
-            DeliveryStore(Context(self.backend, "main")).update(some, receive, create=True)
+            Services(Context(self.backend, "main")).deliveries.update(some, receive, create=True)
 
     def show(self, title: str, work: Callable[[], object], times: int = 1) -> None:
         read, start = self.store.read, time.process_time()

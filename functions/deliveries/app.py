@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
 from onewell.lambdas.queues import handle_batch
 from onewell.lambdas.runtime import backend
-from onewell.datasets.actions import report_queued_load
+from onewell.worker import report_queued_load
 
 
 def report(record: SQSRecord) -> None:

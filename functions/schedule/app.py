@@ -4,7 +4,7 @@ from typing import Any
 
 from onewell.lambdas.runtime import backend
 from onewell.core.logs import redacted_errors
-from onewell.datasets.scheduling.scheduler import tick
+from onewell.worker import tick
 
 
 @redacted_errors()

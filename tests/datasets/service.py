@@ -5,8 +5,7 @@ import json
 from datetime import UTC, datetime
 
 from onewell.api.wsgi import Gateway
-from onewell.datasets.scheduling.scheduler import tick
-from onewell.storage.context import Context
+from onewell.worker import tick
 from tests.support.platform import Platform
 
 API = "/api/dataset/v1"
@@ -21,10 +20,6 @@ class Service(Platform):
         self._gateway = Gateway(self.backend)
         self.sent = {"datasets": [], "alerts": []}
         self.embedded.topics.subscribers.append(lambda topic, body, _: self.sent.get(topic, []).append(body.decode()))
-
-    @property
-    def context(self):
-        return Context(self.backend, "main")
 
     def at(self, time):
         self.now = datetime.fromisoformat(time).replace(tzinfo=UTC)

@@ -8,16 +8,12 @@ from itertools import count
 import pytest
 
 from onewell.core.errors import Unavailable, UnknownFormat
-from onewell.datasets.actions import report_load
-from onewell.datasets.alerts import notifications
-from onewell.datasets.configurator import configure
 from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.scheduling.monitor import Monitor
-from onewell.datasets.scheduling.scheduler import tick
+from onewell.services import Services
 from onewell.storage.context import Context
 from onewell.storage.ports import Transaction, Write
-from onewell.worker import consume
+from onewell.worker import consume, tick
 from tests.datasets.service import DAY, DSID, messages
 from tests.support.interleaving import Killed, dying_after, interleave
 from tests.support.interleaving import watched as counting
@@ -195,7 +191,7 @@ def test_an_operator_can_mark_a_delivery_as_delivered_or_accept_its_counts(watch
 
 def reporting(service, tenor):
     load = parse_load({"tenors": [tenor]}, ID, at=service.now, id=tenor, origin="loader")
-    return lambda backend: report_load(Context(backend, "main"), ID, load)
+    return lambda backend: Services(Context(backend, "main")).delivery_actions.report_load(ID, load)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -204,7 +200,7 @@ def test_racing_and_dying_workers_count_every_load_and_raise_one_alert(watched, 
     watched.act("reset")
     watched.settle()
     watched.sent["datasets"].clear()
-    checks = [lambda backend: Monitor(Context(backend, "main")).follow([ID])] * 3
+    checks = [lambda backend: Services(Context(backend, "main")).monitor.follow([ID])] * 3
 
     interleave(watched.backend, [*checks, *(reporting(watched, f"M0{n}") for n in range(5))], random.Random(seed), 0.05)
 
@@ -218,7 +214,7 @@ def test_a_crash_at_any_point_of_saving_a_dataset_leaves_it_unsaved_or_watched(s
     for calls in count():
         with suppress(Killed):
             context = Context(dying_after(service.backend, calls), "main")
-            configure(context, lambda draft, id=f"ACME.GAS.P{calls}": draft.define({"_id": id}))
+            Services(context).configurator.configure(lambda draft, id=f"ACME.GAS.P{calls}": draft.define({"_id": id}))
             break
     service.tick()
 
@@ -276,7 +272,7 @@ def test_an_event_that_is_relayed_twice_is_published_once(watched):
     [(body,)] = watched.embedded._database.read("SELECT body FROM messages")
     watched.settle()
 
-    notifications.deliver(watched.context, json.loads(body))
+    consume(watched.backend, "changes", body, last_try=False)
 
     assert (watched.actions(), len(watched.sent["alerts"])) == (["late"], 1)
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from onewell.datasets.definitions.models import RetryStrategy
-from onewell.datasets.scheduling.loaders import SmartFeed, wait_minutes
+from onewell.datasets.scheduling.loaders import wait_minutes
 from tests.datasets.service import DAY
 
 STANDARD = {
@@ -44,7 +44,7 @@ def test_past_the_missing_time_a_loader_waits_for_a_person(watched):
     watched.at(f"{DAY} 17:30").feed(
         smartFeed=True, loaders=[STANDARD, {"id": "by-hand", "type": "manual", "process": "P"}]
     )
-    SmartFeed(watched.context, "ACME.GAS", watched.now.date()).advance()
+    watched.services.smart_feed("ACME.GAS", watched.now.date()).advance()
     assert [(start["loader"], start["ONDATE"], start["attempt"]) for start in watched.starts()] == [
         ("standard", DAY, 1)
     ]

@@ -4,11 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from onewell.datasets.actions import report_load, report_queued_load
 from onewell.datasets.checks.tenors import count_tenors, read_tenor
 from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.well_loads import report_well_load
+from onewell.worker import report_queued_load
 from tests.datasets.service import DAY, DSID, check, messages, priced
 
 CODES = {
@@ -157,7 +156,9 @@ def test_a_thousand_loads_keep_every_item_small(watched):
     id = DeliveryId.parse(f"{DSID}:{DAY}")
     for number in range(1000):
         body = {"tenors": [f"M{number % 50}"]}
-        report_load(watched.context, id, parse_load(body, id, at=watched.now, id=f"run-{number}", origin="loader"))
+        watched.services.delivery_actions.report_load(
+            id, parse_load(body, id, at=watched.now, id=f"run-{number}", origin="loader")
+        )
 
     delivery = watched.delivery()
 
@@ -188,7 +189,9 @@ def test_users_text_cannot_forge_a_line_of_the_timeline(watched):
 
 def test_a_feed_with_a_deadline_monitors_a_source_of_wells(service):
     def load(id, ondate=DAY, **counts):
-        report_well_load(service.context, "State A", id, service.now, **{"accepted": 0, "rejected": 0, **counts})
+        service.services.delivery_actions.report_well_load(
+            "State A", id, service.now, **{"accepted": 0, "rejected": 0, **counts}
+        )
         return service.delivery(WELLS, ondate)
 
     service.feed("State_A.WELLS", late="12:00")

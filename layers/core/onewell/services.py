@@ -3,8 +3,10 @@
 Most are imported on first use, so that a function or command which does without them starts sooner.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from onewell.auth.principal import Principal
@@ -17,6 +19,18 @@ from onewell.storage.context import Context
 
 if TYPE_CHECKING:
     from onewell.admin.applier import Applier
+    from onewell.datasets.actions import DeliveryActions
+    from onewell.datasets.alerts.notifications import Notifier
+    from onewell.datasets.alerts.service import AlertService
+    from onewell.datasets.configurator import Configurator
+    from onewell.datasets.definitions.configuration import Configuration, Dataset
+    from onewell.datasets.definitions.store import DefinitionStore
+    from onewell.datasets.deliveries.store import DeliveryStore
+    from onewell.datasets.expected_counts import ExpectedCounts
+    from onewell.datasets.reports import DeliveryReports
+    from onewell.datasets.scheduling.loaders import SmartFeed
+    from onewell.datasets.scheduling.monitor import Monitor
+    from onewell.datasets.scheduling.scheduler import Scheduler
     from onewell.ingest.loads import Loads
     from onewell.ingest.part_loader import PartLoader
     from onewell.ingest.planner import LoadPlanner
@@ -100,6 +114,79 @@ class Services:
 
         return MasteringWorker(self.mastering_stores)
 
+    # Dataset monitoring
+
+    @cached_property
+    def definitions(self) -> DefinitionStore:
+        from onewell.datasets.definitions.store import DefinitionStore
+        from onewell.storage.settings import Settings
+
+        return DefinitionStore(self.context, Settings(self.context, "calendars"), Settings(self.context, "groups"))
+
+    def configuration(self) -> Configuration:
+        """Read the definitions afresh. The result caches what it reads, so it serves one step of work."""
+        from onewell.datasets.definitions.configuration import Configuration
+
+        return Configuration(self.definitions)
+
+    @cached_property
+    def deliveries(self) -> DeliveryStore:
+        from onewell.datasets.deliveries.store import DeliveryStore
+
+        return DeliveryStore(self.context, self.definitions)
+
+    def smart_feed(self, feed: str, ondate: date) -> SmartFeed:
+        from onewell.datasets.scheduling.loaders import SmartFeed
+
+        return SmartFeed(self.context, self.definitions, self.deliveries, feed, ondate)
+
+    @cached_property
+    def monitor(self) -> Monitor:
+        from onewell.datasets.scheduling.monitor import Monitor
+
+        return Monitor(self.context, self.definitions, self.deliveries, self.smart_feed)
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        from onewell.datasets.scheduling.scheduler import Scheduler
+
+        return Scheduler(self.context, self.monitor, self.smart_feed)
+
+    @cached_property
+    def configurator(self) -> Configurator:
+        from onewell.datasets.configurator import Configurator
+
+        return Configurator(self.context, self.definitions, self.monitor)
+
+    @cached_property
+    def delivery_actions(self) -> DeliveryActions:
+        from onewell.datasets.actions import DeliveryActions
+
+        return DeliveryActions(self.context, self.definitions, self.deliveries, self.configurator, self.smart_feed)
+
+    @cached_property
+    def expected_counts(self) -> ExpectedCounts:
+        from onewell.datasets.expected_counts import ExpectedCounts
+
+        return ExpectedCounts(self.context, self.deliveries, self.configurator)
+
+    def delivery_reports(self, datasets: Sequence[Dataset], first: date, last: date) -> DeliveryReports:
+        from onewell.datasets.reports import DeliveryReports
+
+        return DeliveryReports(self.deliveries, datasets, first, last)
+
+    @cached_property
+    def alerts(self) -> AlertService:
+        from onewell.datasets.alerts.service import AlertService
+
+        return AlertService(self.context, self.definitions, self.deliveries)
+
+    @cached_property
+    def notifier(self) -> Notifier:
+        from onewell.datasets.alerts.notifications import Notifier
+
+        return Notifier(self.context)
+
     # Pipeline
 
     @cached_property
@@ -144,10 +231,9 @@ class Services:
 
     @cached_property
     def load_finisher(self) -> LoadFinisher:
-        from onewell.datasets.well_loads import report_well_load
         from onewell.ingest.report import LoadFinisher
 
-        return LoadFinisher(self.context, self.statuses, partial(report_well_load, self.context))
+        return LoadFinisher(self.context, self.statuses, self.delivery_actions.report_well_load)
 
     # Stewardship
 
@@ -190,4 +276,4 @@ class Services:
     def applier(self) -> Applier:
         from onewell.admin.applier import Applier
 
-        return Applier(self.context, self.jobs, self.sources, self.mappings, self.rules)
+        return Applier(self.context, self.jobs, self.sources, self.mappings, self.rules, lambda: self.configurator)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import orjson
 
-from onewell.core.errors import Unavailable, UnknownFormat
-from onewell.core.json import Json, digest
-from onewell.datasets.alerts import notifications
-from onewell.datasets.scheduling import scheduler
+from onewell.core.errors import Invalid, Unavailable, UnknownFormat
+from onewell.core.json import Json, digest, parse_json
+from onewell.osdu.acl import DEFAULT_PARTITION, parse_partition
 from onewell.pipeline.relay import relay
 from onewell.records.statuses import StageReporter, Status
 from onewell.services import Services
@@ -51,8 +51,8 @@ HANDLERS: dict[type[Message], Callable[[Services, Any], None]] = {
     SendParts: lambda services, message: services.load_planner.send_parts(message),
     LoadPart: lambda services, message: services.part_loader.load(message),
     FinishLoad: lambda services, message: services.load_finisher.finish(message),
-    FireTimers: lambda services, message: scheduler.fire_timers(services.context, message),
-    SendNotifications: lambda services, message: notifications.publish(services.context, message.notifications),
+    FireTimers: lambda services, message: services.scheduler.fire_timers(message),
+    SendNotifications: lambda services, message: services.notifier.publish(message.notifications),
 }
 _FAILURE_KEEP_SECONDS = 24 * 3600
 
@@ -88,6 +88,27 @@ def abandon(backend: Backend, queue: str, body: bytes | str) -> None:
     else:
         error = Unavailable("the work kept running out of time or memory")
         _record_failure(Services(context), queue, payload, error)
+
+
+def tick(backend: Backend) -> None:
+    """Queue the due timers of every monitored partition. One partition's failure does not hold up the others."""
+    from onewell.datasets.deliveries import timers
+    from onewell.datasets.scheduling.monitor import each_for_itself
+
+    def queue_due_timers(partitions: list[str]) -> None:
+        for partition in partitions:
+            Services(Context(backend, partition)).scheduler.queue_due_timers()
+
+    for error in each_for_itself(timers.partitions(backend), queue_due_timers):
+        raise error
+
+
+def report_queued_load(backend: Backend, message: str, message_id: str, sent: datetime) -> None:
+    """Record a load that a user's loader reported on the deliveries queue, in the partition that it names."""
+    if not isinstance(body := parse_json(message), dict):
+        raise Invalid("the message", "must be an object")
+    context = Context(backend, parse_partition(str(body.pop("partition", DEFAULT_PARTITION))))
+    Services(context).delivery_actions.report_queued_load(body, message_id, sent)
 
 
 def _record_failure(services: Services, queue: str, payload: Json, error: Exception) -> None:

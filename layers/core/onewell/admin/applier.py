@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
@@ -16,6 +16,9 @@ from onewell.storage.context import Context
 from onewell.storage.messages import JobTask
 from onewell.transformation.library import MappingLibrary
 from onewell.wells.row_ids import RAW_KIND
+
+if TYPE_CHECKING:
+    from onewell.datasets.configurator import Configurator
 
 
 class Checked(NamedTuple):
@@ -33,8 +36,15 @@ class Checked(NamedTuple):
 
 class Applier:
     def __init__(
-        self, context: Context, jobs: Jobs, sources: SourceStore, mappings: MappingLibrary, rules: RuleStore
+        self,
+        context: Context,
+        jobs: Jobs,
+        sources: SourceStore,
+        mappings: MappingLibrary,
+        rules: RuleStore,
+        configurator: Callable[[], Configurator],
     ) -> None:
+        self._configurator = configurator
         self._context, self._jobs, self._sources, self._mappings, self._rule_store = (
             context,
             jobs,
@@ -46,7 +56,7 @@ class Applier:
 
     def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
         """Documents of any type, told apart by shape. If one is refused, none is saved."""
-        from onewell.datasets.configurator import configure, is_monitoring_document, stage_all  # It is slow to import.
+        from onewell.datasets.configurator import is_monitoring_document, stage_all  # It is slow to import.
 
         monitoring, checked = {}, {}
         for index, document in enumerate(documents):
@@ -57,7 +67,7 @@ class Applier:
                     raise Invalid("", "the catalogue takes feeds and datasets, each with an _id")
                 else:
                     checked[index] = self._check(document)
-        staged = configure(self._context, partial(stage_all, monitoring, catalogue=catalogue))
+        staged = self._configurator().configure(partial(stage_all, monitoring, catalogue=catalogue))
         results = {index: each.commit() for index, each in checked.items()}
         for index, each in staged:
             results[index] = {"type": each.kind, "name": each.name, "changed": each.changed, "job": None}

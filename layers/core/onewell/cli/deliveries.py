@@ -9,7 +9,7 @@ from onewell.cli.client import Client, LocalClient, open_client
 from onewell.cli.terminal import console, plain, print_json, say
 from onewell.core.json import Json
 from onewell.datasets.ids import parse_date
-from onewell.datasets.scheduling.scheduler import tick
+from onewell.worker import tick
 
 DATASETS = "/api/dataset/v1"
 

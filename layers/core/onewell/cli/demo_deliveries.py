@@ -2,10 +2,9 @@
 
 from onewell.cli.client import LocalClient
 from onewell.cli.deliveries import DATASETS, catch_up, print_table
-from onewell.cli.sample_deliveries import _DATASETS, _generate
+from onewell.cli.sample_deliveries import add_sample_deliveries, has_sample_deliveries
 from onewell.cli.terminal import say
 from onewell.core.json import Json
-from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.ids import DAY, days
 
 _DAYS = 21
@@ -14,8 +13,8 @@ _DAYS = 21
 def show_deliveries(local: LocalClient) -> None:
     now = local.embedded.backend.clock()
     period = days(now.date() - _DAYS * DAY, now.date())
-    if not Configuration(local.services.context).entry(next(iter(_DATASETS))).known:
-        _generate(local.services.context, period, now)
+    if not has_sample_deliveries(local.services):
+        add_sample_deliveries(local.services, period, now)
     catch_up(local)
 
     def report(name: str) -> list[Json]:

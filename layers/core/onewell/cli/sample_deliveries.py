@@ -6,13 +6,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time
 
 from onewell.core.json import Json
-from onewell.datasets.actions import report_load
-from onewell.datasets.configurator import configure
-from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.definitions.terms import MINUTE
 from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
-from onewell.datasets.scheduling.monitor import Monitor
+from onewell.services import Services
 from onewell.storage.context import Context
 
 _TIMES = {"time": "05:00 UTC", "late": "06:00 UTC", "missing": "18:00 UTC"}
@@ -33,22 +30,31 @@ _TROUBLES = {
 """By how many days ago."""
 
 
-def _generate(context: Context, period: list[date], now: datetime) -> None:
-    def at(moment: datetime) -> Context:
-        return Context(replace(context.backend, clock=lambda: moment), context.partition, user="demo")
+def has_sample_deliveries(services: Services) -> bool:
+    return services.configuration().entry(next(iter(_DATASETS))).known
+
+
+def add_sample_deliveries(services: Services, period: list[date], now: datetime) -> None:
+    """Define the sample feeds and datasets, and report their loads for each day of the period, up to `now`."""
+    context = services.context
+
+    def at(moment: datetime) -> Services:
+        return Services(Context(replace(context.backend, clock=lambda: moment), context.partition, user="demo"))
 
     documents: list[Json] = [{"_id": id, "calendar": calendar, **_TIMES} for id, calendar in _FEEDS.items()]
     documents += [{"_id": id, "expected": {"*": count}, "checks": _CHECKS} for id, (_, count) in _DATASETS.items()]
-    configure(at(datetime.combine(period[0], time(), UTC)), lambda draft: list(map(draft.define, documents)))
-    chance, configuration = random.Random(1), Configuration(context)
+    at(datetime.combine(period[0], time(), UTC)).configurator.configure(
+        lambda draft: list(map(draft.define, documents))
+    )
+    chance, configuration = random.Random(1), services.configuration()
     for day in period:
         start = datetime.combine(day, time(), UTC)
-        Monitor(at(start)).visit(_FEEDS)
+        at(start).monitor.visit(_FEEDS)
         for id in (DeliveryId(dsid, day) for dsid in _DATASETS if not configuration.dataset(dsid).holiday(day)):
             for minute, events in _loads(id.dsid, (now.date() - day).days, chance):
                 if (sent := start + minute * MINUTE) <= now:
                     load = parse_load({"events": events}, id, at=sent, id=f"run-{sent:%m%d-%H%M}", origin="demo")
-                    report_load(at(sent), id, load)
+                    at(sent).delivery_actions.report_load(id, load)
 
 
 def _loads(dsid: str, days_ago: int, chance: random.Random) -> Iterator[tuple[int, list[Json]]]:

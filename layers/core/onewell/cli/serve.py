@@ -17,10 +17,10 @@ from onewell.backends.sqlite.folder import LINKS
 from onewell.cli.client import LocalClient, data_folder
 from onewell.cli.terminal import console, plain
 from onewell.core.errors import Invalid
-from onewell.datasets.scheduling.scheduler import tick
 from onewell.ingest.readers.table import MAX_BYTES
 from onewell.ingest.share_sync import start_scheduled
 from onewell.storage.ports import TopicName
+from onewell.worker import tick
 
 _TICK_SECONDS = 60
 

@@ -2,68 +2,61 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
 from onewell.core.retry import attempts
 from onewell.core.validation import errors_at
-from onewell.datasets.definitions.configuration import DEFINITIONS, Configuration, kind_of
+from onewell.datasets.definitions.configuration import kind_of
 from onewell.datasets.definitions.draft import ConfigurationDraft, Staged
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import timers
 from onewell.datasets.ids import stamp
 from onewell.datasets.scheduling.monitor import Monitor
+from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.documents import Change, Put
-from onewell.storage.settings import Settings
-
-T = TypeVar("T")
 
 
-def configure[T](context: Context, stage: Callable[[ConfigurationDraft], T], reason: str = "") -> T:
-    """Each write sets a timer, so if the visit that follows is cut short, the schedule makes it."""
-    subjects: set[str] = set()
-    for _ in attempts("saving the configuration"):
-        result = stage(draft := ConfigurationDraft(context))
-        subjects.update(draft.changed_entries, *draft.changed_settings.values())
-        if not (draft.changed_entries or draft.changed_settings) or _commit(context, draft, reason):
-            break
-    if subjects:
-        Monitor(context).visit(subjects)
-    return result
+class Configurator:
+    def __init__(self, context: Context, definitions: DefinitionStore, monitor: Monitor) -> None:
+        self._context, self._definitions, self._monitor = context, definitions, monitor
 
+    def configure[T](self, stage: Callable[[ConfigurationDraft], T], reason: str = "") -> T:
+        """Each write sets a timer, so if the visit that follows is cut short, the schedule makes it."""
+        subjects: set[str] = set()
+        for _ in attempts("saving the configuration"):
+            result = stage(draft := ConfigurationDraft(self._definitions, self._context.backend.clock))
+            subjects.update(draft.changed_entries, *draft.changed_settings.values())
+            if not (draft.changed_entries or draft.changed_settings) or self._commit(draft, reason):
+                break
+        if subjects:
+            self._monitor.visit(subjects)
+        return result
 
-def _commit(context: Context, draft: ConfigurationDraft, reason: str) -> bool:
-    now = context.backend.clock()
+    def _commit(self, draft: ConfigurationDraft, reason: str) -> bool:
+        now = self._context.backend.clock()
 
-    def along(kind: str, name: str, subject: str | None, document: Json | None) -> list[Put]:
-        token = uuid.uuid4().hex[:12]
-        change = {"timestamp": stamp(now), "user": context.user, "reason": reason, "saved": document}
-        wake = None if subject is None else timers.timer(now, "visit", subject, token)
-        return [Put(f"audit|{kind}|{name}", f"{stamp(now)}|{token}", change), *timers.moved(None, wake)]
+        def along(kind: str, name: str, subject: str | None, document: Json | None) -> list[Put]:
+            token = uuid.uuid4().hex[:12]
+            change = {"timestamp": stamp(now), "user": self._context.user, "reason": reason, "saved": document}
+            wake = None if subject is None else timers.timer(now, "visit", subject, token)
+            return [Put(f"audit|{kind}|{name}", f"{stamp(now)}|{token}", change), *timers.moved(None, wake)]
 
-    timers.enrol(context)
-    for (kind, name), users in draft.changed_settings.items():
-        document = draft.named[kind, name]
-        Settings(context, f"{kind}s").save(name, document or {}, *along(kind, name, "" if users else None, document))
-    context.documents.index((f"{kind_of(id)}s", id) for id in draft.changed_entries)
-    changes = []
-    for entry in map(draft.entry, draft.changed_entries):
-        value = {"own": entry.own, "since": entry.since, "catalogued": entry.catalogued}
-        puts = along(kind_of(entry.id), entry.id, entry.id, entry.own or entry.catalogued)
-        changes.append(Change([Put(DEFINITIONS + entry.id, ".", value, entry.revision), *puts]))
-    return all(context.documents.commit(changes))
-
-
-def audit_trail(context: Context, id: str) -> list[Json]:
-    return [document.value for _, document in context.documents.parts(f"audit|{kind_of(id)}|{id}")]
-
-
-def ensure_known(context: Context, dsid: str) -> None:
-    """The first load of an unknown dataset creates it, unmanaged."""
-    if not Configuration(context).entry(dsid).known:
-        context.documents.index([("datasets", dsid)])
-        context.documents.put(Put(DEFINITIONS + dsid, ".", {}, 0))
+        timers.enrol(self._context)
+        for (kind, name), users in draft.changed_settings.items():
+            document = draft.named[kind, name]
+            self._definitions.settings[kind].save(
+                name, document or {}, *along(kind, name, "" if users else None, document)
+            )
+        self._context.documents.index((f"{kind_of(id)}s", id) for id in draft.changed_entries)
+        changes = []
+        for entry in map(draft.entry, draft.changed_entries):
+            value = {"own": entry.own, "since": entry.since, "catalogued": entry.catalogued}
+            puts = along(kind_of(entry.id), entry.id, entry.id, entry.own or entry.catalogued)
+            changes.append(Change([Put(keys.DEFINITION + entry.id, ".", value, entry.revision), *puts]))
+        return all(self._context.documents.commit(changes))
 
 
 def is_monitoring_document(document: Any) -> bool:

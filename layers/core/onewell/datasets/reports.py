@@ -3,58 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from itertools import islice
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import suggest
-from onewell.datasets.checks.tenors import INVALID, TOTAL
-from onewell.datasets.configurator import configure
 from onewell.datasets.definitions.configuration import Dataset
-from onewell.datasets.definitions.draft import ConfigurationDraft
 from onewell.datasets.definitions.terms import ON_TIME
 from onewell.datasets.deliveries.delivery import Delivery
 from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.ids import DeliveryId, TooLarge, days, shown
-from onewell.storage.context import Context
 
-_DAYS_TO_LEARN_FROM = 30
 _MAX_DATASET_DAYS = 400_000
 _GROUPINGS = ("provider", "category", "priority")
 
 
-def learn_expected(context: Context, datasets: Sequence[Dataset], *, save: bool, reason: str = "") -> list[Json]:
-    deliveries, now, rows = DeliveryStore(context), context.backend.clock(), []
-    for dataset in datasets:
-        earlier = deliveries.before(dataset.id, dataset.ondate(now))
-        past = list(
-            islice(
-                (each for each in earlier if each.found.actual[TOTAL] and not each.terms.holiday), _DAYS_TO_LEARN_FROM
-            )
-        )
-        counts = [each.found.actual for each in [each for each in past if each.complete] or past]
-        least = {type: min(each.get(type, 0) for each in counts) for type in (counts[0] if counts else ())}
-        expected = {type: count for type, count in least.items() if count and type != INVALID}
-        saved = save and bool(counts) and dataset.entry.managed and dataset.record["source"] == "private"
-        rows.append({"dsid": dataset.id, "expected": expected, "days": len(counts), "saved": saved})
-
-    def stage(draft: ConfigurationDraft) -> None:
-        learned = {row["dsid"]: row["expected"] for row in rows if row["saved"]}
-        for entry in draft.fetch(map(str, learned)):
-            if entry.managed:
-                draft.define({"_id": entry.id, "expected": learned[entry.id]})
-
-    configure(context, stage, reason)
-    return rows
-
-
-class Reports:
-    def __init__(self, context: Context, datasets: Sequence[Dataset], first: date, last: date) -> None:
+class DeliveryReports:
+    def __init__(self, store: DeliveryStore, datasets: Sequence[Dataset], first: date, last: date) -> None:
         if first > last:
             raise Invalid("from", f"{first} is after {last}")
         if ((last - first).days + 1) * max(1, len(datasets)) > _MAX_DATASET_DAYS:
             raise TooLarge("from", f"a report covers at most {_MAX_DATASET_DAYS:,} dataset days", "narrow it")
-        self._store, self._datasets, self._days = DeliveryStore(context), datasets, days(first, last)
+        self._store, self._datasets, self._days = store, datasets, days(first, last)
 
     def rows(self, name: str, by: str) -> list[Json]:
         reports: dict[str, Callable[[], Iterator[Json]]] = {

@@ -8,11 +8,9 @@ from onewell.auth.principal import Role
 from onewell.core.errors import Conflict, NotFound
 from onewell.core.json import Json
 from onewell.datasets.calendars.calendar import built_in_names, built_in_record, is_built_in
-from onewell.datasets.configurator import configure
-from onewell.datasets.definitions.configuration import DEFAULT_GROUP, Configuration
+from onewell.datasets.definitions.configuration import DEFAULT_GROUP
 from onewell.datasets.definitions.models import Group
 from onewell.datasets.ids import shown
-from onewell.storage.settings import Settings
 
 calendars = Routes("Calendars", "/api/calendar/v1", style=DATASETS)
 groups = Routes("Quality groups", "/api/group/v1", style=DATASETS)
@@ -22,13 +20,13 @@ groups = Routes("Quality groups", "/api/group/v1", style=DATASETS)
 def save_calendar(call: Call) -> Json:
     """Save a holiday calendar, from `_id` and `rules`."""
     document = call.body()
-    return configure(call.services.context, lambda draft: draft.define_calendar(document), reason(call)).record
+    return call.services.configurator.configure(lambda draft: draft.define_calendar(document), reason(call)).record
 
 
 @calendars.add("GET", "/private", Role.viewer, query=LIST)
 def list_calendars(call: Call) -> Reply[Any]:
     """Your own calendars."""
-    return listed(listing(call), Settings(call.services.context, "calendars").all().values())
+    return listed(listing(call), call.services.definitions.settings["calendar"].all().values())
 
 
 @calendars.add("GET", "/public", Role.viewer, query=LIST)
@@ -40,7 +38,7 @@ def list_built_in_calendars(call: Call) -> Reply[Any]:
 @calendars.add("GET", "/private/<name>", Role.viewer)
 def get_calendar(call: Call) -> Json:
     """One of your own calendars."""
-    return _found(call, "calendar", Configuration(call.services.context).setting("calendar", call.path("name")))
+    return _found(call, "calendar", call.services.configuration().setting("calendar", call.path("name")))
 
 
 @calendars.add("GET", "/public/<name>", Role.viewer)
@@ -59,20 +57,20 @@ def delete_calendar(call: Call) -> Json:
 def save_group(call: Call) -> Json:
     """Save a group of checks."""
     document = call.body()
-    return configure(call.services.context, lambda draft: draft.define_group(document), reason(call)).record
+    return call.services.configurator.configure(lambda draft: draft.define_group(document), reason(call)).record
 
 
 @groups.add("GET", "/quality", Role.viewer, query=LIST)
 def list_groups(call: Call) -> Reply[Any]:
     """The groups of checks."""
-    stored = Settings(call.services.context, "groups").all()
+    stored = call.services.definitions.settings["group"].all()
     return listed(listing(call), {"default": DEFAULT_GROUP, **stored}.values())
 
 
 @groups.add("GET", "/quality/<name>", Role.viewer)
 def get_group(call: Call) -> Json:
     """A group of checks."""
-    return _found(call, "group", Configuration(call.services.context).group(call.path("name")))
+    return _found(call, "group", call.services.configuration().group(call.path("name")))
 
 
 @groups.add("DELETE", "/quality/<name>", Role.admin, query="_reason")
@@ -90,5 +88,5 @@ def _found(call: Call, kind: str, document: Json | None) -> Json:
 
 
 def _delete(call: Call, kind: str, document: Json) -> Json:
-    configure(call.services.context, lambda draft: draft.remove(kind, document["_id"]), reason(call))
+    call.services.configurator.configure(lambda draft: draft.remove(kind, document["_id"]), reason(call))
     return document

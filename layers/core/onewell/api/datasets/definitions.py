@@ -8,10 +8,8 @@ from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
-from onewell.datasets.configurator import audit_trail, configure
-from onewell.datasets.definitions.configuration import Configuration, feed_ondate, kind_of
+from onewell.datasets.definitions.configuration import feed_ondate, kind_of
 from onewell.datasets.ids import parse_date, parse_id, shown
-from onewell.datasets.scheduling.loaders import SmartFeed
 
 routes = Routes("Datasets", "/api/dataset", style=DATASETS)
 _RELEASE = "v1"
@@ -94,7 +92,7 @@ def delete_dataset(call: Call) -> Json:
 def delete_feed(call: Call) -> Json:
     """Stop monitoring a feed. The reply names the datasets that now have no deadline."""
     deleted = _delete(call, id := parse_id(call.path("id"), 2))
-    return {**deleted, "datasets": [each.id for each in Configuration(call.services.context).datasets(f"{id}.")]}
+    return {**deleted, "datasets": [each.id for each in call.services.configuration().datasets(f"{id}.")]}
 
 
 @routes.add("POST", "/v1/feed/<id>", Role.editor, query="_function! loader! ondate")
@@ -103,12 +101,12 @@ def run_loader(call: Call) -> Json:
     context, id = call.services.context, parse_id(call.path("id"), 2)
     if (function := call.query("_function")) != "run":
         raise Invalid("_function", f"{shown(function)} is not a function of a feed", "use run")
-    today = feed_ondate(Configuration(context).feed(id), context.backend.clock())
-    return SmartFeed(context, id, parse_date(call.query("ondate", str(today)))).run(call.query("loader"))
+    today = feed_ondate(call.services.configuration().feed(id), context.backend.clock())
+    return call.services.smart_feed(id, parse_date(call.query("ondate", str(today)))).run(call.query("loader"))
 
 
 def list_definitions(call: Call, kind: str, *, everything: bool = False, source: str | None = None) -> Reply[Any]:
-    query, configuration = listing(call), Configuration(call.services.context)
+    query, configuration = listing(call), call.services.configuration()
     if ids := query.equal_to("_id") or query.equal_to("dsid"):
         entries = [each for each in configuration.fetch(set(ids)) if each.known and kind_of(each.id) == kind]
     else:
@@ -121,19 +119,19 @@ def list_definitions(call: Call, kind: str, *, everything: bool = False, source:
 
 def get_definition(call: Call, id: str) -> Reply[Any]:
     if call.query("_function", "") == "audit":
-        return sized(audit_trail(call.services.context, id))
-    return sized(listing(call).project(Configuration(call.services.context).managed(id).record))
+        return sized(call.services.definitions.audit_trail(kind_of(id), id))
+    return sized(listing(call).project(call.services.configuration().managed(id).record))
 
 
 def _save(call: Call, parts: int | None) -> Json:
     document, replace = call.body(), call.flag("_replace")
-    staged = configure(
-        call.services.context, lambda draft: draft.define(document, parts, replace=replace), reason(call)
+    staged = call.services.configurator.configure(
+        lambda draft: draft.define(document, parts, replace=replace), reason(call)
     )
     return staged.record
 
 
 def _delete(call: Call, id: str) -> Json:
-    Configuration(call.services.context).managed(id)
-    configure(call.services.context, lambda draft: draft.unmanage(id), reason(call))
+    call.services.configuration().managed(id)
+    call.services.configurator.configure(lambda draft: draft.unmanage(id), reason(call))
     return {"_id": id, "managed": False}

@@ -10,15 +10,10 @@ from onewell.api.datasets.replies import DATASETS, LIST, listed, listing, page, 
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
-from onewell.datasets import actions
-from onewell.datasets.alerts.service import alerts, close_alert, raise_alert
-from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.deliveries.delivery import JOURNALLED, Delivery
 from onewell.datasets.deliveries.reported_load import Report, parse_load
-from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.ids import DeliveryId, TooLarge, feed_of, parse_date
-from onewell.datasets.scheduling.loaders import SmartFeed
-from onewell.storage.context import Context
+from onewell.services import Services
 
 routes = Routes("Deliveries", "/api/dataset/v1", style=DATASETS)
 _DETAILS = JOURNALLED | {"smartStatus"}
@@ -35,8 +30,7 @@ def get_deliveries(call: Call) -> Reply[Any]:
     """The deliveries of an ondate, or with `DSID:ONDATE` one delivery."""
     if "." not in (text := call.path("id")):
         return _list(call, parse_date(text))
-    context = call.services.context
-    return _one(context, listing(call), actions.find(context, DeliveryId.parse(text)))
+    return _one(call.services, listing(call), call.services.delivery_actions.find(DeliveryId.parse(text)))
 
 
 @routes.add("POST", "/delivery/<id>", Role.editor, body=Report, query="_function _reason _project")
@@ -45,12 +39,12 @@ def report_load(call: Call) -> Reply[Any]:
     context, id = call.services.context, DeliveryId.parse(call.path("id"))
     query, received = listing(call, ["_function", "_reason"]), context.backend.clock()
     if action := call.query("_function", ""):
-        delivery = actions.act(context, id, action, reason(call))
+        delivery = call.services.delivery_actions.act(id, action, reason(call))
     else:
         load = parse_load(call.body(), id, at=received, id=str(uuid.uuid4()), origin=context.user)
-        delivery = actions.report_load(context, id, load._replace(reason=reason(call) or load.reason))
+        delivery = call.services.delivery_actions.report_load(id, load._replace(reason=reason(call) or load.reason))
     try:
-        return _one(context, query, delivery)
+        return _one(call.services, query, delivery)
     except TooLarge:  # The load is stored, so this is no refusal.
         return Reply(200, {**delivery.summary(), "issues": delivery.issues[:100]})
 
@@ -60,45 +54,45 @@ def list_alerts(call: Call) -> Reply[Any]:
     """Alert records. `status=open`, `dsid` and `ondate` each spare reading the rest."""
     query = listing(call)
     ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
-    return listed(query, alerts(call.services.context, ids, dsids, ondates, only_open=statuses == ["open"]))
+    return listed(query, call.services.alerts.find(ids, dsids, ondates, only_open=statuses == ["open"]))
 
 
 @routes.add("POST", "/alert", Role.editor, body=Json)
 def save_alert(call: Call) -> Json:
     """Raise an alert with `dsid`, `ondate` and `message`, or close one with `_id`, `status` and `reason`."""
     closing = isinstance(body := call.body(), dict) and "_id" in body
-    return (close_alert if closing else raise_alert)(call.services.context, body)
+    return call.services.alerts.close_alert(body) if closing else call.services.alerts.raise_alert(body)
 
 
 def _list(call: Call, ondate: date | None) -> Reply[Any]:
-    context, query = call.services.context, listing(call)
-    configuration, now = Configuration(context), context.backend.clock()
+    services, query = call.services, listing(call)
+    configuration, now = services.configuration(), services.context.backend.clock()
     entries = configuration.fetch(set(query.equal_to("dsid")) or configuration.ids("dataset"))
     ids = (
         DeliveryId(each.id, ondate or configuration.dataset(each.id).ondate(now)) for each in entries if each.managed
     )
-    found = {str(delivery.id): delivery for delivery in DeliveryStore(context).get(ids)}
+    found = {str(delivery.id): delivery for delivery in services.deliveries.get(ids)}
     if query.examines(_DETAILS):
-        return listed(query, _records(context, query, list(found.values())))
+        return listed(query, _records(services, query, list(found.values())))
     chosen, total = query.select(delivery.summary() for delivery in found.values())
     if query.shows(_DETAILS):
-        chosen = _records(context, query, [found[record["_id"]] for record in chosen])
+        chosen = _records(services, query, [found[record["_id"]] for record in chosen])
     return page(query, chosen, total)
 
 
-def _one(context: Context, query: Listing, delivery: Delivery) -> Reply[Any]:
+def _one(services: Services, query: Listing, delivery: Delivery) -> Reply[Any]:
     return sized(
-        query.project(_records(context, query, [delivery])[0] if query.shows(_DETAILS) else delivery.summary())
+        query.project(_records(services, query, [delivery])[0] if query.shows(_DETAILS) else delivery.summary())
     )
 
 
-def _records(context: Context, query: Listing, deliveries: Sequence[Delivery]) -> list[Json]:
-    records = DeliveryStore(context).records(deliveries)
+def _records(services: Services, query: Listing, deliveries: Sequence[Delivery]) -> list[Json]:
+    records = services.deliveries.records(deliveries)
     if query.shows(["smartStatus"]) or query.examines(["smartStatus"]):
-        configuration, statuses = Configuration(context), {}
+        configuration, statuses = services.configuration(), {}
         for record, delivery in zip(records, deliveries, strict=True):
             if delivery.terms.smart:
                 if (day := (feed_of(delivery.dsid), delivery.ondate)) not in statuses:
-                    statuses[day] = SmartFeed(context, *day).status(configuration, delivery)
+                    statuses[day] = services.smart_feed(*day).status(configuration, delivery)
                 record["smartStatus"] = statuses[day]
     return records

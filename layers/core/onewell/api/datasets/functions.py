@@ -9,11 +9,9 @@ from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.validation import suggest
-from onewell.datasets.definitions.configuration import Configuration, Dataset
+from onewell.datasets.definitions.configuration import Dataset
 from onewell.datasets.definitions.models import SOURCES
 from onewell.datasets.ids import DAY, parse_date, parse_id, shown
-from onewell.datasets.reports import Reports, learn_expected
-from onewell.datasets.scheduling.monitor import Monitor
 
 routes = Routes("Datasets", "/api/dataset/v1", style=DATASETS)
 
@@ -57,19 +55,23 @@ def _function(call: Call, subject: str) -> Reply[Any]:
     if function in ("initialise", "lateness") or (function == "expected" and call.flag("_save")):
         call.caller.require(Role.editor)
     if function == "expected":
-        return sized(learn_expected(context, _matching(call, subject), save=call.flag("_save"), reason=reason(call)))
+        return sized(
+            call.services.expected_counts.learn(_matching(call, subject), save=call.flag("_save"), reason=reason(call))
+        )
     if function == "report":
         last = parse_date(call.query("to", str(context.backend.clock().date())), "to")
         first = parse_date(call.query("from"), "from") if call.query("from", "") else last - (_REPORT_DAYS - 1) * DAY
         datasets = [each for each in _matching(call, subject) if each.entry.managed or each.id == subject]
-        return sized(Reports(context, datasets, first, last).rows(call.query("name"), call.query("by", "provider")))
+        return sized(
+            call.services.delivery_reports(datasets, first, last).rows(call.query("name"), call.query("by", "provider"))
+        )
     ondate = parse_date(subject) if subject else None
     found = {each.id: each for dsid in call.query_values("dsid") or [""] for each in _matching(call, dsid)}
-    run = Monitor(context).initialise if function == "initialise" else Monitor(context).lateness
+    run = call.services.monitor.initialise if function == "initialise" else call.services.monitor.lateness
     return sized(run([each for each in found.values() if each.entry.managed], ondate))
 
 
 def _matching(call: Call, text: str) -> list[Dataset]:
     if not re.fullmatch(r"[A-Za-z0-9_.-]{0,194}", text):
         raise Invalid("dsid", f"{shown(text)} is not a dataset's id, or the start of one")
-    return Configuration(call.services.context).matching(text)
+    return call.services.configuration().matching(text)

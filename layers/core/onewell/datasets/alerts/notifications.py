@@ -11,31 +11,37 @@ from onewell.storage.context import Context
 _SENT, _SENT_SECONDS = "sent|", 15 * 24 * 3600  # longer than a queue keeps a message
 
 
-def publish(context: Context, outgoing: Sequence[Json]) -> None:
-    """Each is marked once it is sent, so only a crash between the two repeats it, and then under the same id."""
-    starts = {each["id"]: each for each in outgoing if "process" in each}
-    notices = {each["eventId"]: each for each in outgoing if "eventId" in each}
-    mail = {f"mail-{id}": each["alert"] for id, each in notices.items() if "alert" in each}
-    for id in context.documents.lookup(_SENT, [*starts, *notices, *mail], 1):
-        for waiting in (starts, notices, mail):
-            waiting.pop(id, None)
-    sent: list[str] = []
-    try:
-        if mail:
-            subject, text = _letter(list(mail.values()), context.partition)
-            context.backend.topics.publish("alerts", text.encode(), {"data-partition-id": context.partition}, subject)
-            sent += mail
-        for id, start in starts.items():
-            context.send_json("loaders", [start])
-            sent.append(id)
-        for id, notice in notices.items():
-            attributes = {name: notice[name] for name in ("service", "action", "id", "source")}
-            context.backend.topics.publish(
-                "datasets", orjson.dumps(notice), {**attributes, "data-partition-id": context.partition}
-            )
-            sent.append(id)
-    finally:
-        context.documents.index(((_SENT + id, ".") for id in sent), _SENT_SECONDS)
+class Notifier:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def publish(self, outgoing: Sequence[Json]) -> None:
+        """Each is marked once it is sent, so only a crash between the two repeats it, and then under the same id."""
+        starts = {each["id"]: each for each in outgoing if "process" in each}
+        notices = {each["eventId"]: each for each in outgoing if "eventId" in each}
+        mail = {f"mail-{id}": each["alert"] for id, each in notices.items() if "alert" in each}
+        for id in self._context.documents.lookup(_SENT, [*starts, *notices, *mail], 1):
+            for waiting in (starts, notices, mail):
+                waiting.pop(id, None)
+        sent: list[str] = []
+        try:
+            if mail:
+                subject, text = _letter(list(mail.values()), self._context.partition)
+                self._context.backend.topics.publish(
+                    "alerts", text.encode(), {"data-partition-id": self._context.partition}, subject
+                )
+                sent += mail
+            for id, start in starts.items():
+                self._context.send_json("loaders", [start])
+                sent.append(id)
+            for id, notice in notices.items():
+                attributes = {name: notice[name] for name in ("service", "action", "id", "source")}
+                self._context.backend.topics.publish(
+                    "datasets", orjson.dumps(notice), {**attributes, "data-partition-id": self._context.partition}
+                )
+                sent.append(id)
+        finally:
+            self._context.documents.index(((_SENT + id, ".") for id in sent), _SENT_SECONDS)
 
 
 def _letter(alerts: Sequence[Json], partition: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from onewell.core.errors import Conflict, Invalid, NotFound
 from onewell.core.json import Json
 from onewell.core.validation import Model
 from onewell.datasets.definitions.configuration import Configuration
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries.reported_load import as_origin
 from onewell.datasets.deliveries.store import ALERT, ALERTS_ON, ALL_ALERTS, OPEN_ALERTS, DeliveryStore
 from onewell.datasets.deliveries.update import Update
@@ -27,51 +28,53 @@ class _NewAlert(Model):
     impact: Literal["critical", "high", "medium", "low"] = "medium"
 
 
-def alerts(
-    context: Context,
-    ids: Sequence[str],
-    dsids: Sequence[str] = (),
-    ondates: Sequence[str] = (),
-    *,
-    only_open: bool = False,
-) -> list[Json]:
-    """At least those asked for, through the narrowest index."""
-    documents = context.documents
-    if not ids and ondates and not dsids:
-        ids = list(documents.members(ALERTS_ON, ondates))
-    elif not ids:
-        index = OPEN_ALERTS if only_open else ALL_ALERTS
-        ids = [id for prefix in [f"{dsid}:" for dsid in dsids] or [""] for id in documents.browse(index, prefix)]
-    return [document.value for document in documents.get_many(ALERT, ids).values()]
+class AlertService:
+    def __init__(self, context: Context, definitions: DefinitionStore, deliveries: DeliveryStore) -> None:
+        self._context, self._definitions, self._deliveries = context, definitions, deliveries
 
+    def find(
+        self,
+        ids: Sequence[str],
+        dsids: Sequence[str] = (),
+        ondates: Sequence[str] = (),
+        *,
+        only_open: bool = False,
+    ) -> list[Json]:
+        """At least those asked for, through the narrowest index."""
+        documents = self._context.documents
+        if not ids and ondates and not dsids:
+            ids = list(documents.members(ALERTS_ON, ondates))
+        elif not ids:
+            index = OPEN_ALERTS if only_open else ALL_ALERTS
+            ids = [id for prefix in [f"{dsid}:" for dsid in dsids] or [""] for id in documents.browse(index, prefix)]
+        return [document.value for document in documents.get_many(ALERT, ids).values()]
 
-def raise_alert(context: Context, body: Any) -> Json:
-    alert, request = _NewAlert.parse(body), str(uuid.uuid4())
-    id = DeliveryId(parse_id(alert.dsid, 3, "dsid"), parse_date(alert.ondate))
-    Configuration(context).managed(id.dsid)
+    def raise_alert(self, body: Any) -> Json:
+        alert, request = _NewAlert.parse(body), str(uuid.uuid4())
+        id = DeliveryId(parse_id(alert.dsid, 3, "dsid"), parse_date(alert.ondate))
+        Configuration(self._definitions).managed(id.dsid)
 
-    def apply(update: Update) -> None:
-        if any(each.get("request") == request for each in update.delivery.open_alerts):
-            return
-        if len(update.delivery.open_alerts) >= _MAX_OPEN_ALERTS:
-            raise Conflict(f"{id} has {_MAX_OPEN_ALERTS} open alerts; close some first")
-        update.log("warning", "delivery", f"Alert raised: {alert.message}")
-        update.raise_alert("manual", alert.impact, alert.message, request=request)
+        def apply(update: Update) -> None:
+            if any(each.get("request") == request for each in update.delivery.open_alerts):
+                return
+            if len(update.delivery.open_alerts) >= _MAX_OPEN_ALERTS:
+                raise Conflict(f"{id} has {_MAX_OPEN_ALERTS} open alerts; close some first")
+            update.log("warning", "delivery", f"Alert raised: {alert.message}")
+            update.raise_alert("manual", alert.impact, alert.message, request=request)
 
-    [update] = DeliveryStore(context).update([id], apply, create=True, origin=as_origin(context.user))
-    return next(each for each in update.delivery.open_alerts if each.get("request") == request)
+        [update] = self._deliveries.update([id], apply, create=True, origin=as_origin(self._context.user))
+        return next(each for each in update.delivery.open_alerts if each.get("request") == request)
 
-
-def close_alert(context: Context, body: Json) -> Json:
-    id, reason = body["_id"], body.get("reason")
-    if body.get("status") != "closed":
-        raise Invalid("status", "must be 'closed', which is the only change that an alert takes")
-    if not isinstance(reason, str) or not 0 < len(reason.strip()) <= len(reason) <= 500:
-        raise Invalid("reason", "must be a string of 1 to 500 characters")
-    if not (isinstance(id, str) and len(id) < 300 and (stored := context.documents.get(ALERT + id))):
-        raise NotFound(f"there is no alert {shown(id)}")
-    delivery = DeliveryId(stored.value["dsid"], parse_date(stored.value["ondate"]))
-    DeliveryStore(context).update(
-        [delivery], lambda update: update.close_alerts([id], reason), origin=as_origin(context.user)
-    )
-    return alerts(context, [id])[0]
+    def close_alert(self, body: Json) -> Json:
+        id, reason = body["_id"], body.get("reason")
+        if body.get("status") != "closed":
+            raise Invalid("status", "must be 'closed', which is the only change that an alert takes")
+        if not isinstance(reason, str) or not 0 < len(reason.strip()) <= len(reason) <= 500:
+            raise Invalid("reason", "must be a string of 1 to 500 characters")
+        if not (isinstance(id, str) and len(id) < 300 and (stored := self._context.documents.get(ALERT + id))):
+            raise NotFound(f"there is no alert {shown(id)}")
+        delivery = DeliveryId(stored.value["dsid"], parse_date(stored.value["ondate"]))
+        self._deliveries.update(
+            [delivery], lambda update: update.close_alerts([id], reason), origin=as_origin(self._context.user)
+        )
+        return self.find([id])[0]

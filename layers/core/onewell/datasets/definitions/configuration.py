@@ -13,12 +13,10 @@ from onewell.datasets.calendars.times import zone, zone_name
 from onewell.datasets.checks.runner import expand
 from onewell.datasets.definitions.catalogue import SAMPLES
 from onewell.datasets.definitions.models import defaults
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.definitions.terms import Terms
 from onewell.datasets.ids import feed_of, is_dataset, shown
-from onewell.storage.context import Context
-from onewell.storage.settings import Settings
 
-DEFINITIONS = "definition|"
 DEFAULT_GROUP: Json = {"_id": "default", "type": "quality", "category": "dataset", "name": "default", "checks": []}
 
 
@@ -55,8 +53,8 @@ class StoredDefinition(NamedTuple):
 class Configuration:
     """Reads each thing once, so it serves one step of work and is then dropped."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, store: DefinitionStore) -> None:
+        self._store = store
         self.entries: dict[str, StoredDefinition] = {}
         self.named: dict[tuple[str, str], Json | None] = {}
         """Calendars and groups, by kind and name."""
@@ -66,7 +64,7 @@ class Configuration:
         ids = list(ids)
         wanted = {*ids, *(feed_of(id) for id in ids if is_dataset(id))}
         if absent := [id for id in wanted if id not in self.entries]:
-            stored = self._context.documents.get_many(DEFINITIONS, absent)
+            stored = self._store.get_many(absent)
             for id in absent:
                 revision, value = stored.get(id, (0, {}))
                 self.entries[id] = StoredDefinition(id, revision, **value)
@@ -82,7 +80,7 @@ class Configuration:
 
     def ids(self, kind: str, prefix: str = "") -> list[str]:
         samples = (id for id in SAMPLES if kind_of(id) == kind and id.startswith(prefix))
-        return sorted({*self._context.documents.browse(f"{kind}s", prefix), *samples})
+        return sorted({*self._store.ids(kind, prefix), *samples})
 
     def visible(self, kind: str, prefix: str = "") -> list[StoredDefinition]:
         return [entry for entry in self.fetch(self.ids(kind, prefix)) if entry.known]
@@ -108,7 +106,7 @@ class Configuration:
 
     def setting(self, kind: str, name: str) -> Json | None:
         if (kind, name) not in self.named:
-            self.named[kind, name] = Settings(self._context, f"{kind}s").get(name) if 0 < len(name) <= 200 else None
+            self.named[kind, name] = self._store.settings[kind].get(name) if 0 < len(name) <= 200 else None
         return self.named[kind, name]
 
     def group(self, name: str) -> Json | None:

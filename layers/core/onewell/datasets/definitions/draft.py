@@ -1,5 +1,7 @@
 """Checks changes to the configuration against what is stored and against each other, without writing."""
 
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import orjson
@@ -12,8 +14,8 @@ from onewell.datasets.checks.runner import check_expression, check_names, parse_
 from onewell.datasets.definitions import models
 from onewell.datasets.definitions.configuration import Configuration, Dataset, StoredDefinition, kind_of
 from onewell.datasets.definitions.models import CHECK_LISTS, identify, identity
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.ids import TooLarge, feed_of, is_dataset, shown, stamp
-from onewell.storage.context import Context
 
 WELLS_FEED, WELLS_PRODUCT = "WELLS", "HEADERS"
 
@@ -31,8 +33,9 @@ class Staged(NamedTuple):
 class ConfigurationDraft(Configuration):
     """The configuration as it would be."""
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
+    def __init__(self, store: DefinitionStore, clock: Callable[[], datetime]) -> None:
+        super().__init__(store)
+        self._clock = clock
         self.changed_entries: dict[str, None] = {}
         self.changed_settings: dict[tuple[str, str], list[str]] = {}
         """Each calendar or group, with the feeds and datasets that use it."""
@@ -107,7 +110,7 @@ class ConfigurationDraft(Configuration):
         return {name: value for name, value in own.items() if name in (*_CUSTOMERS, "source")}
 
     def _manage(self, entry: StoredDefinition, own: Json) -> bool:
-        return self._stage(entry._replace(own=own, since=entry.since or stamp(self._context.backend.clock())))
+        return self._stage(entry._replace(own=own, since=entry.since or stamp(self._clock())))
 
     def _stage(self, entry: StoredDefinition) -> bool:
         if changed := canonical_json(tuple(entry)) != canonical_json(tuple(self.entry(entry.id))):

@@ -11,6 +11,7 @@ import orjson
 from onewell.core.json import Json
 from onewell.core.retry import attempts
 from onewell.datasets.definitions.configuration import Configuration, Dataset
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import timers
 from onewell.datasets.deliveries.delivery import Delivery, Journal
 from onewell.datasets.deliveries.events import DeliveryEvents
@@ -28,8 +29,8 @@ _JOURNAL_BYTES = 32 * 1024
 
 
 class DeliveryStore:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, definitions: DefinitionStore) -> None:
+        self._context, self._definitions = context, definitions
         # Not the context's own, whose values a worker shares: an update changes what it has read.
         self._documents = Documents(context.backend, context.partition)
 
@@ -72,7 +73,7 @@ class DeliveryStore:
                 break
             stored = self._documents.get_many(_DELIVERY, map(str, pending))
             # Read second, so that a change of configuration is either seen here or makes this write fail.
-            configuration = Configuration(self._context)
+            configuration = Configuration(self._definitions)
             configuration.fetch({id.dsid for id in pending})
             changed: list[tuple[Update, Change]] = []
             for id in pending:

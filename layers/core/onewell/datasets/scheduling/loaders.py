@@ -13,6 +13,7 @@ from onewell.core.retry import attempts
 from onewell.datasets.calendars.times import instant, zone
 from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_zone
 from onewell.datasets.definitions.models import Loader, RetryStrategy
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.definitions.terms import MINUTE
 from onewell.datasets.deliveries import timers
 from onewell.datasets.deliveries.delivery import Delivery
@@ -23,6 +24,8 @@ from onewell.storage.documents import Put
 
 _GROWTH = {"random": 1.0, "eager": 0.75, "lazy": 1.5}
 _DAYS_TO_LEARN_FROM, _FEWEST_DAYS, _DAYS_TO_SEARCH = 20, 5, 160
+
+type SmartFeedFactory = Callable[[str, date], SmartFeed]
 
 _Step = Callable[[Configuration, Json], list[Json]]
 """Changes a day's state, and returns the processes to start."""
@@ -39,8 +42,11 @@ def wait_minutes(retry: RetryStrategy, number: int, chance: random.Random) -> in
 class SmartFeed:
     """One feed on one ondate."""
 
-    def __init__(self, context: Context, feed: str, ondate: date) -> None:
-        self._context, self._feed, self._ondate = context, feed, ondate
+    def __init__(
+        self, context: Context, definitions: DefinitionStore, deliveries: DeliveryStore, feed: str, ondate: date
+    ) -> None:
+        self._context, self._definitions, self._deliveries = context, definitions, deliveries
+        self._feed, self._ondate = feed, ondate
         self._name = f"loaders|{feed}:{ondate}"
 
     def status(self, configuration: Configuration, delivery: Delivery) -> str:
@@ -77,7 +83,7 @@ class SmartFeed:
                 0,
                 {"runs": {}, "halted": False, "timer": None},
             )
-            starts = step(Configuration(self._context), state := clone(before))
+            starts = step(Configuration(self._definitions), state := clone(before))
             event = self._context.event({"datasets": starts}) if starts else None
             puts = [Put(self._name, ".", state, revision, event), *timers.moved(before["timer"], state["timer"])]
             if state == before or self._context.documents.put(*puts):
@@ -147,7 +153,7 @@ class SmartFeed:
         datasets = self._datasets(configuration)
         needed = {each.id for each in datasets if each.first_ondate() <= day or day >= self._ondate}
         times = {}
-        for delivery in DeliveryStore(self._context).get(DeliveryId(each.id, day) for each in datasets):
+        for delivery in self._deliveries.get(DeliveryId(each.id, day) for each in datasets):
             if not delivery.found.completed:
                 return None
             times[delivery.dsid] = delivery.found.completed

@@ -6,20 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
 from itertools import batched
-from typing import TypeVar
 
 from onewell.core.json import Json
 from onewell.datasets.calendars.times import midnight
 from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_ondate, feed_zone
+from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import evaluation, timers
 from onewell.datasets.deliveries.store import OPEN_ALERTS, DeliveryStore
 from onewell.datasets.deliveries.update import Update
 from onewell.datasets.ids import DAY, DeliveryId, days, feed_of, is_dataset
-from onewell.datasets.scheduling.loaders import SmartFeed
+from onewell.datasets.scheduling.loaders import SmartFeedFactory
 from onewell.storage.context import Context
 from onewell.storage.documents import Change
-
-T = TypeVar("T")
 
 _CATCH_UP = 7 * DAY
 _BATCH = 500
@@ -44,16 +42,18 @@ def each_for_itself[T](items: Iterable[T], work: Callable[[list[T]], object]) ->
 
 
 class Monitor:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._deliveries = DeliveryStore(context)
+    def __init__(
+        self, context: Context, definitions: DefinitionStore, deliveries: DeliveryStore, smart_feed: SmartFeedFactory
+    ) -> None:
+        self._context, self._definitions, self._deliveries = context, definitions, deliveries
+        self._smart_feed = smart_feed
 
     def visit(self, subjects: Iterable[str]) -> list[Exception]:
         """Bring deliveries in line with the configuration and the date.
 
         A subject is a dataset, a feed, or with no text every dataset.
         """
-        ids = Configuration(self._context).ids
+        ids = Configuration(self._definitions).ids
         dsids = {
             id for each in subjects for id in ([each] if is_dataset(each) else ids("dataset", each and f"{each}."))
         }
@@ -87,7 +87,7 @@ class Monitor:
         return {"ondate": self._day(ids, ondate), **counts}
 
     def _visit(self, ahead: Sequence[DeliveryId], feeds: set[str], dsids: list[str]) -> None:
-        configuration, now = Configuration(self._context), self._context.backend.clock()
+        configuration, now = Configuration(self._definitions), self._context.backend.clock()
         current, past, dropped = [], [], []
         todays = {}
         for entry in configuration.fetch(dsids):
@@ -109,14 +109,14 @@ class Monitor:
         self._deliveries.update(dropped, _drop)
 
     def _plan(self, feeds: list[str]) -> None:
-        configuration, now = Configuration(self._context), self._context.backend.clock()
+        configuration, now = Configuration(self._definitions), self._context.backend.clock()
         configuration.fetch(feeds)
         tomorrows, smart = [], []
         for id in feeds:
             today = feed_ondate(feed := configuration.feed(id), now)
             tomorrow = timers.timer(midnight(today + DAY, feed_zone(feed)), "visit", id)
             tomorrows.append(Change(timers.moved(None, tomorrow)))
-            smart += [SmartFeed(self._context, id, today)] if feed.get("smartFeed") else []
+            smart += [self._smart_feed(id, today)] if feed.get("smartFeed") else []
         self._context.documents.commit(tomorrows)
         for each in smart:
             each.advance()
