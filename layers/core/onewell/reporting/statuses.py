@@ -8,13 +8,12 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.core.validation import Model, as_list
 from onewell.osdu.records import is_id, parent_ids
 from onewell.records.head import Head
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
-from onewell.records.statuses import StatusLog
+from onewell.records.statuses import RecordStatus, StatusLog
 from onewell.storage.messages import IDS_PER_MESSAGE
 
 _Choices = Annotated[list[str], BeforeValidator(as_list)]
@@ -27,7 +26,7 @@ class StatusQuery(Model):
     stage: _Choices | None = None
     status: _Choices | None = None
 
-    def admits(self, status: Json) -> bool:
+    def matches(self, status: RecordStatus) -> bool:
         about = (status["recordId"], status.get("additionalProperties", {}).get("inputRecordId"))
         return (
             (self.record_id is None or self.record_id in about)
@@ -38,26 +37,29 @@ class StatusQuery(Model):
 
 
 class StatusSearch:
+    """Runs status queries for one caller."""
+
     def __init__(self, statuses: StatusLog, records: Repository, storage: RecordService) -> None:
         self._statuses, self._records, self._storage = statuses, records, storage
 
-    def find(self, query: StatusQuery, after: str) -> Iterator[tuple[str, Json]]:
+    def find(self, query: StatusQuery, after: str) -> Iterator[tuple[str, RecordStatus]]:
+        """List the matching statuses that the caller may see, oldest first, each with its cursor."""
         if query.record_id is not None:
-            found = self._statuses.beside(self._inputs(query.record_id), after)
+            found = self._statuses.by_input(self._inputs(query.record_id), after)
         elif query.correlation_id:
-            found = self._statuses.under(query.correlation_id, after)
+            found = self._statuses.by_correlation_id(query.correlation_id, after)
         else:
             raise Invalid("statusQuery", "needs correlationId or recordId")
-        for some in batched((each for each in found if query.admits(each[1])), IDS_PER_MESSAGE):
+        for some in batched((each for each in found if query.matches(each[1])), IDS_PER_MESSAGE):
             if self._storage.reads_everything:
                 yield from some
                 continue
-            heads = self._records.heads(id for _, status in some for id in _subjects(status))
+            heads = self._records.heads(id for _, status in some for id in _revealed_ids(status))
             readable = {record["id"] for record in self._storage.readable(head.record for head in heads.values())}
             yield from (
-                (place, status)
-                for place, status in some
-                if all(id in readable and not _is_of_purged(status, heads[id]) for id in _subjects(status))
+                (cursor, status)
+                for cursor, status in some
+                if all(id in readable and not _is_about_purged(status, heads[id]) for id in _revealed_ids(status))
             )
 
     def _inputs(self, id: str) -> set[str]:
@@ -70,8 +72,8 @@ class StatusSearch:
         return found
 
 
-def _subjects(status: Json) -> list[str]:
-    """With the golden records that a record held for review would fit."""
+def _revealed_ids(status: RecordStatus) -> list[str]:
+    """List the records that a status reveals: its own, its input, and the candidates of one held for review."""
     candidates = _MASTER_ID.findall(status["message"]) if status["stage"] == "WKE_SYNC" else []
     return [
         status["recordId"],
@@ -80,7 +82,10 @@ def _subjects(status: Json) -> list[str]:
     ]
 
 
-def _is_of_purged(status: Json, head: Head) -> bool:
-    """Anyone may store a new record under a purged one's id, and must not then see the warnings that quote it."""
+def _is_about_purged(status: RecordStatus, head: Head) -> bool:
+    """Tell whether a status is a warning or failure about a record that has since been purged.
+
+    Anyone may store a new record under a purged one's id, and must not then see the warnings that quote it.
+    """
     is_earlier = status["timestamp"] < head.record["version"] // 1000
     return bool(head.purged) and is_earlier and status["status"] in ("PARTIAL_SUCCESS", "FAILED")

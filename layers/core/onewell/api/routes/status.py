@@ -5,8 +5,8 @@ from pydantic import Field
 from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
-from onewell.core.json import Json
 from onewell.core.validation import Model
+from onewell.records.statuses import RecordStatus
 from onewell.reporting.statuses import StatusQuery
 
 routes = Routes("Status", "/api/status-processor/v1")
@@ -18,8 +18,14 @@ class StatusRequest(Model):
     cursor: str | None = None
 
 
+class StatusPage(paging.Page[RecordStatus]):
+    """A page of statuses, with the number on it."""
+
+    count: int
+
+
 @routes.add("POST", "/status/query", Role.viewer, body=StatusRequest)
-def query_statuses(call: Call) -> Json:
+def query_statuses(call: Call) -> StatusPage:
     """List the statuses of a correlation id or a record, oldest first."""
     request = StatusRequest.parse(call.body())
     found = call.services.status_search(call.caller).find(request.status_query, paging.after(request.cursor or ""))
