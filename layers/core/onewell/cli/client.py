@@ -57,7 +57,7 @@ class Client(ABC):
     def progress(self, jobs: Sequence[str]) -> list[Json]:
         return [self.call("GET", f"{MASTERING}/jobs/{quote(id, safe='')}") for id in jobs]
 
-    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
+    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Any]:
         return self.listing(f"{WELLS}/export", entity=entity, crosswalk=str(as_crosswalk))
 
     def wait(self, jobs: Sequence[str], show: Callable[[list[Json]], None]) -> list[Json]:
@@ -128,9 +128,10 @@ class LocalClient(Client):
         path = self.embedded.files.root / load[f"{what}File"]
         return str(shutil.copyfile(path, to) if to else path)
 
-    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Json]:
-        """Streams, where the API would cut pages."""
-        return self.services.exporter(self.caller).golden_records(entity, as_crosswalk=as_crosswalk)
+    def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Any]:
+        """Stream the golden records or the crosswalk, without the API's paging."""
+        exporter = self.services.exporter(self.caller)
+        return exporter.crosswalk(entity) if as_crosswalk else exporter.golden_records(entity)
 
     def _request(self, method: str, path: str, body: Any, query: dict[str, str]) -> tuple[int, Any]:
         event = {

@@ -4,23 +4,21 @@ import sys
 
 from onewell.cli.client import open_client
 from onewell.core.errors import Invalid
-from onewell.reporting import export_formats
+from onewell.reporting.export_formats import FORMATS, TableFormat, write_golden_records
+from onewell.reporting.export_tables import crosswalk_table
 
 
 def run_export(entity: str, format: str, partition: str | None, *, crosswalk: bool) -> None:
-    if crosswalk and format not in ("csv", "xlsx"):
-        raise Invalid("--crosswalk", "is written only as csv or xlsx")
+    """Write an entity's golden records, or the crosswalk to them, to standard output."""
+    table_formats = {name: each for name, each in FORMATS.items() if isinstance(each, TableFormat)}
+    if crosswalk and format not in table_formats:
+        raise Invalid("--crosswalk", f"is written only as {' or '.join(table_formats)}")
     out = sys.stdout.buffer
-    if format == "xlsx" and out.isatty():
-        raise Invalid("--format", "xlsx is not for a terminal", "add > golden.xlsx")
+    if FORMATS[format].is_binary and out.isatty():
+        raise Invalid("--format", f"{format} is not for a terminal", f"add > golden.{format}")
     with open_client(partition, must_exist=True) as client:
-        items = client.export(entity, as_crosswalk=crosswalk)
-        if format in ("csv", "xlsx"):
-            wells = export_formats.is_well_entity(entity)
-            table = (
-                export_formats.crosswalk_table(items) if crosswalk else export_formats.golden_table(items, wells=wells)
-            )
-            (export_formats.write_csv if format == "csv" else export_formats.write_xlsx)(table, out)
+        if crosswalk:
+            table_formats[format].write(crosswalk_table(client.export(entity, as_crosswalk=True)), out)
         else:
-            (export_formats.write_jsonl if format == "jsonl" else export_formats.write_geojson)(items, out)
+            write_golden_records(FORMATS[format], client.export(entity, as_crosswalk=False), entity, out)
     out.flush()

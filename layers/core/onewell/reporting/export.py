@@ -1,10 +1,10 @@
 """Reads out the golden records of an entity, or the crosswalk from each source's ids to them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import batched
+from typing import Any, TypedDict
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.core.validation import suggest
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import ID_ATTRIBUTES
@@ -18,25 +18,52 @@ _BATCH = 501  # two of these fill a page of the API, and show whether there is a
 _PREFIX = "master-data--"
 
 
+class CrosswalkRow(TypedDict):
+    """A contributor's id in its source, with the id of its golden record."""
+
+    DATASOURCE: Any
+    """This and the id come from the contributor's `data`: text, unless a client stored something else."""
+    CHOSEN_ID: Any
+    PROJECT_NAME: str | None
+    MASTER_ID: str
+
+
+class CrosswalkEntry(TypedDict):
+    """A golden record's id, with a row for each of its contributors."""
+
+    id: str
+    rows: list[CrosswalkRow]
+
+
 class Exporter:
+    """Lists what one caller may export, in order of golden id. An unknown entity is refused before the first item."""
+
     def __init__(self, records: Repository, storage: RecordService) -> None:
         self._records, self._storage = records, storage
 
-    def golden_records(self, entity: str, *, as_crosswalk: bool = False) -> Iterator[Json]:
-        """List the golden records that the caller may read, by id."""
-        return (record for _, record in self.by_id(entity, as_crosswalk=as_crosswalk) if record)
+    def golden_records(self, entity: str) -> Iterator[Record]:
+        """List the live golden records that the caller may read."""
+        return (record for _, record in self.golden_records_by_id(entity) if record)
 
-    def by_id(self, entity: str, after: str = "", *, as_crosswalk: bool = False) -> Iterator[tuple[str, Json | None]]:
+    def crosswalk(self, entity: str) -> Iterator[CrosswalkEntry]:
+        """List the crosswalk entries of the live golden records that the caller may read."""
+        return (entry for _, entry in self.crosswalk_by_id(entity) if entry)
+
+    def golden_records_by_id(self, entity: str, after: str = "") -> Iterator[tuple[str, Record | None]]:
         """List each id that a golden record has had, with the record if it is live and the caller may read it."""
-        kinds = self._kinds(entity)
+        return self._by_id(self._kinds(entity), after, lambda masters: masters)
 
-        def items() -> Iterator[tuple[str, Json | None]]:
-            for ids in batched(self._records.kind_index.ids(kinds, after), _BATCH):
-                shown = self._storage.shown(self._records.live(ids).values())
-                by_id = {each["id"]: each for each in (self._crosswalk(shown) if as_crosswalk else shown)}
-                yield from ((id, by_id.get(id)) for id in ids)
+    def crosswalk_by_id(self, entity: str, after: str = "") -> Iterator[tuple[str, CrosswalkEntry | None]]:
+        """List each id that a golden record has had, with its entry if it is live and the caller may read it."""
+        return self._by_id(self._kinds(entity), after, self._crosswalk_entries)
 
-        return items()
+    def _by_id[T: (Record, CrosswalkEntry)](
+        self, kinds: list[str], after: str, convert: Callable[[list[Record]], Iterable[T]]
+    ) -> Iterator[tuple[str, T | None]]:
+        for ids in batched(self._records.kind_index.ids(kinds, after), _BATCH):
+            masters = self._storage.shown(self._records.live(ids).values())
+            by_id = {each["id"]: each for each in convert(masters)}
+            yield from ((id, by_id.get(id)) for id in ids)
 
     def _kinds(self, entity: str) -> list[str]:
         kinds = [kind for kind in map(parse_kind, self._records.kind_index.kinds()) if kind.is_golden]
@@ -46,14 +73,14 @@ class Exporter:
             raise Invalid("entity", f"there are no golden records of {entity[:100]!r}", suggest(entity, known))
         return [str(kind) for kind in kinds if kind.entity.lower() == _PREFIX + wanted]
 
-    def _crosswalk(self, masters: list[Record]) -> Iterator[Json]:
-        """Yield each master's `id`, with its `rows`: one for each contributor."""
+    def _crosswalk_entries(self, masters: list[Record]) -> Iterator[CrosswalkEntry]:
         heads = self._records.heads(id for master in masters for id in parent_ids(master))
         for master in masters:
-            yield {"id": master["id"], "rows": [_row(heads[id].record, master["id"]) for id in parent_ids(master)]}
+            rows = [_crosswalk_row(heads[id].record, master["id"]) for id in parent_ids(master)]
+            yield {"id": master["id"], "rows": rows}
 
 
-def _row(contributor: Record, master_id: str) -> Json:
+def _crosswalk_row(contributor: Record, master_id: str) -> CrosswalkRow:
     data = contributor["data"]
     return {
         "DATASOURCE": data.get("Source"),

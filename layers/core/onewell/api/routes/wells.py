@@ -1,16 +1,28 @@
 """The wells API: source documents, and what the command line does on a deployed stack."""
 
+from typing import TypedDict
+
 from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
-from onewell.reporting.export_formats import csv_page, is_well_entity
+from onewell.osdu.types import Record
+from onewell.reporting.export import CrosswalkEntry
+from onewell.reporting.export_formats import csv_text
+from onewell.reporting.export_tables import crosswalk_page, golden_page, is_well_entity
 from onewell.wells.source_document import SourceDocument
 
 routes = Routes("Wells", "/api/wells/v1")
 
 _EXPORT_PAGE = 1000
+
+
+class CsvPage(TypedDict):
+    """A piece of a CSV file. The first piece has the header."""
+
+    text: str
+    cursor: str | None
 
 
 @routes.add("PUT", "/sources/<name>", Role.admin, body=SourceDocument)
@@ -42,15 +54,22 @@ def find_and_explain(call: Call) -> Json:
 
 
 @routes.add("GET", "/export", Role.viewer, query="entity crosswalk format cursor")
-def export(call: Call) -> Json:
+def export(call: Call) -> paging.Page[Record] | paging.Page[CrosswalkEntry] | CsvPage:
     """List golden records, or the crosswalk to them. With `format=csv`, each page is a piece of text."""
     cursor, entity, as_crosswalk = call.query("cursor", ""), call.query("entity", "Well"), call.flag("crosswalk")
     if (format := call.query("format", "json")) not in ("json", "csv"):
         raise Invalid("format", "must be json or csv")
     if format == "csv" and not (as_crosswalk or is_well_entity(entity)):
         raise Invalid("format", "csv is for wells and wellbores, whose columns are known beforehand")
-    places = call.services.exporter(call.caller).by_id(entity, paging.after(cursor), as_crosswalk=as_crosswalk)
-    page = paging.page(places, _EXPORT_PAGE)
-    if format == "json":
-        return page
-    return {"text": csv_page(page["results"], crosswalk=as_crosswalk, first=not cursor), "cursor": page["cursor"]}
+    exporter, after = call.services.exporter(call.caller), paging.after(cursor)
+    if as_crosswalk:
+        entries = paging.page(exporter.crosswalk_by_id(entity, after), _EXPORT_PAGE)
+        if format == "json":
+            return entries
+        table, next_cursor = crosswalk_page(entries["results"], with_header=not cursor), entries["cursor"]
+    else:
+        records = paging.page(exporter.golden_records_by_id(entity, after), _EXPORT_PAGE)
+        if format == "json":
+            return records
+        table, next_cursor = golden_page(records["results"], with_header=not cursor), records["cursor"]
+    return CsvPage(text=csv_text(table), cursor=next_cursor)
