@@ -17,7 +17,7 @@ from onewell.pipeline.stages import Stages
 from onewell.records.service import RecordService
 from onewell.sources.row_index import SHARE, index_rows, short_key
 from onewell.sources.row_store import IncomingRow, RowStore
-from onewell.sources.tally import Tally
+from onewell.sources.tally import Tally, encode_tally
 from onewell.storage.context import Context
 from onewell.storage.messages import LoadPart
 from onewell.wells.row_ids import RAW_KIND
@@ -52,7 +52,7 @@ class PartLoader:
         if not is_first:
             load_store.note_retry(name, part.to_carry)
         self._stages.run(part.to_carry, part.records, retry_key=retry_key)
-        tallies = [[file, tally.packed()] for file, tally in part.tallies.items()]
+        tallies = [[file, encode_tally(tally)] for file, tally in part.tallies.items()]
         load_store.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
 
 

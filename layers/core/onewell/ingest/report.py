@@ -16,7 +16,7 @@ from onewell.ingest.partitioner import save_parts
 from onewell.records.statuses import StatusLog
 from onewell.sources.entities import UNMASTERED
 from onewell.sources.row_index import SHARE, missing_ids
-from onewell.sources.tally import REJECT_COLUMNS, Tally
+from onewell.sources.tally import REJECT_COLUMNS, Tally, decode_tally
 from onewell.sources.watermark import Watermark
 from onewell.storage.context import Context
 from onewell.storage.messages import IDS_PER_MESSAGE, FinishLoad
@@ -73,7 +73,7 @@ class _Finisher:
                 tally.warn(0, "the file", remark)
         for part in self._load_store.parts():
             for file, packed in part["tallies"]:
-                self._tallies[file].add(packed)
+                self._tallies[file].add(decode_tally(packed))
                 for line, column, reason, text in packed["rejects"]:
                     rejects.add(
                         (file, line), (self._readings[file]["shown"]["file"], line, column, reason, text.rstrip("\r\n"))
@@ -108,7 +108,7 @@ class _Finisher:
 
     def report(self, rejects: ExternalSorter, vanished: ExternalSorter) -> Json:
         files = [
-            reading["shown"] if self._is_refused(file) else {**reading["shown"], **self._tallies[file].to_json()}
+            reading["shown"] if self._is_refused(file) else {**reading["shown"], **self._tallies[file].report()}
             for file, reading in enumerate(self._readings)
         ]
         result: Json = {"files": files, "notes": self._notes()}
