@@ -1,4 +1,4 @@
-"""Data partitions, and the groups that ACLs name."""
+"""Validates the names of data partitions and ACL groups, and names the default groups."""
 
 import re
 
@@ -17,6 +17,7 @@ def parse_partition(text: str) -> str:
 
 
 def check_group(group: str) -> str:
+    """Validate a group's name. The error is a `ValueError`, for use in pydantic models."""
     if len(group) > 256 or not _GROUP.fullmatch(group):
         raise ValueError(f"{group[:80]!r} is not a group such as data.default.viewers@main.onewell.local")
     return group
@@ -27,4 +28,7 @@ def admin_group(partition: str) -> str:
 
 
 def default_acl(partition: str) -> Acl:
-    return {role: [f"data.default.{role}@{partition}.onewell.local"] for role in ("viewers", "owners")}
+    return {
+        "viewers": [f"data.default.viewers@{partition}.onewell.local"],
+        "owners": [f"data.default.owners@{partition}.onewell.local"],
+    }

@@ -8,7 +8,7 @@ from onewell.osdu.conditions import without_final_colon
 
 
 def comparable(value: Any) -> str:
-    """Text that is equal for values that match: case and padding aside, and 12 the same as "12"."""
+    """Return text that is equal for values that match: case and padding aside, and 12 the same as "12"."""
     if type(value) is str:
         return without_final_colon(value.strip()).casefold()
     if type(value) is float:

@@ -1,4 +1,4 @@
-"""Kinds, `authority:source:entity:M.m.p`, and patterns over their versions."""
+"""Parses kinds, `authority:source:entity:M.m.p`, and patterns over their versions."""
 
 import re
 from functools import lru_cache
@@ -11,9 +11,12 @@ _NAMES = r"([\w.\-]+):([\w.\-]+):([\w.\-]+)"
 _NUMBER = r"([0-9]{1,9}|\*)"
 _PATTERN = re.compile(rf"{_NAMES}:{_NUMBER}\.{_NUMBER}\.{_NUMBER}", re.ASCII)
 _MAX_LENGTH = 256
+_DOCUMENT_ENTITIES = ("work-product-component--document", "dataset--genericdocumentartefact", "dataset--page")
 
 
 class Kind(NamedTuple):
+    """A record's kind, or a pattern whose version ends in `*`."""
+
     authority: str
     source: str
     entity: str
@@ -39,14 +42,17 @@ class Kind(NamedTuple):
 
     @property
     def is_mastered(self) -> bool:
+        """Whether records of this kind contribute to golden records."""
         return self.source == "wks" and self.entity.startswith("master-data--")
 
     def fits(self, kind: Kind) -> bool:
+        """Tell whether this pattern covers a kind."""
         return self[:3] == kind[:3] and kind.version[: len(self.version)] == self.version
 
 
 @lru_cache(maxsize=1024)
 def parse_pattern(text: str) -> Kind:
+    """Parse a kind whose version may end in `*`."""
     match = _PATTERN.fullmatch(text) if len(text) <= _MAX_LENGTH else None
     if not match:
         raise Invalid("", f"{text[:100]!r} is not a kind", "write authority:source:entity:1.0.0")
@@ -59,6 +65,7 @@ def parse_pattern(text: str) -> Kind:
 
 @lru_cache(maxsize=1024)
 def parse_kind(text: str) -> Kind:
+    """Parse a kind that has a full version."""
     kind = parse_pattern(text)
     if len(kind.version) < 3:
         raise Invalid("", f"{text!r} needs a full version, such as 1.0.0")
@@ -66,7 +73,7 @@ def parse_kind(text: str) -> Kind:
 
 
 def rule_family(kind: str, *, any_version: bool = False) -> str:
-    """The family that rules for this kind govern."""
+    """Validate the kind that a set of rules names, and return the family that they govern."""
     with errors_at("kind"):
         pattern = parse_pattern(kind)
         if not pattern.is_mastered:
@@ -77,8 +84,6 @@ def rule_family(kind: str, *, any_version: bool = False) -> str:
     return pattern.family
 
 
-_DOCUMENTS = ("work-product-component--document", "dataset--genericdocumentartefact", "dataset--page")
-
-
 def is_transformed(kind: Kind) -> bool:
-    return kind.is_raw and kind.entity.lower() not in _DOCUMENTS
+    """Tell whether mappings run on this kind: it is raw, and not a document."""
+    return kind.is_raw and kind.entity.lower() not in _DOCUMENT_ENTITIES

@@ -1,4 +1,4 @@
-"""The words of a record's names and identifiers, by which it can be looked up."""
+"""Extracts the words of a record's names and identifiers, by which it can be looked up."""
 
 from typing import Annotated
 
@@ -16,12 +16,14 @@ _LONGEST_WORD = 100
 
 
 def indexed_texts(record: RecordContent) -> list[str]:
+    """List a record's names, identifiers and aliases."""
     data = record["data"]
     found = [value for path in INDEXED_PATHS if path[0] in data for value in values_at(data, path)]
     return [str(value) for value in found if type(value) is not dict]
 
 
 def index_words(text: str) -> set[str]:
+    """Split text into words as the word index stores them, with very long ones cut short."""
     return {word[:_LONGEST_WORD] for word in words(text)}
 
 

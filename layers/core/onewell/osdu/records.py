@@ -1,4 +1,4 @@
-"""The record as a client sends it."""
+"""Validates records as clients send them, and parses their ids."""
 
 import re
 import uuid
@@ -22,11 +22,13 @@ _VERSION = re.compile(r"[0-9]{1,19}")
 
 
 def is_id(text: str, partition: str | None = None) -> bool:
+    """Tell whether text is a record id, and in this partition if one is given."""
     match = _ID.fullmatch(text) if len(text) <= MAX_ID_BYTES else None
     return bool(match and partition in (None, match[1].lower()))
 
 
 def check_id(text: str, partition: str) -> str:
+    """Return the id, or raise `Invalid` if it is malformed or belongs to another partition."""
     if not is_id(text):
         hint = f"write {partition}:entity:name, in at most {MAX_ID_BYTES} ASCII letters, digits and . - _ : %"
         raise Invalid("id", f"{text[:100]!r} is not a record id", hint)
@@ -36,6 +38,7 @@ def check_id(text: str, partition: str) -> str:
 
 
 def split_version(text: str) -> tuple[str, int]:
+    """Parse `id:version`."""
     id, _, version = text.rpartition(":")
     if not (is_id(id) and _VERSION.fullmatch(version)):
         raise Invalid("", f"{text[:100]!r} is not a record id followed by ':' and its version")
@@ -43,7 +46,7 @@ def split_version(text: str) -> tuple[str, int]:
 
 
 def referenced_ids(reference: str) -> list[str]:
-    """The ids that `id`, `id:` or `id:version` may mean, likeliest first."""
+    """List the ids that `id`, `id:` or `id:version` may mean, likeliest first."""
     stem, _, suffix = reference.rpartition(":")
     if not is_id(stem) or not (suffix == "" or _VERSION.fullmatch(suffix)):
         return [reference]
@@ -51,41 +54,48 @@ def referenced_ids(reference: str) -> list[str]:
 
 
 def parent_ids(record: RecordContent) -> list[str]:
+    """List the ids of a record's parents, without their versions."""
     return [parent.rpartition(":")[0] for parent in record.get("ancestry", {}).get("parents", ())]
 
 
-def _not_blank(text: str) -> str:
+def _check_not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be blank")
     return text
 
 
-def _country(text: str) -> str:
+def _check_country(text: str) -> str:
     if not re.fullmatch("[A-Z]{2}", text):
         raise ValueError(f"{text[:20]!r} is not a country code of two capital letters")
     return text
 
 
-def _group_or_placeholder(group: str) -> str:
+def _check_group_or_placeholder(group: str) -> str:
     return group if group in ("<acl_viewers>", "<acl_owners>") else check_group(group)
 
 
 class LenientModel(Model):
+    # OSDU clients send fields that are not used here.
     model_config = ConfigDict(extra="ignore")
 
 
 class AclModel(LenientModel):
-    viewers: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
-    owners: list[Annotated[str, AfterValidator(_group_or_placeholder)]] = Field(min_length=1)
+    viewers: list[Annotated[str, AfterValidator(_check_group_or_placeholder)]] = Field(min_length=1)
+    owners: list[Annotated[str, AfterValidator(_check_group_or_placeholder)]] = Field(min_length=1)
 
     def to_json(self, partition: str) -> Acl:
-        usual = {f"<acl_{role}>": groups[0] for role, groups in default_acl(partition).items()}
-        return {role: [usual.get(group, group) for group in groups] for role, groups in self}
+        """Return the ACL, with the partition's default groups in place of the placeholders."""
+        default = default_acl(partition)
+        groups = {"<acl_viewers>": default["viewers"][0], "<acl_owners>": default["owners"][0]}
+        return {
+            "viewers": [groups.get(group, group) for group in self.viewers],
+            "owners": [groups.get(group, group) for group in self.owners],
+        }
 
 
 class LegalModel(LenientModel):
-    legaltags: list[Annotated[str, AfterValidator(_not_blank)]] = Field(default_factory=list)
-    other_relevant_data_countries: list[Annotated[str, AfterValidator(_country)]] = Field(min_length=1)
+    legaltags: list[Annotated[str, AfterValidator(_check_not_blank)]] = Field(default_factory=list)
+    other_relevant_data_countries: list[Annotated[str, AfterValidator(_check_country)]] = Field(min_length=1)
 
     def to_json(self) -> Legal:
         return legal_block(self.legaltags, self.other_relevant_data_countries)
@@ -115,7 +125,7 @@ class SentRecord(LenientModel):
 
 
 def parse_record(document: Any, partition: str) -> RecordContent:
-    """The record with only the fields that a client sets, each checked."""
+    """Validate a client's record, keeping only the fields that a client sets."""
     given = SentRecord.parse(document)
     with errors_at("kind"):
         kind = parse_kind(given.kind)
@@ -144,12 +154,13 @@ def parse_record(document: Any, partition: str) -> RecordContent:
 
 
 def parse_trial_record(document: Any, partition: str) -> RecordContent:
-    """A record that is only being tried, and so needs no ACL or legal tags."""
-    usual = {"acl": default_acl(partition), "legal": default_legal(partition)}
-    return parse_record({**usual, **document} if isinstance(document, dict) else document, partition)
+    """Validate a record that is only being tried, and so needs no ACL or legal tags."""
+    defaults = {"acl": default_acl(partition), "legal": default_legal(partition)}
+    return parse_record({**defaults, **document} if isinstance(document, dict) else document, partition)
 
 
 def check_size(record: RecordContent) -> RecordContent:
+    """Return the record, or raise `Invalid` if it is too big to store."""
     if (size := len(orjson.dumps(record))) > MAX_RECORD_BYTES:
         raise Invalid("data", f"the record has {size:,} bytes, and the limit is {MAX_RECORD_BYTES:,}")
     return record

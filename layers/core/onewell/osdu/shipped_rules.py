@@ -14,4 +14,6 @@ class ShippedRules:
     source: str
     match_rules: Sequence[Json]
     governs: Callable[[RecordContent], bool]
+    """Tells whether these rules apply to a record."""
     mirrors: Mapping[str, Sequence[str]]
+    """For an attribute, the `ExtensionProperties` that repeat it, and so follow its merge rule."""

@@ -34,10 +34,15 @@ class RecordContent(TypedDict):
     tags: NotRequired[dict[str, str]]
 
 
-class Record(RecordContent):
-    """A stored version of a record."""
+class VersionedContent(RecordContent):
+    """A record's content with its version, which is enough to make other records from it."""
 
     version: int
+
+
+class Record(VersionedContent):
+    """A stored version of a record."""
+
     createUser: str
     createTime: str
     modifyUser: NotRequired[str]

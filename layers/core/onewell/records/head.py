@@ -40,10 +40,12 @@ class Head(NamedTuple):
 
 
 def encode_head(head: Head) -> list[Any]:
+    """Build a head's stored form. Its revision is kept by the store."""
     return [head.record, head.deleted, encode_metadata(head.metadata), head.kind_changed, head.purged]
 
 
 def decode_head(revision: int, stored: list[Any]) -> Head:
+    """Read a head from its stored form."""
     record, deleted, metadata, kind_changed, purged = stored
     return Head(
         revision=revision,

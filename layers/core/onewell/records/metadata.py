@@ -9,7 +9,7 @@ from onewell.core.json import Json
 
 @dataclass(frozen=True, slots=True)
 class RowMetadata:
-    """Of a well row's raw record."""
+    """The metadata of a well row's raw record."""
 
     writer: ClassVar[str] = "load"
     updated_at: int
@@ -19,14 +19,14 @@ class RowMetadata:
 
 @dataclass(frozen=True, slots=True)
 class WksMetadata:
-    """Of a WKS record that a mapping made."""
+    """The metadata of a WKS record that a mapping made."""
 
     writer: ClassVar[str] = "transformation"
 
 
 @dataclass(frozen=True, slots=True)
 class MasterMetadata:
-    """All that a golden record is built from. While this stays the same, so does the golden record."""
+    """The metadata of a golden record: all that it is built from. While this stays the same, so does the record."""
 
     writer: ClassVar[str] = "mastering"
     namespace: str
@@ -53,7 +53,7 @@ class Grant(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class EntityMetadata:
-    """Of the record for an operator, field or place that well rows name. Clients may overwrite it."""
+    """The metadata of an operator, field or place that well rows name. Clients may overwrite such a record."""
 
     writer: ClassVar[None] = None
     named_by: Mapping[str, Grant]
@@ -67,6 +67,7 @@ MAPPED = WksMetadata()
 
 
 def encode_metadata(metadata: Metadata) -> Json:
+    """Build the stored form of a record's metadata."""
     match metadata:
         case WksMetadata():
             return {"writer": "transformation"}
@@ -89,6 +90,7 @@ def encode_metadata(metadata: Metadata) -> Json:
 
 
 def decode_metadata(stored: Json) -> Metadata:
+    """Read a record's metadata from its stored form."""
     match stored.get("writer"):
         case "transformation":
             return MAPPED

@@ -1,8 +1,8 @@
-"""Storage as a caller sees it: writes are validated, and every call is held to the record's ACL."""
+"""The record storage that callers use: it validates writes, and enforces each record's ACL."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import batched
-from typing import Any
+from typing import Any, NamedTuple
 
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError
@@ -19,11 +19,20 @@ from onewell.storage.messages import IDS_PER_MESSAGE
 
 MAX_BATCH = 500
 
-Presenter = Callable[[Sequence[Record]], list[Record]]
+type Presenter = Callable[[Sequence[Record]], list[Record]]
 """Turns golden records into the form in which they are shown."""
 
 
+class FetchedRecords(NamedTuple):
+    records: list[Record]
+    missing: list[str]
+    forbidden: list[str]
+    """The ids of those that the caller may not read."""
+
+
 class RecordService:
+    """Reads and writes records on behalf of one caller."""
+
     def __init__(self, context: Context, records: Repository, caller: Principal, present_golden: Presenter) -> None:
         self._partition = context.partition
         self._caller = caller
@@ -39,7 +48,7 @@ class RecordService:
         return self._caller.owns(record["acl"], self._partition)
 
     def put(self, documents: Any, *, skip_unchanged: bool) -> dict[str, Saved]:
-        """Store all of the records or, if one is refused, none."""
+        """Validate and store all of the records or, if one is refused, none."""
         if not isinstance(documents, list) or not 1 <= len(documents) <= MAX_BATCH:
             raise Invalid("the body", f"must be an array of 1 to {MAX_BATCH} records")
         records: dict[str, RecordContent] = {}
@@ -53,7 +62,10 @@ class RecordService:
         return self.store(list(records.values()), skip_unchanged=skip_unchanged)
 
     def refusals(self, records: Sequence[RecordContent]) -> dict[str, OnewellError]:
-        """Why each record that cannot be stored is refused. The others inherit their parents' legal tags."""
+        """Check that records can be stored, and return the error for each that cannot, by id.
+
+        The others are changed to inherit their parents' legal tags.
+        """
         self._caller.require(Role.editor)
         heads = self._records.heads(id for record in records for id in (record["id"], *parent_ids(record)))
         refused: dict[str, OnewellError] = {}
@@ -66,6 +78,7 @@ class RecordService:
         return refused
 
     def store(self, records: Sequence[RecordContent], *, skip_unchanged: bool) -> dict[str, Saved]:
+        """Store records that have been checked, and report a status for each."""
         by_id = {record["id"]: record for record in records}
 
         def decide(id: str, head: Head | None) -> RecordDraft:
@@ -85,65 +98,69 @@ class RecordService:
         return {id: saved[id] for id in by_id}
 
     def delete(self, id: str) -> None:
+        """Soft-delete a record."""
         self._caller.require(Role.editor)
 
         def decide(id: str, head: Head | None) -> RecordDraft:
             if not head or head.deleted:
-                raise _missing(id)
+                raise _not_found(id)
             # A loaded row may be withdrawn by hand, though only a later row can change it.
-            self._check_writable(head, despite=RowMetadata.writer)
+            self._check_writable(head, allowed_writer=RowMetadata.writer)
             return soft_deleted(head)
 
         self._records.update([check_id(id, self._partition)], decide)
 
     def purge(self, id: str) -> None:
+        """Remove every version of a record for good."""
         self._caller.require(Role.admin)
-        self._check_writable(self._head(id), despite=RowMetadata.writer)
+        self._check_writable(self._head(id), allowed_writer=RowMetadata.writer)
         self._records.purge(id)
 
     def get(self, id: str, version: int | None = None) -> Record:
+        """Read a record's latest version, or the given one."""
         head = self._head(id)
-        if head.deleted or not (record := self._version(head, version or head.record["version"])):
-            raise _missing(id if version is None else f"{id}:{version}")
+        if head.deleted or not (record := self._readable_version(head, version or head.record["version"])):
+            raise _not_found(id if version is None else f"{id}:{version}")
         return self._present([record])[0]
 
     def versions(self, id: str) -> list[int]:
+        """List a record's version numbers, oldest first."""
         head = self._head(id)
         self.require_readable(head.record)
         return [record["version"] for record in self._records.versions(head)]
 
-    def get_many(self, ids: Sequence[str]) -> tuple[list[Record], list[str], list[str]]:
-        """The records, then the ids that are missing, then those that the caller may not read."""
+    def get_many(self, ids: Sequence[str]) -> FetchedRecords:
+        """Read the latest versions of some records, in the order asked for."""
         live = self._records.live(id for id in ids if is_id(id, self._partition))
         readable = {record["id"]: record for record in self.readable(live.values())}
         asked = list(dict.fromkeys(ids))
-        return (
-            self._present([readable[id] for id in asked if id in readable]),
-            [id for id in asked if id not in live],
-            [id for id in asked if id in live and id not in readable],
+        return FetchedRecords(
+            records=self._present([readable[id] for id in asked if id in readable]),
+            missing=[id for id in asked if id not in live],
+            forbidden=[id for id in asked if id in live and id not in readable],
         )
 
     def scan(self, pattern: Kind, after: str = "") -> Iterator[Record]:
-        """The live records of a kind that the caller may read, by id."""
+        """List the live records that fit a kind pattern and that the caller may read, by id."""
         for heads in batched(self._records.scan(pattern, after), IDS_PER_MESSAGE):
             yield from self.shown(head.record for head in heads)
 
     def shown(self, records: Iterable[Record]) -> list[Record]:
-        """Those that the caller may read, as a client sees them."""
+        """Keep the records that the caller may read, in the form that clients see."""
         return self._present(self.readable(records))
 
     def readable(self, records: Iterable[Record]) -> list[Record]:
-        """Those that the caller may read. A golden record needs the right to read every contributor."""
+        """Keep the records that the caller may read. A golden record needs the right to read every contributor."""
         records = list(records)
         if self.reads_everything:
             return records
         heads = self._records.heads(id for record in records if _is_golden(record) for id in parent_ids(record))
-        open_ids = {id for id, head in heads.items() if self._caller.may_read(head.record["acl"], self._partition)}
+        readable_ids = {id for id, head in heads.items() if self._caller.may_read(head.record["acl"], self._partition)}
         return [
             record
             for record in records
             if (
-                open_ids.issuperset(parent_ids(record))
+                readable_ids.issuperset(parent_ids(record))
                 if _is_golden(record)
                 else self._caller.may_read(record["acl"], self._partition)
             )
@@ -153,8 +170,8 @@ class RecordService:
         if not self.readable([record]):
             raise Forbidden(f"the caller is in no group that may read {record['id']}")
 
-    def _version(self, head: Head, version: int) -> Record | None:
-        """A golden version answers to its own contributors, any other record to its current ACL."""
+    def _readable_version(self, head: Head, version: int) -> Record | None:
+        """Read a version, checking a golden one against its own contributors and any other against the current ACL."""
         record = self._records.version(head, version)
         self.require_readable(record if record and _is_golden(record) else head.record)
         return record
@@ -166,13 +183,13 @@ class RecordService:
     def _head(self, id: str) -> Head:
         if (head := self._records.heads([check_id(id, self._partition)]).get(id)) and not head.is_purged:
             return head
-        raise _missing(id)
+        raise _not_found(id)
 
-    def _check_writable(self, head: Head | None, despite: str | None = None) -> None:
+    def _check_writable(self, head: Head | None, allowed_writer: str | None = None) -> None:
         if not head or (head.is_purged and not head.writer):
             return
         id = head.record["id"]
-        if head.writer not in (None, despite):
+        if head.writer not in (None, allowed_writer):
             raise Invalid("id", f"{id} is made by the {head.writer}", "change what it is made from")
         if not self.owns(head.record):
             raise Forbidden(f"the caller is in no group that owns {id}")
@@ -181,7 +198,9 @@ class RecordService:
         blocks = [record["legal"]]
         for parent in record.get("ancestry", {}).get("parents", ()):
             id, version = split_version(parent)
-            if not (id in heads and version > heads[id].purged and (found := self._version(heads[id], version))):
+            if not (
+                id in heads and version > heads[id].purged and (found := self._readable_version(heads[id], version))
+            ):
                 raise NotFound(f"the parent {parent} of {record['id']} does not exist")
             blocks.append(found["legal"])
         record["legal"] = legal_block(
@@ -194,5 +213,5 @@ def _is_golden(record: Record) -> bool:
     return parse_kind(record["kind"]).is_golden
 
 
-def _missing(id: str) -> NotFound:
+def _not_found(id: str) -> NotFound:
     return NotFound(f"there is no record {id}")

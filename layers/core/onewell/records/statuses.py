@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import batched
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict, cast
 
 import orjson
 
@@ -43,17 +43,14 @@ class StatusInput(TypedDict):
     inputRecordIdVersion: int | None
 
 
-class _BatchFields(TypedDict):
+class RecordStatus(TypedDict):
+    """A record's status at one stage, as it is published and queried."""
+
     correlationId: str
     stage: Stage
     timestamp: int
     """In epoch milliseconds."""
     userEmail: NotRequired[str]
-
-
-class RecordStatus(_BatchFields):
-    """A record's status at one stage, as it is published and queried."""
-
     recordId: str
     status: Outcome
     message: str
@@ -106,7 +103,8 @@ def encode_batch(stage: Stage, timestamp: int, user: str, statuses: Iterable[Sta
 
 def decode_batch(batch: StatusBatch, correlation_id: str) -> Iterator[RecordStatus]:
     """Yield a stored batch's statuses in the form that clients see."""
-    shared: _BatchFields = {"correlationId": correlation_id, "stage": batch["stage"], "timestamp": batch["timestamp"]}
+    fields = {"correlationId": correlation_id, "stage": batch["stage"], "timestamp": batch["timestamp"]}
+    shared = cast(RecordStatus, fields)  # each row gives the rest
     if batch["stage"] == "STORAGE_SYNC":
         shared["userEmail"] = batch["user"]
     for record_id, outcome, message, code, version, input_id, input_version in batch["rows"]:
