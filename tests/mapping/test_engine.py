@@ -1,5 +1,5 @@
-import copy as copying
 import json
+from copy import deepcopy
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +13,7 @@ from tests.mapping.definitions import constant, copy, definition, op
 
 def mapped(data, *entries, meta=None):
     record = {"id": "opendes:well:w1", "kind": "acme:corp:well:1.0.0", "data": data, "meta": meta}
-    before = copying.deepcopy(record)
+    before = deepcopy(record)
     result = Mapping(definition(*entries), "opendes").apply(record, None)
     assert record == before, "the raw record must never change"
     return result
@@ -241,7 +241,7 @@ def test_meta_names_follow_their_values(names, entries, expected):
         (copy("a", "A", **only_if("a", "equal", value=1)), "andCondition[0].type", "did you mean 'equals'?"),
     ],
 )
-def test_a_bad_operation_is_refused_with_its_place_and_a_hint(operation, field, hint):
+def test_a_bad_operation_is_refused_with_its_location_and_a_hint(operation, field, hint):
     with pytest.raises(Invalid) as refused:
         Mapping(definition(copy("a", "A"), [copy("a", "A"), operation]), "opendes")
 

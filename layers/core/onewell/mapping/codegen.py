@@ -10,11 +10,11 @@ from typing import Any
 
 from onewell.core.paths import Path
 
-_NOTHING: dict[str, Any] = {}
+_EMPTY_OBJECT: dict[str, Any] = {}
 
 
 class Code:
-    """The body of a function of `record` and `run`, and of the parameters that `build` names."""
+    """Collects the source of a function of `record` and `run`, and of the parameters that `build` names."""
 
     def __init__(self) -> None:
         self._prologue: list[str] = []
@@ -23,23 +23,25 @@ class Code:
         self._constants: dict[str, Any] = {}
         self._variables = 0
         self._objects: dict[Path, str] = {(): "record"}
-        self.visiting: tuple[str, str] | None = None
+        self.shared_loop: tuple[str, str] | None = None
         """The index and the element, while several operations share one pass over their source array."""
 
     def constant(self, value: Any) -> str:
+        """Bind a value to a new name, which the generated code can use."""
         name = f"k{len(self._constants)}"
         self._constants[name] = value
         return name
 
     def variable(self, expression: str | None = None) -> str:
+        """Name a new variable, assigning the expression to it if one is given."""
         self._variables += 1
         name = f"v{self._variables}"
         if expression is not None:
             self.line(f"{name} = {expression}")
         return name
 
-    def unset(self) -> str:
-        """A variable that is None at the start."""
+    def unset_variable(self) -> str:
+        """Name a new variable that is None at the start of the function."""
         name = self.variable()
         self._prologue.append(f"    {name} = None")
         return name
@@ -54,6 +56,7 @@ class Code:
 
     @contextmanager
     def scope(self, header: str | None = None) -> Iterator[None]:
+        """Close, on exit, every block that was opened inside, including `header` if it is given."""
         depth = self._depth
         if header:
             self.open(header)
@@ -61,17 +64,18 @@ class Code:
         self._depth = depth
 
     def raw_object(self, names: Path) -> str:
-        """The raw record's object at a path of names, or an empty one. Each is fetched once, at the start."""
+        """Name a variable with the raw record's object at a path, or an empty one. It is fetched once, at the start."""
         if names not in self._objects:
             parent = self.raw_object(names[:-1])
             name = self._objects[names] = self.variable()
             self._prologue += [
                 f"    {name} = {parent}.get({self.constant(names[-1])})",
-                f"    if type({name}) is not dict: {name} = {self.constant(_NOTHING)}",
+                f"    if type({name}) is not dict: {name} = {self.constant(_EMPTY_OBJECT)}",
             ]
         return self._objects[names]
 
     def build(self, *parameters: str) -> Callable[..., Any]:
+        """Compile the source, and return the function."""
         header = f"def mapping({', '.join(['record', 'run', *parameters])}):"
         source = "\n".join([header, *self._prologue, *self._lines, "    return"])
         namespace = dict(self._constants)
@@ -81,4 +85,5 @@ class Code:
 
 
 def tuple_of(expressions: list[str]) -> str:
+    """Write the source of a tuple of these expressions."""
     return "(" + "".join(f"{each}, " for each in expressions) + ")"

@@ -1,12 +1,13 @@
-"""A mapping definition: its shape, its identity and the kind that it makes."""
+"""The shape of a mapping definition, its identity, and the ids of the records that it makes."""
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from pydantic import Field
 
 from onewell.core.errors import Invalid
+from onewell.core.json import Json
 from onewell.core.validation import Model, errors_at
 from onewell.osdu.conditions import Conditional
 from onewell.osdu.kinds import Kind, parse_pattern
@@ -50,13 +51,33 @@ class Definition(Model):
     resolved_target_kind: Any = None
 
 
+class MappingEntry(TypedDict):
+    """A named group of operations, as its author wrote them."""
+
+    identifier: str
+    operations: list[Json]
+
+
+class SavedMapping(TypedDict):
+    """A mapping definition as it is stored, with its id and the kind that it makes."""
+
+    sourceSchemaKind: str
+    targetSchemaKind: str
+    mappings: list[MappingEntry]
+    id: str
+    resolvedTargetKind: str
+
+
 class Identity(NamedTuple):
+    """A definition's id, the kind pattern that it reads and the kind that it makes."""
+
     id: str
     source: Kind
     target: Kind
 
 
 def identify(definition: Definition) -> Identity:
+    """Validate a definition's kinds and size, and derive its identity."""
     with errors_at("sourceSchemaKind"):
         source = parse_pattern(definition.source_schema_kind)
         if not source.is_raw:
@@ -71,15 +92,15 @@ def identify(definition: Definition) -> Identity:
 
 
 def resolve(target: Kind) -> Kind:
-    """The highest known OSDU schema version that fits, or else the lowest version of all that does."""
+    """Give a kind pattern the highest known OSDU schema version that fits, or else the lowest version that does."""
     known = _OSDU_VERSIONS.get(target.entity, []) if target.authority == "osdu" else []
     lowest = (*target.version, *(1, 0, 0)[len(target.version) :])
     fitting = [version for version in known if target.fits(target._replace(version=version))]
     return target._replace(version=max(fitting, default=lowest))
 
 
-def applicable(identities: Iterable[Identity], kind: Kind) -> list[Identity]:
-    """The definitions that run on a raw kind: the best one for each target family."""
+def choose_for_kind(identities: Iterable[Identity], kind: Kind) -> list[Identity]:
+    """Choose the definitions that run on a raw kind: the best one for each target family."""
     best: dict[str, Identity] = {}
     by_id = sorted(identity for identity in identities if identity.source.fits(kind))
     for identity in sorted(by_id, key=lambda each: (len(each.source.version), each.target.version), reverse=True):
@@ -88,6 +109,7 @@ def applicable(identities: Iterable[Identity], kind: Kind) -> list[Identity]:
 
 
 def wks_id(partition: str, raw_id: str, family: str) -> str:
+    """Derive the id of the WKS record that a raw record gives in a target family."""
     return f"{partition}:{family.split(':')[2]}:{_hash(raw_id, family)}"
 
 

@@ -14,24 +14,28 @@ from onewell.core.paths import EACH, PICK, Path, with_indexes
 from onewell.core.validation import errors_at
 from onewell.mapping.codegen import Code, tuple_of
 from onewell.mapping.definition import Definition, identify
-from onewell.mapping.meta import destinations
+from onewell.mapping.meta import find_destinations
 from onewell.mapping.operations import Operation, compile_operation
-from onewell.mapping.readers import Found, one_pass
-from onewell.mapping.relationship_block import BLOCK, block_operation
+from onewell.mapping.readers import FoundValue, shared_loop
+from onewell.mapping.relationship_block import RELATIONSHIPS_PATH, block_operation
 from onewell.mapping.runtime import Resolver, Run
-from onewell.mapping.writers import Writer, Written, close_gaps, shape
+from onewell.mapping.writers import TracedWrite, Writer, close_gaps, path_shape
 from onewell.osdu.meta import renamed
 from onewell.osdu.types import RecordContent
 
 
 @dataclass(slots=True)
 class Mapped:
+    """The result of applying a mapping to a raw record."""
+
     data: Json
     meta: list[Json]
     warnings: list[str]
 
 
 class Mapping:
+    """A validated mapping definition, which is compiled to Python on first use."""
+
     def __init__(self, document: Any, partition: str) -> None:
         definition = Definition.parse(document)
         self.identity = identify(definition)
@@ -44,17 +48,17 @@ class Mapping:
         paths = (
             path for each in self._operations() for path in (each.target.path, *(part.path for part in each.sources))
         )
-        if not any(path and path[: len(BLOCK)] == BLOCK for path in paths):
+        if not any(path and path[: len(RELATIONSHIPS_PATH)] == RELATIONSHIPS_PATH for path in paths):
             self._entries.append([block_operation()])
 
     def references(self, record: RecordContent) -> list[str]:
-        """What `apply` will ask `Surroundings.related` about, so that it can be fetched in one batch."""
+        """List what `apply` will ask `Resolver.related` about, so that it can be fetched in one batch."""
         found: list[str] = []
         self._find_references(record, None, found)
         return found
 
-    def taken(self, record: RecordContent) -> set[Path]:
-        """The places in a raw record whose values some operation reads."""
+    def paths_read(self, record: RecordContent) -> set[Path]:
+        """Return the paths in a raw record whose values some operation reads."""
         code = Code()
         for source in (source for operation in self._operations() for source in operation.sources):
             with code.scope():
@@ -65,13 +69,14 @@ class Mapping:
         return found
 
     def apply(self, record: RecordContent, resolver: Resolver) -> Mapped:
+        """Run the operations on a raw record, which is left unchanged."""
         run = Run(resolver, [])
         data: Json = {}
         gapped: list[list[Any]] = []
         if meta := record.get("meta"):
-            writes: list[Written] = []
+            writes: list[TracedWrite] = []
             self._traced(record, run, data, gapped, {}, writes)
-            meta = renamed(meta, partial(destinations, writes, data if gapped else None))
+            meta = renamed(meta, partial(find_destinations, writes, data if gapped else None))
         else:
             self._plain(record, run, data, gapped, {}, None)
         if gapped:
@@ -84,11 +89,11 @@ class Mapping:
 
     @cached_property
     def _traced(self) -> Callable[..., None]:
-        """Also lists each write, so that `meta` can follow its values."""
+        """The compiled function that also lists each write, so that `meta` can follow its values."""
         return self._build(traced=True)
 
     @cached_property
-    def _find_references(self) -> Callable[[Json, None, list[str]], None]:
+    def _find_references(self) -> Callable[[RecordContent, None, list[str]], None]:
         code = Code()
         for read in (operation.references for operation in self._operations() if operation.references):
             with code.scope():
@@ -98,7 +103,7 @@ class Mapping:
 
     def _build(self, *, traced: bool) -> Callable[..., None]:
         code = Code()
-        targets = [shape(operation.target.path) for operation in self._operations()]
+        targets = [path_shape(operation.target.path) for operation in self._operations()]
         passed_through = {target[:length] for target in targets for length in range(len(target))}
         for operations in self._entries:
             _EntryCompiler(code, Writer(code, passed_through, traced=traced), operations).emit(traced=traced)
@@ -109,15 +114,19 @@ class Mapping:
 
 
 class _EntryCompiler:
-    """A `[#]` element is not made for constants alone, when other operations were meant to fill it."""
+    """Generates the code for one entry's operations.
+
+    A `[#]` element is not made for constants alone, when other operations were meant to fill it.
+    """
 
     def __init__(self, code: Code, writer: Writer, operations: list[Operation]) -> None:
         self._code, self._writer, self._operations = code, writer, operations
-        aimed_at = {element for each in operations if each.type != "CONSTANT" for element in _elements(each)}
+        aimed_at = {element for each in operations if each.type != "CONSTANT" for element in _picked_elements(each)}
         self._awaited = {
             index: shared[-1]
             for index, each in enumerate(operations)
-            if each.type == "CONSTANT" and (shared := [element for element in _elements(each) if element in aimed_at])
+            if each.type == "CONSTANT"
+            and (shared := [element for element in _picked_elements(each) if element in aimed_at])
         }
         self._filled = {
             element: code.variable("set()" if EACH in element else "False")
@@ -129,13 +138,13 @@ class _EntryCompiler:
         first_waiting = min(self._awaited, default=len(self._operations))
         for operation in self._operations[first_waiting:]:
             # A constant comes before this operation, and must know ahead whether it will write.
-            if operation.type != "CONSTANT" and not self._filled.keys().isdisjoint(_elements(operation)):
+            if operation.type != "CONSTANT" and not self._filled.keys().isdisjoint(_picked_elements(operation)):
                 with code.scope():
-                    self._note_filled(operation, operation.read(code))
+                    self._mark_filled(operation, operation.read(code))
         # With `meta` to follow, the order of the writes matters.
-        for arrays, run in groupby(enumerate(self._operations), lambda each: not traced and _paired_arrays(each[1])):
-            with one_pass(code, arrays[0]) if arrays else nullcontext():
-                for index, operation in run:
+        for arrays, group in groupby(enumerate(self._operations), lambda each: not traced and _paired_arrays(each[1])):
+            with shared_loop(code, arrays[0]) if arrays else nullcontext():
+                for index, operation in group:
                     with code.scope():
                         self._emit(index, operation)
 
@@ -143,23 +152,23 @@ class _EntryCompiler:
         code = self._code
         found = operation.read(code)
         if operation.type != "CONSTANT":
-            self._note_filled(operation, found)
+            self._mark_filled(operation, found)
         else:
-            found = found._replace(positions=self._writer.each_written(operation.target.path))
+            found = found._replace(positions=self._writer.loop_over_written(operation.target.path))
         if element := self._awaited.get(index):
             at = found.positions[: element.count(EACH)]
             code.open(f"if {tuple_of(at)} in {self._filled[element]}" if at else f"if {self._filled[element]}")
         self._writer.write(operation.target, found, operation.label)
 
-    def _note_filled(self, operation: Operation, found: Found) -> None:
-        for element in _elements(operation):
+    def _mark_filled(self, operation: Operation, found: FoundValue) -> None:
+        for element in _picked_elements(operation):
             if filled := self._filled.get(element):
                 at = found.positions[: element.count(EACH)]
                 self._code.line(f"{filled}.add({tuple_of(at)})" if at else f"{filled} = True")
 
 
 def _paired_arrays(operation: Operation) -> tuple[Path, Path] | None:
-    """For a copy from each element of one array to the same element of another, the two arrays."""
+    """Return the two arrays, if the operation copies each element of one to the same element of the other."""
     if operation.type != "COPY":
         return None
     paths = operation.sources[0].path or (), operation.target.path
@@ -169,16 +178,17 @@ def _paired_arrays(operation: Operation) -> tuple[Path, Path] | None:
     return source, target
 
 
-def _elements(operation: Operation) -> list[Path]:
-    """The `[#]` elements that an operation writes into, outermost first."""
+def _picked_elements(operation: Operation) -> list[Path]:
+    """List the `[#]` elements that an operation writes into, outermost first."""
     path = operation.target.path
     return [path[:length] for length in range(1, len(path)) if path[length - 1] is PICK]
 
 
-def compile_mapping(document: Json, partition: str) -> Mapping:
-    return _compiled(orjson.dumps(document), partition)
+def compile_mapping(document: object, partition: str) -> Mapping:
+    """Validate and compile a definition, or return the cached result for an equal one."""
+    return _compile_cached(orjson.dumps(document), partition)
 
 
 @lru_cache(maxsize=256)
-def _compiled(document: bytes, partition: str) -> Mapping:
+def _compile_cached(document: bytes, partition: str) -> Mapping:
     return Mapping(orjson.loads(document), partition)

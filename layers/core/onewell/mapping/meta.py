@@ -5,19 +5,22 @@ from functools import lru_cache
 
 from onewell.core.json import Json
 from onewell.core.paths import EACH, Marker, Path, finder, value_at, with_indexes
-from onewell.mapping.writers import Written, once_closed
+from onewell.mapping.writers import TracedWrite, path_without_gaps
 
 
-def destinations(writes: Sequence[Written], gapped_data: Json | None, name: Path) -> Iterator[Path]:
-    """`gapped_data` is the output, if it has array positions that are yet to be closed up."""
+def find_destinations(writes: Sequence[TracedWrite], gapped_data: Json | None, name: Path) -> Iterator[Path]:
+    """Yield the paths in the output that hold the value at the raw path `name`.
+
+    `gapped_data` is the output, if it has array positions that are yet to be closed up.
+    """
     for number, written in enumerate(writes):
         origin = written[0]
         if not origin or not _may_overlap(name, origin[0]):
             continue
         at = _destination(name, with_indexes(*origin), written)
         if at and not any(_overwrites(later, at) for later in writes[number + 1 :] if later[1][1] == at[1]):
-            closed = once_closed(at, gapped_data) if gapped_data else at
-            yield _generalised(closed, name, origin[0], written[2].path)
+            closed = path_without_gaps(at, gapped_data) if gapped_data else at
+            yield _generalise(closed, name, origin[0], written[2].path)
 
 
 @lru_cache(maxsize=8192)
@@ -28,7 +31,7 @@ def _may_overlap(name: Path, source: Path) -> bool:
     )
 
 
-def _destination(name: Path, source: Path, written: Written) -> Path | None:
+def _destination(name: Path, source: Path, written: TracedWrite) -> Path | None:
     _, at, target, value = written
     if not all(ours == theirs or isinstance(ours, Marker) for ours, theirs in zip(name, source, strict=False)):
         return None
@@ -42,16 +45,16 @@ def _destination(name: Path, source: Path, written: Written) -> Path | None:
     return at[:-levels] if target.path[-levels:] == (EACH,) * levels else at
 
 
-def _overwrites(later: Written, at: Path) -> bool:
-    _, place, target, value = later
-    if place != at[: len(place)]:
+def _overwrites(later: TracedWrite, at: Path) -> bool:
+    _, later_at, target, value = later
+    if later_at != at[: len(later_at)]:
         return False
     merged = target.merges and type(value) is dict
-    return not merged or type(value_at(value, at[len(place) :])) not in (type(None), dict)
+    return not merged or type(value_at(value, at[len(later_at) :])) not in (type(None), dict)
 
 
-def _generalised(at: Path, name: Path, source: Path, target: Path) -> Path:
-    """A name with `[]` keeps it where the operation copied element by element."""
+def _generalise(at: Path, name: Path, source: Path, target: Path) -> Path:
+    """Put a name's `[]` back into its destination, wherever the operation copied element by element."""
     if EACH not in name:
         return at
     ours = (depth for depth, step in enumerate(source) if step is EACH)

@@ -1,32 +1,38 @@
-"""`data.relationships`, which is carried over and resolved without any operation."""
+"""Copies `data.relationships` and resolves its ids, for a definition that has no operation on it."""
 
 from typing import Any
 
 from onewell.core.paths import Path
 from onewell.mapping.codegen import Code
-from onewell.mapping.operations import Operation, Part, converted
-from onewell.mapping.readers import Found, path_reader
-from onewell.mapping.runtime import Run, related_id
+from onewell.mapping.operations import Operation, OperationInput, converting_reader
+from onewell.mapping.readers import FoundValue, path_reader
+from onewell.mapping.runtime import Run, resolve_reference
 from onewell.mapping.writers import Target
 
-BLOCK: Path = ("data", "relationships")
+RELATIONSHIPS_PATH: Path = ("data", "relationships")
 
 _LABEL = "relationships"
-_read_block = path_reader(BLOCK, [], partition="")
+_read_block = path_reader(RELATIONSHIPS_PATH, [], partition="")
 
 
 def block_operation() -> Operation:
+    """Build the implicit operation that copies and resolves the block."""
     return Operation(
-        "RELATIONSHIP", _LABEL, Target(BLOCK), converted(_read_block, _resolve), [Part(BLOCK, _read_block)], _references
+        "RELATIONSHIP",
+        _LABEL,
+        Target(RELATIONSHIPS_PATH),
+        converting_reader(_read_block, _resolve_block),
+        [OperationInput(RELATIONSHIPS_PATH, _read_block)],
+        _references,
     )
 
 
-def _resolve(block: Any, run: Run) -> Any:
-    return {name: _resolved(member, run) for name, member in block.items()} if type(block) is dict else block
+def _resolve_block(block: Any, run: Run) -> Any:
+    return {name: _resolve_member(member, run) for name, member in block.items()} if type(block) is dict else block
 
 
-def _resolved(member: Any, run: Run) -> Any:
-    ids = {given: related_id(given, None, _LABEL, run) for given in _named_ids(member)}
+def _resolve_member(member: Any, run: Run) -> Any:
+    ids = {given: resolve_reference(given, None, _LABEL, run) for given in _named_ids(member)}
     if not any(ids.values()):
         return member
 
@@ -41,10 +47,10 @@ def _resolved(member: Any, run: Run) -> Any:
     return resolved
 
 
-def _references(code: Code) -> Found:
+def _references(code: Code) -> FoundValue:
     block, id = _read_block(code).value, code.variable()
     code.open(f"for {id} in {code.constant(_all_ids)}({block})")
-    return Found(id, [])
+    return FoundValue(id, [])
 
 
 def _all_ids(block: Any) -> list[str]:

@@ -1,37 +1,40 @@
-"""The target side of an operation: code that puts a value into `data`, making the containers on its way."""
+"""Generates the target side of an operation: code that puts a value into `data`, making the containers on its way."""
 
 from typing import Any, NamedTuple
 
 from onewell.core.json import Json, clone
 from onewell.core.paths import EACH, PICK, Path, format_path, value_at
 from onewell.mapping.codegen import Code, tuple_of
-from onewell.mapping.readers import Found, step_into
+from onewell.mapping.readers import FoundValue, step_into
 
-_HOLE = object()
+_GAP = object()
 """Keeps an array position that nothing has written to yet."""
 
 
 class Target(NamedTuple):
+    """Where an operation writes."""
+
     path: Path
     merges: bool = False
     """Whether an object is merged into one that is already there."""
 
 
-Written = tuple[tuple[Path, tuple[int, ...]] | None, Path, Target, Any]
+type TracedWrite = tuple[tuple[Path, tuple[int, ...]] | None, Path, Target, Any]
 """A value's origin, where it went, the target that took it there, and the value."""
 
 
 class Writer:
-    """Writes for one entry. The code uses `data`, `gapped`, `appended` and, if traced, `writes`."""
+    """Generates one entry's writes. The code uses `data`, `gapped`, `appended` and, if traced, `writes`."""
 
     def __init__(self, code: Code, passed_through: set[Path], *, traced: bool) -> None:
         self._code, self._passed_through, self._traced = code, passed_through, traced
         self._arrays: dict[Path, str] = {}
         self._visited: set[Path] = set()
 
-    def write(self, target: Target, found: Found, label: str) -> None:
+    def write(self, target: Target, found: FoundValue, label: str) -> None:
+        """Generate code that writes a value to the target, or warns if the target cannot be reached."""
         code, path, value = self._code, target.path, found.value
-        if shape(path) in self._passed_through:
+        if path_shape(path) in self._passed_through:
             # A later operation may write inside this value, which must not change the raw record.
             value = code.variable(f"{code.constant(clone)}({value})")
         if len(path) == 2:
@@ -42,8 +45,8 @@ class Writer:
         problem = f"{label}: {format_path(path)} cannot be reached, because of an earlier value or a missing element"
         code.line(f"except (TypeError, AttributeError, LookupError): run.warnings.append({code.constant(problem)})")
 
-    def each_written(self, path: Path) -> list[str]:
-        """Opens loops over the elements already written at each `[]` of the path, and returns their indexes."""
+    def loop_over_written(self, path: Path) -> list[str]:
+        """Open loops over the elements already written at each `[]` of the path, and return their indexes."""
         code, node = self._code, "data"
         positions: list[str] = []
         for depth, step in enumerate(path[1:], 1):
@@ -60,11 +63,11 @@ class Writer:
                 index = code.variable(f"appended.get({self._array(path[:depth], positions)}, len({node}))")
                 code.open(f"if {index} < len({node})")
                 element = code.variable(f"{node}[{index}]")
-            code.open(f"if {element} is not {code.constant(_HOLE)}")
+            code.open(f"if {element} is not {code.constant(_GAP)}")
             node = element
         return positions
 
-    def _descend(self, target: Target, value: str, found: Found) -> None:
+    def _descend(self, target: Target, value: str, found: FoundValue) -> None:
         code, path, node = self._code, target.path, "data"
         # Element n can only be reached if all that leads to it is there, so nothing is made for it in vain.
         made_from = max((depth for depth, step in enumerate(path) if type(step) is int and step > 0), default=0)
@@ -82,7 +85,7 @@ class Writer:
     def _steps(
         self, target: Target, value: str, positions: list[str], node: str, keys: list[str], made_from: int
     ) -> None:
-        """From `node`, which `keys` lead to, down to the value. Each further key is added to `keys`."""
+        """Generate the steps from `node`, which `keys` lead to, down to the value, adding each new key to `keys`."""
         code, path, start = self._code, target.path, len(keys)
         for depth, step in enumerate(path[start:], start):
             if not isinstance(step, str) and (depth > start or start == 1):
@@ -92,7 +95,7 @@ class Writer:
             new = value if last else "{}" if isinstance(path[depth + 1], str) else "[]"
             if last and target.merges:
                 old = f"{node}.get({key})" if named else f"{node}[{key}] if {key} < len({node}) else None"
-                new = code.variable(f"{code.constant(_merged)}({old}, {value})")
+                new = code.variable(f"{code.constant(_merge)}({old}, {value})")
             if depth < made_from:
                 node = code.variable(f"{node}[{key}]")
             elif named and last:
@@ -109,8 +112,8 @@ class Writer:
                 node = self._element(node, key, new, replace=last, is_revisit=is_revisit)
 
     def _outermost_array(self, names: Path) -> str:
-        """An operation that loops finds it once, as nothing that it writes can replace it."""
-        code, array, node = self._code, self._code.unset(), "data"
+        """Find or make the target's outermost array. A loop does so once, as nothing that it writes can replace it."""
+        code, array, node = self._code, self._code.unset_variable(), "data"
         with code.scope(f"if {array} is None"):
             for depth, name in enumerate(names, 1):
                 node = code.variable(
@@ -134,11 +137,14 @@ class Writer:
         return code.variable(f"appended.setdefault({self._array(path[:depth], positions)}, len({node}))")
 
     def _element(self, array: str, index: str, new: str, *, replace: bool, is_revisit: bool) -> str:
-        """The likelier case is tested first: the element is there if the entry has written to this array before."""
+        """Find or make an array's element, and return its variable.
+
+        The likelier case is tested first: the element is there if the entry has written to this array before.
+        """
         code = self._code
         element = code.variable()
         fill = f"{code.constant(_fill)}({array}, {index}, {element} := {new}, gapped)"
-        missing = f"{index} >= len({array}) or ({element} := {array}[{index}]) is {code.constant(_HOLE)}"
+        missing = f"{index} >= len({array}) or ({element} := {array}[{index}]) is {code.constant(_GAP)}"
         if is_revisit and not replace:
             code.line(f"if {missing}: {fill}")
         else:
@@ -147,42 +153,44 @@ class Writer:
         return element
 
     def _array(self, path: Path, positions: list[str]) -> str:
-        """The key under which `appended` has the element that this entry added to an array."""
+        """Write the key under which `appended` has the element that this entry added to an array."""
         if path not in self._arrays:
             self._arrays[path] = self._code.constant(object())
         enclosing = positions[: path.count(EACH)]
         return tuple_of([self._arrays[path], *enclosing]) if enclosing else self._arrays[path]
 
 
-def shape(path: Path) -> Path:
+def path_shape(path: Path) -> Path:
+    """Replace every index and marker of a path with `[]`."""
     return tuple(step if type(step) is str else EACH for step in path)
 
 
-def once_closed(at: Path, data: Json) -> Path:
-    """Where a place will be after `close_gaps`."""
+def path_without_gaps(at: Path, data: Json) -> Path:
+    """Return what a path will be after `close_gaps`."""
     closed = list(at)
     for depth, step in enumerate(at):
         if type(step) is int and type(array := value_at(data, at[1:depth])) is list:
-            closed[depth] = step - sum(element is _HOLE for element in array[:step])
+            closed[depth] = step - sum(element is _GAP for element in array[:step])
     return tuple(closed)
 
 
 def close_gaps(gapped: list[list[Any]]) -> None:
+    """Remove the array positions that nothing wrote to."""
     for array in gapped:
-        array[:] = [element for element in array if element is not _HOLE]
+        array[:] = [element for element in array if element is not _GAP]
 
 
 def _fill(array: list[Any], index: int, value: Any, gapped: list[list[Any]]) -> None:
     if index == len(array):
         array.append(value)
     elif index > len(array):
-        array.extend([_HOLE] * (index + 1 - len(array)))
+        array.extend([_GAP] * (index + 1 - len(array)))
         if not gapped or gapped[-1] is not array:
             gapped.append(array)
     array[index] = value
 
 
-def _merged(old: Any, new: Any) -> Any:
+def _merge(old: Any, new: Any) -> Any:
     if type(old) is not dict or type(new) is not dict:
         return new
-    return {**old, **{name: _merged(old.get(name), value) for name, value in new.items()}}
+    return {**old, **{name: _merge(old.get(name), value) for name, value in new.items()}}

@@ -8,8 +8,9 @@ import faulthandler
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
 
@@ -17,13 +18,29 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.paths import format_path
 
-MOST_LISTED = 1000
+MAX_LISTED = 1000
 MAX_SECONDS = 5
 
 _OUT_OF_TIME = b"Timeout ("  # how faulthandler starts its report
 
 
-def schema_errors(record: Json, schema: Json, others: list[Json]) -> list[Json]:
+class SchemaViolation(TypedDict):
+    """A value that does not fit the JSON Schema."""
+
+    path: str
+    message: str
+
+
+class _Checked(TypedDict):
+    errors: list[SchemaViolation]
+
+
+class _Refused(TypedDict):
+    problem: str
+
+
+def schema_errors(record: Mapping[str, object], schema: Json, others: list[Json]) -> list[SchemaViolation]:
+    """List where a record breaks a schema, which may refer to `others`. Raise `Invalid` if it cannot be used."""
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__, str(MAX_SECONDS)],
         input=orjson.dumps([record, schema, others]),
@@ -41,7 +58,7 @@ def schema_errors(record: Json, schema: Json, others: list[Json]) -> list[Json]:
     return list(answer["errors"])
 
 
-def _check(record: Json, schema: Json, others: list[Json]) -> Json:
+def _check(record: Json, schema: Json, others: list[Json]) -> _Checked | _Refused:
     from jsonschema import Draft7Validator, SchemaError, validators
     from referencing import Registry
     from referencing.exceptions import Unresolvable
@@ -56,8 +73,10 @@ def _check(record: Json, schema: Json, others: list[Json]) -> Json:
         registry: Registry[Any] = Registry().with_resources(
             (each["$id"], DRAFT7.create_resource(each)) for each in others if "$id" in each
         )
-        faults = islice(validator(schema, registry=registry).iter_errors(record), MOST_LISTED)
-        errors = [{"path": format_path(tuple(fault.absolute_path)), "message": fault.message[:500]} for fault in faults]
+        faults = islice(validator(schema, registry=registry).iter_errors(record), MAX_LISTED)
+        errors: list[SchemaViolation] = [
+            {"path": format_path(tuple(fault.absolute_path)), "message": fault.message[:500]} for fault in faults
+        ]
     except SchemaError as error:
         return {"problem": f"is not a valid schema: {error.message[:200]}"}
     except Unresolvable as error:

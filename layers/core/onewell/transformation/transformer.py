@@ -12,25 +12,27 @@ from onewell.mapping.engine import Mapped
 from onewell.mapping.mapping_set import MappingSet
 from onewell.osdu.kinds import Kind, is_transformed, parse_kind
 from onewell.osdu.records import check_size
-from onewell.osdu.types import Acl, Record, RecordContent
+from onewell.osdu.types import Acl, Record, RecordContent, VersionedContent
 from onewell.records.head import Head
 from onewell.records.metadata import MAPPED
 from onewell.records.repository import RecordDraft, Repository, Saved
 from onewell.records.statuses import StageReporter, Status
+from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.messages import IDS_PER_MESSAGE, TransformRecords
 from onewell.transformation.library import MappingLibrary
 from onewell.transformation.resolver import StoredResolver
 
-_REFERRERS = "raw-referrers|"
-_ANY = "*"
-"""Is among the referrers once the partition has had a link. Most never do, and save a look-up for each record."""
+_HAS_LINKS = "*"
+"""A marker in the referrers index, once the partition has had a link. Most never do, and save a look-up a record."""
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Batch:
+    """What one attempt at transforming some raw records has worked out, before it is stored."""
+
     wanted: dict[str, RecordContent | None] = field(default_factory=dict)
     """Each WKS record as it should be, or None where there should be none."""
     made_from: dict[str, tuple[Record, list[str]]] = field(default_factory=dict)
@@ -38,17 +40,19 @@ class _Batch:
     statuses: list[Status] = field(default_factory=list)
     families: set[str] | None = None
     acls: dict[str, Acl] = field(default_factory=dict)
-    """For a deleted WKS record too, as its ACL still guards the golden versions that it was in."""
+    """The ACL of each WKS record, even a deleted one, as it still guards the golden versions that it was in."""
 
 
 class Transformer:
+    """Applies a partition's mappings to raw records, and stores the WKS records that they give."""
+
     def __init__(self, context: Context, records: Repository, library: MappingLibrary) -> None:
         self._context = context
         self._library = library
         self._records = records
 
     def run(self, raw_ids: Sequence[str]) -> list[str]:
-        """Returns the ids of the WKS records that the raw records have, or have had."""
+        """Transform raw records, and return the ids of the WKS records that they have, or have had."""
         reporter = StageReporter(self._context, "WKS_SYNC", raw_ids).start("WKS transformation started")
         heads, mappings = self._records.heads(raw_ids), self._library.compiled()
         for _ in attempts("transforming records"):
@@ -58,7 +62,7 @@ class Transformer:
             batch = _Batch()
             for id in raw_ids:
                 self._transform(id, heads.get(id), mappings, resolver, batch)
-            self._forget_purged(heads, batch)
+            self._purge_derived(heads, batch)
             saved = self._store(batch)
             # Another worker may have finished with newer inputs before this one wrote, so the last to write checks.
             used = (_revisions(heads), mappings.documents, related)
@@ -69,14 +73,17 @@ class Transformer:
         return list(saved)
 
     def notify_referrers(self, ids: Sequence[str]) -> None:
-        """These records gained or lost a WKS record, so links to them resolve differently."""
-        if not self._context.documents.lookup(_REFERRERS, [_ANY], 1):
+        """Queue the raw records that link to these, which gained or lost a WKS record, to be transformed again."""
+        if not self._context.documents.lookup(keys.REFERRERS, [_HAS_LINKS], 1):
             return
-        referrers = sorted(self._context.documents.members(_REFERRERS, ids))
+        referrers = sorted(self._context.documents.members(keys.REFERRERS, ids))
         self._context.send(map(TransformRecords, batched(referrers, IDS_PER_MESSAGE)))
 
     def _register_links(self, heads: Iterable[Head], mappings: MappingSet, resolver: StoredResolver) -> set[str]:
-        """Links are noted before they are resolved, so that a record arriving meanwhile finds its referrers."""
+        """Index the records' links, and return the ids that they lead to.
+
+        This comes before they are resolved, so that a record arriving meanwhile finds its referrers.
+        """
         links = {
             (id, record["id"])
             for record in (head.record for head in heads if not head.deleted)
@@ -84,8 +91,8 @@ class Transformer:
             for id in resolver.possible_ids(each for each in mapping.references(record) if each != record["id"])
             if id != record["id"]
         }
-        self._context.documents.index([(_REFERRERS + _ANY, _ANY)] if links else [])
-        self._context.documents.index((_REFERRERS + id, referrer) for id, referrer in sorted(links))
+        self._context.documents.index([(keys.REFERRERS + _HAS_LINKS, _HAS_LINKS)] if links else [])
+        self._context.documents.index((keys.REFERRERS + id, referrer) for id, referrer in sorted(links))
         return {id for id, _ in links}
 
     def _transform(
@@ -124,7 +131,7 @@ class Transformer:
                     Status(id, "FAILED", f"The mapping to {target} failed ({type(error).__name__})", 500)
                 )
 
-    def _forget_purged(self, heads: dict[str, Head], batch: _Batch) -> None:
+    def _purge_derived(self, heads: dict[str, Head], batch: _Batch) -> None:
         for id, head in heads.items():
             for family in self._families(batch) if head.purged else ():
                 self._records.forget(wks_id(self._context.partition, id, family), made_from=(id, head.purged))
@@ -140,7 +147,8 @@ class Transformer:
             if record is None:
                 if not head or head.metadata != MAPPED or head.is_purged:
                     return None
-                return RecordDraft({**head.record, "acl": batch.acls.get(id, head.record["acl"])}, MAPPED, deleted=True)
+                withdrawn: Record = {**head.record, "acl": batch.acls.get(id, head.record["acl"])}
+                return RecordDraft(withdrawn, MAPPED, deleted=True)
             if head and head.metadata == MAPPED and _raw_version(head.record) > _raw_version(record):
                 return None
             return RecordDraft(record, MAPPED)
@@ -148,17 +156,21 @@ class Transformer:
         return self._records.update(batch.wanted, decide)
 
 
-def wks_record(raw: Record, target: Kind, mapped: Mapped, partition: str) -> RecordContent:
-    return {
+def wks_record(raw: VersionedContent, target: Kind, mapped: Mapped, partition: str) -> RecordContent:
+    """Build the WKS record for a mapping's result, with the raw record's ACL, legal tags and tags."""
+    record: RecordContent = {
         "id": wks_id(partition, raw["id"], target.family),
         "kind": str(target),
         "acl": raw["acl"],
         "legal": raw["legal"],
         "ancestry": {"parents": [f"{raw['id']}:{raw['version']}"]},
         "data": mapped.data,
-        **({"tags": raw["tags"]} if "tags" in raw else {}),
-        **({"meta": mapped.meta} if mapped.meta else {}),
     }
+    if "tags" in raw:
+        record["tags"] = raw["tags"]
+    if mapped.meta:
+        record["meta"] = mapped.meta
+    return record
 
 
 def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:
@@ -170,7 +182,7 @@ def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:
                 yield Status(id, "PARTIAL_SUCCESS", "; ".join(warnings), 0, *made)
             else:
                 yield Status(id, "SUCCESS", "WKS record stored", 0, *made)
-        elif changed or head.deleted:  # The try that deleted it may not have lived to say so.
+        elif changed or head.deleted:  # The attempt that deleted it may have failed before reporting that.
             yield Status(id, "SUCCESS", "Record deleted")
 
 
