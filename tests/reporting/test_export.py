@@ -6,6 +6,7 @@ from python_calamine import CalamineWorkbook
 
 from onewell.api.routes import wells
 from onewell.cli.sample_wells import write_samples
+from onewell.reporting.export_formats import FORMATS
 
 AWKWARD = (
     "API,Name,Number,Operator,Elevation\n0512337509,=SUM(A1),-5,'=already quoted,-12.5\n0512337510,'TIS,1-12,@home,\n"
@@ -30,6 +31,10 @@ def test_the_export_is_a_well_headers_file_that_loads_to_the_same_wells(onewell)
     first = next(csv.DictReader(io.StringIO(golden)))
     assert [first[name] for name in ("WELL_NAME", "WELL_NUMBER", "ELEVATION")] == ["'=SUM(A1)", "'-5", "-12.5"]
     assert (first["CHOSEN_ID"], first["LEAD_DATASOURCE"]) == (first["MASTER_ID"], "awkward")
+
+
+def test_the_command_offers_every_format_in_the_table(onewell):
+    assert "|".join(FORMATS) in onewell("export", "--help")
 
 
 def test_in_a_workbook_text_is_text_and_numbers_are_numbers(onewell):

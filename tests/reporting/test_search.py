@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from onewell.reporting import search as searching
 from tests.support.platform import ACL, raw, record
 
 WELLS = "osdu:wks:master-data--Well:1.*.*"
@@ -107,7 +106,7 @@ def test_what_is_not_supported_is_refused(platform, fields):
     assert search(platform, **fields).status == 400
 
 
-def test_results_are_sorted_cut_and_narrowed(wells):
+def test_results_are_sorted_paged_and_narrowed(wells):
     by_depth = {"field": ["data.Depth"], "order": ["desc"]}
 
     answer = search(wells, sort=by_depth, offset=1, limit=1, returnedFields=["id", "data.Depth"])
@@ -149,7 +148,7 @@ def test_a_cursor_goes_through_everything_sorted_or_not(wells):
 
 
 def test_a_scan_past_the_limit_is_refused_but_the_index_and_the_cursor_still_serve(wells, monkeypatch):
-    monkeypatch.setattr(searching, "MAX_SCANNED", 2)
+    monkeypatch.setattr("onewell.reporting.search.MAX_SCANNED", 2)
 
     assert "query_with_cursor" in search(wells, "data.Note:old").body["message"]
     assert names(search(wells, "data.FacilityName:trollheim")) == "c"
@@ -160,7 +159,7 @@ def test_the_first_search_uses_the_parser_tables_that_luqum_ships():
     code = """
 import ply.yacc
 del ply.yacc.LRGeneratedTable
-from onewell.search.query import compile_query
+from onewell.reporting.search_query import compile_query
 compile_query("a AND b")
 """
 

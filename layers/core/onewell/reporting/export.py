@@ -1,4 +1,4 @@
-"""Reads out the golden records of an entity, or the crosswalk from each source's ids to them."""
+"""Lists the golden records of an entity, or the crosswalk from each source's ids to them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import batched

@@ -34,7 +34,7 @@ def flatten(record: Record) -> Json:
     The OSDU attributes take precedence, because a contributor need not have come from a well row.
     """
     data = record["data"]
-    row = {"MASTER_ID": record["id"]}
+    row: Json = {"MASTER_ID": record["id"]}
     if record["id"].split(":")[1] not in _WELL_ENTITIES:
         return {**row, **{name: value for name, value in data.items() if not is_container(value)}}
     if type(extensions := data.get("ExtensionProperties")) is dict:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from luqum import tree
 from luqum.exceptions import ParseError
@@ -12,8 +12,9 @@ from luqum.exceptions import ParseError
 from onewell.core.errors import Invalid
 from onewell.core.json import canonical_json, is_container, is_empty
 from onewell.core.paths import values_at
+from onewell.core.predicates import all_of, any_of
 from onewell.core.text import words
-from onewell.osdu.kinds import parse_kind
+from onewell.osdu.kinds import Kind, parse_kind
 from onewell.osdu.names import INDEXED_PATHS, index_words
 from onewell.osdu.types import Record
 
@@ -23,7 +24,7 @@ _MAX_DEPTH = 32
 _QUOTED_OR_ESCAPED = re.compile(r'"(?:[^"\\]|\\.)*"|\\.', re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _EXACT_FIELDS = ("id", "kind", "ancestry.parents")
-_KIND_FIELDS: dict[str, Callable[[Any], str]] = {
+_KIND_FIELDS: dict[str, Callable[[Kind], str]] = {
     "authority": lambda kind: kind.authority,
     "source": lambda kind: kind.source,
     "namespace": lambda kind: f"{kind.authority}:{kind.source}",
@@ -41,28 +42,33 @@ _UNSUPPORTED = {
 
 
 class Lookup(NamedTuple):
-    """The records that have an id, or a word (or one that starts with it) in a name or identifier."""
+    """An index lookup: by id, or by a word or the start of one in a name or identifier."""
 
-    by: str
+    by: Literal["id", "word", "prefix"]
     text: str
 
 
 class Combined(NamedTuple):
+    """The intersection or the union of some plans."""
+
     every: bool
     """Whether a record must be in all the parts, rather than in one."""
     parts: list[IndexPlan]
 
 
-IndexPlan = Lookup | Combined | None
-"""What is sure to include every record that passes. None: the index cannot tell."""
+type IndexPlan = Lookup | Combined | None
+"""Index lookups that are sure to find every record that passes. None if the index cannot tell."""
 
 
 class Query(NamedTuple):
+    """A compiled query."""
+
     test: Callable[[Record], bool]
     plan: IndexPlan = None
 
 
 def compile_query(text: str) -> Query:
+    """Compile a Lucene query, raising `Invalid` for syntax that is not supported."""
     if text.strip() in ("", "*", "*:*"):
         return Query(lambda record: True)
     bare = _QUOTED_OR_ESCAPED.sub("x", text)
@@ -102,26 +108,24 @@ def _compile(node: Any, field: str | None, depth: int) -> Query:
     if isinstance(node, tree.BaseOperation):
         parts = [(child, _compile(child, field, depth + 1)) for child in node.children]
         if not isinstance(node, tree.UnknownOperation):
-            return _combined([query for _, query in parts], every=isinstance(node, tree.AndOperation))
+            return _combine([query for _, query in parts], every=isinstance(node, tree.AndOperation))
         # With no operator between them, one of the plain terms must match, and `a NOT b` means a and not b.
-        musts = [query for child, query in parts if isinstance(child, tree.Not | tree.Prohibit | tree.Plus)]
-        plain = [query for _, query in parts if query not in musts]
+        required = [query for child, query in parts if isinstance(child, tree.Not | tree.Prohibit | tree.Plus)]
+        plain = [query for _, query in parts if query not in required]
         if plain and not any(isinstance(child, tree.Plus) for child in node.children):
-            musts.append(_combined(plain, every=False))
-        return _combined(musts, every=True)
+            required.append(_combine(plain, every=False))
+        return _combine(required, every=True)
     if type(node) in (tree.Word, tree.Phrase):
-        return _term(node, field)
+        return _compile_term(node, field)
     raise Invalid("query", f"{_UNSUPPORTED.get(type(node).__name__, 'this syntax')} is not supported")
 
 
-def _combined(parts: list[Query], *, every: bool) -> Query:
-    quantifier, tests = all if every else any, [part.test for part in parts]
-    return Query(
-        lambda record: quantifier(test(record) for test in tests), Combined(every, [part.plan for part in parts])
-    )
+def _combine(parts: list[Query], *, every: bool) -> Query:
+    tests = [part.test for part in parts]
+    return Query(all_of(tests) if every else any_of(tests), Combined(every, [part.plan for part in parts]))
 
 
-def _term(node: Any, field: str | None) -> Query:
+def _compile_term(node: Any, field: str | None) -> Query:
     quoted = isinstance(node, tree.Phrase)
     wildcards = "" if quoted else _ESCAPE.sub("x", node.value)
     is_prefix = wildcards.endswith("*")
@@ -129,24 +133,24 @@ def _term(node: Any, field: str | None) -> Query:
         raise Invalid("query", f"the wildcard in {node.value[:100]!r} is not supported", "only a final * is")
     text = _ESCAPE.sub(r"\1", node.value[1:-1] if quoted else node.value[:-1] if is_prefix else node.value)
     if field == "_exists_" or (is_prefix and not text):
-        present = _reader(text if field == "_exists_" else field)
+        present = _field_reader(text if field == "_exists_" else field)
         return Query(lambda record: not all(map(is_empty, present(record))))
 
-    read = _reader(field)
+    read = _field_reader(field)
     matches: Callable[[Any], bool]
     if field and (
         field in _EXACT_FIELDS or field in _KIND_FIELDS or field.startswith("tags.") or field.endswith(".keyword")
     ):
         matches = (lambda value: _text(value).startswith(text)) if is_prefix else (lambda value: _text(value) == text)
     else:
-        matches = _phrase(text, is_prefix)
+        matches = _phrase_matcher(text, is_prefix)
     return Query(
         lambda record: any(not is_container(each) and matches(each) for each in read(record)),
-        _plan(field, text, is_prefix),
+        _plan_lookups(field, text, is_prefix),
     )
 
 
-def _phrase(text: str, is_prefix: bool) -> Callable[[Any], bool]:
+def _phrase_matcher(text: str, is_prefix: bool) -> Callable[[Any], bool]:
     wanted = f" {' '.join(words(text))}{'' if is_prefix else ' '}"
     try:
         number = None if is_prefix else float(text)
@@ -161,7 +165,7 @@ def _phrase(text: str, is_prefix: bool) -> Callable[[Any], bool]:
     return matches
 
 
-def _plan(field: str | None, text: str, is_prefix: bool) -> IndexPlan:
+def _plan_lookups(field: str | None, text: str, is_prefix: bool) -> IndexPlan:
     path = tuple((field or "").removesuffix(".keyword").split("."))
     if path == ("id",):
         return None if is_prefix else Lookup("id", text)
@@ -173,7 +177,7 @@ def _plan(field: str | None, text: str, is_prefix: bool) -> IndexPlan:
     return Combined(True, [*parts, *(Lookup("prefix", word) for word in index_words(found[-1]) if is_prefix)])
 
 
-def _reader(field: str | None) -> Callable[[Record], Iterator[Any] | list[Any]]:
+def _field_reader(field: str | None) -> Callable[[Record], Iterator[Any] | list[Any]]:
     if field is None:
         return lambda record: _leaves([record["id"], record["kind"], record.get("tags"), record["data"]])
     if "*" in field:
@@ -185,6 +189,7 @@ def _reader(field: str | None) -> Callable[[Record], Iterator[Any] | list[Any]]:
 
 
 def field_path(field: str) -> tuple[str, ...]:
+    """Split a search field into names. A tag's name may itself hold dots."""
     return tuple(field.removesuffix(".keyword").split(".", 1 if field.startswith("tags.") else -1))
 
 

@@ -1,20 +1,25 @@
 """The mapping definitions API."""
 
-from typing import Any
+from typing import TypedDict
 
 from onewell.api.routing import NO_CONTENT, Call, Reply, Routes
 from onewell.auth.principal import Role
-from onewell.core.json import Json
 from onewell.core.validation import errors_at
-from onewell.mapping.definition import Definition
+from onewell.mapping.definition import Definition, SavedMapping
 from onewell.osdu.kinds import parse_kind, parse_pattern
-from onewell.transformation.trial import Trial, try_mapping
+from onewell.transformation.trial import MappingTrialResult, Trial, try_mapping
 
 routes = Routes("Mapping", "/api/mapping/v1")
 
 
+class MappingList(TypedDict):
+    """Mapping definitions, both shipped and saved."""
+
+    mappings: list[SavedMapping]
+
+
 @routes.add("PUT", "/mappings", Role.admin, body=Definition, answers=(200, 201))
-def put_mapping(call: Call) -> Reply[Any]:
+def put_mapping(call: Call) -> Reply[SavedMapping]:
     """Save a mapping definition."""
     library = call.services.mappings
     known = library.all()
@@ -23,7 +28,7 @@ def put_mapping(call: Call) -> Reply[Any]:
 
 
 @routes.add("GET", "/mappings", Role.viewer, query="sourceKind")
-def list_mappings(call: Call) -> Json:
+def list_mappings(call: Call) -> MappingList:
     """List the definitions, or those that fit a kind."""
     definitions = list(call.services.mappings.all().values())
     if text := call.query("sourceKind", ""):
@@ -34,7 +39,7 @@ def list_mappings(call: Call) -> Json:
 
 
 @routes.add("GET", "/mappings/<id>", Role.viewer)
-def get_mapping(call: Call) -> Json:
+def get_mapping(call: Call) -> SavedMapping:
     """Read a definition."""
     return call.services.mappings.get(call.path("id"))
 
@@ -47,7 +52,7 @@ def delete_mapping(call: Call) -> Reply[None]:
 
 
 @routes.add("POST", "/try", Role.admin, body=Trial)
-def try_definition(call: Call) -> Json:
+def try_definition(call: Call) -> MappingTrialResult:
     """Try a definition on a record, storing nothing."""
     return try_mapping(
         call.services.records, call.services.mappings, call.services.context.partition, Trial.parse(call.body())
