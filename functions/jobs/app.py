@@ -1,4 +1,4 @@
-"""Plans background jobs, and runs their parts."""
+"""Runs the parts of loads and of background jobs."""
 
 from functools import partial
 

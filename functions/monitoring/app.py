@@ -1,4 +1,4 @@
-"""Does the parts of the periodic check of deliveries."""
+"""Checks the deliveries whose timers are due, and sends notifications."""
 
 from functools import partial
 

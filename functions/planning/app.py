@@ -1,4 +1,4 @@
-"""Reads files and cuts them into parts, plans jobs, and writes the reports of loads."""
+"""Reads files and splits them into parts, plans jobs, and writes the reports of loads."""
 
 from functools import partial
 

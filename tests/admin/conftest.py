@@ -2,19 +2,19 @@ import pytest
 
 from onewell.backends.aws import installation
 from onewell.backends.sqlite.installation import folder_installation
-from tests.admin.world import Operated
+from tests.admin.sample import SampleInstallation
 
 
 @pytest.fixture
 def folder(platform, tmp_path):
     with folder_installation(tmp_path / "data") as installation:
-        yield Operated(platform, installation)
+        yield SampleInstallation(platform, installation)
 
 
 @pytest.fixture
 def cloud(stack, monkeypatch):
     monkeypatch.setattr(installation, "_WAIT_SECONDS", 0)
-    return Operated(stack, installation.stack_installation("onewell")._replace(settle=stack.settle))
+    return SampleInstallation(stack, installation.stack_installation("onewell")._replace(settle=stack.settle))
 
 
 @pytest.fixture(params=["folder", "cloud"])

@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from onewell.admin.archive import Archive
+from onewell.admin.archive import Archive, ArchivedItem, decode_archived_item, encode_archived_item
 from onewell.admin.backup import back_up, require_whole, restore
 from onewell.admin.installation import StoredItem
 from onewell.core.errors import Conflict, Invalid, Unavailable, UnknownFormat
 from onewell.sources.watermark import Watermark
-from onewell.storage.documents import MAIN
-from tests.admin.test_verify import opened
-from tests.admin.world import quietly, wellbore
+from onewell.storage.documents import MAIN, Documents
+from tests.admin.sample import ignore_progress, wellbore
+from tests.admin.test_verify import open_sample
 from tests.support.platform import header_row, raw, record, table
 
 DECISIONS = "/data-mastering/v1/decisions"
@@ -26,19 +26,19 @@ def file(tmp_path):
 
 @pytest.fixture
 def fresh(tmp_path):
-    with opened(tmp_path / "fresh") as made:
+    with open_sample(tmp_path / "fresh") as made:
         yield made
 
 
 def restored(target, file):
-    outcome = restore(target.installation, Archive(file), quietly)
+    outcome = restore(target.installation, Archive(file), ignore_progress)
     assert outcome.standing.to_json() == []
     return outcome
 
 
-def data(world):
+def data(sample):
     return {
-        key: row for key, row in world.rows().items() if row.partition and not row.name.startswith(("load|", "loads"))
+        key: row for key, row in sample.rows().items() if row.partition and not row.name.startswith(("load|", "loads"))
     }
 
 
@@ -46,16 +46,16 @@ def test_a_laptops_data_moves_to_a_stack_and_back_unchanged(folder, cloud, fresh
     big = raw("big", kind="acme:corp:log:1.0.0", noise=os.urandom(500_000).hex())
     folder.fill().client.put(big)
     laptop_key, stack_key = folder.client.key(), cloud.client.key()
-    back_up(folder.installation, file, quietly)
+    back_up(folder.installation, file, ignore_progress)
 
     assert restored(cloud, file).mended.counts == {}
-    assert (data(cloud), cloud.seen()) == (data(folder), folder.seen())
+    assert (data(cloud), cloud.visible_state()) == (data(folder), folder.visible_state())
     assert cloud.client.http("GET", DECISIONS, key=stack_key).status == 200
     with pytest.raises(Exception, match="Unauthorized"):
         cloud.client.http("GET", DECISIONS, key=laptop_key)
     assert not any("event" in each["dynamodb"].get("NewImage", {}) for each in cloud.client.stream_records())
 
-    back_up(cloud.installation, back := tmp_path / "back", quietly)
+    back_up(cloud.installation, back := tmp_path / "back", ignore_progress)
     restored(fresh, back)
     assert data(fresh) == data(folder)
     assert fresh.client.services.records.live([big["id"]])[big["id"]]["data"] == big["data"]
@@ -71,13 +71,13 @@ def test_work_that_was_still_queued_is_done_by_the_restore(folder, fresh, file):
     client.apply(
         {"source": "a", "acl": {role: ["data.a@main.onewell.local"] for role in ("viewers", "owners")}}, settle=False
     )
-    back_up(folder.installation, file, quietly)
+    back_up(folder.installation, file, ignore_progress)
     client.settle()
 
     assert restored(fresh, file).mended.counts
 
-    def state(world):
-        return world.client.rows(), sorted(str(each["acl"]) for each in world.client.golden()), world.client.groups()
+    def state(sample):
+        return sample.client.rows(), sorted(str(each["acl"]) for each in sample.client.golden()), sample.client.groups()
 
     assert state(fresh) == state(folder)
 
@@ -96,7 +96,7 @@ def test_a_backup_that_saw_each_item_at_another_moment_restores_to_a_consistent_
         def scan(self):
             return filter(None, (choose([before, after]).get(key) for key in sorted(before.keys() | after.keys())))
 
-    back_up(folder.installation._replace(table=Torn()), file, quietly)
+    back_up(folder.installation._replace(table=Torn()), file, ignore_progress)
 
     assert restored(fresh, file).mended.counts
     assert fresh.client.masters()["g2"]["id"] == untouched
@@ -115,7 +115,7 @@ def test_expiry_times_stay_and_what_has_expired_goes(folder, fresh, file, monkey
     now = int(time.time())
     soon, later = (StoredItem(("main|statuses-of|a", str(days)), expires=now + days * 86400) for days in (1, 3))
     folder.installation.table.fill([soon, later])
-    back_up(folder.installation, file, quietly)
+    back_up(folder.installation, file, ignore_progress)
     monkeypatch.setattr(time, "time", lambda: now + 2 * 86400)
 
     restored(fresh, file)
@@ -125,7 +125,7 @@ def test_expiry_times_stay_and_what_has_expired_goes(folder, fresh, file, monkey
 
 def test_a_restored_installation_reads_its_share_in_full(folder, fresh, file):
     Watermark(folder.client.services.context, "view").advance("2026-01-01T00:00:00+00:00", set())
-    back_up(folder.installation, file, quietly)
+    back_up(folder.installation, file, ignore_progress)
 
     restored(fresh, file)
 
@@ -134,13 +134,13 @@ def test_a_restored_installation_reads_its_share_in_full(folder, fresh, file):
 
 def test_nothing_is_restored_over_data_or_backed_up_over_a_file(either, file):
     either.client.put(record("a", "Gov", FacilityID="1"))
-    back_up(either.installation, file, quietly)
+    back_up(either.installation, file, ignore_progress)
     before = either.rows()
 
     with pytest.raises(Conflict, match="data here already"):
         restored(either, file)
     with pytest.raises(Invalid, match="already exists"):
-        back_up(either.installation, file, quietly)
+        back_up(either.installation, file, ignore_progress)
     assert (either.rows(), file.stat().st_mode & 0o077) == (before, 0)
 
 
@@ -157,8 +157,8 @@ def interrupt_at(doing, count):
 
 @pytest.mark.parametrize("moment", [("Copying", 60), ("Checking", 1)])
 def test_an_interrupted_restore_is_finished_by_running_it_again(either, fresh, file, tmp_path, moment):
-    back_up(fresh.fill_records().installation, file, quietly)
-    back_up(fresh.installation, other := tmp_path / "other", quietly)
+    back_up(fresh.fill_records().installation, file, ignore_progress)
+    back_up(fresh.installation, other := tmp_path / "other", ignore_progress)
 
     with pytest.raises(Unavailable):
         restore(either.installation, Archive(file), interrupt_at(*moment))
@@ -170,6 +170,35 @@ def test_an_interrupted_restore_is_finished_by_running_it_again(either, fresh, f
 
     require_whole(either.installation)
     assert data(either) == data(fresh)
+
+
+def test_the_marker_of_an_unfinished_restore_keeps_its_stored_form(folder, fresh, file):
+    back_up(folder.fill_records().installation, file, ignore_progress)
+
+    with pytest.raises(Unavailable):
+        restore(fresh.installation, archive := Archive(file), interrupt_at("Checking", 1))
+
+    marker = Documents(fresh.installation.backend, "").get("restore").value
+    assert marker == {"id": archive.id, "taken": archive.taken, "copied": True}
+
+
+@pytest.mark.parametrize(
+    ("archived", "line"),
+    [
+        (ArchivedItem(StoredItem(("main|kinds", "a"))), b'["main|kinds","a",0,null,null,null]\n'),
+        (
+            ArchivedItem(StoredItem(("main|a", "."), body=b"\x01j1", revision=2, expires=3)),
+            b'["main|a",".",2,3,"AWox",null]\n',
+        ),
+        (
+            ArchivedItem(StoredItem(("main|a", "."), body=b"\x01fbodies/" + b"0" * 64 + b"/" + b"0" * 64), b"\x01j1"),
+            b'["main|a",".",0,null,"AWZib2RpZXMv' + b"MDAw" * 21 + b"MC8w" + b"MDAw" * 21 + b'","AWox"]\n',
+        ),
+    ],
+    ids=["index key", "item", "item with a file"],
+)
+def test_a_line_of_the_backup_keeps_its_stored_form(archived, line):
+    assert (encode_archived_item(archived), decode_archived_item(json.loads(line))) == (line, archived)
 
 
 def test_an_interrupted_backup_leaves_no_file(folder, file):
@@ -207,7 +236,7 @@ def with_row(*row):
 )
 def test_a_damaged_or_newer_backup_is_refused_before_it_is_used(folder, file, spoil, message):
     folder.client.put(record("a", "Gov", FacilityID="1"))
-    back_up(folder.installation, file, quietly)
+    back_up(folder.installation, file, ignore_progress)
     file.write_bytes(spoil(file.read_bytes()))
 
     with pytest.raises((Invalid, UnknownFormat), match=message):
@@ -218,11 +247,11 @@ def test_data_of_a_newer_format_is_not_backed_up_under_an_older_one(folder, file
     folder.installation.table.fill([StoredItem((f"main|record|{wellbore('a')}", MAIN), b"\x02j{}", 1)])
 
     with pytest.raises(UnknownFormat, match="upgrade onewell"):
-        back_up(folder.installation, file, quietly)
+        back_up(folder.installation, file, ignore_progress)
 
 
 def test_an_item_whose_file_is_gone_is_named(folder, file):
     folder.client.put(raw("big", noise=os.urandom(500_000).hex()))
     folder.installation.backend.files.delete(folder.installation.backend.files.names("bodies"))
 
-    assert back_up(folder.installation, file, quietly).left_out == ["record|main:well:big"]
+    assert back_up(folder.installation, file, ignore_progress).left_out == ["record|main:well:big"]

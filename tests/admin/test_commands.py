@@ -19,7 +19,7 @@ from tests.support.platform import header_row, record, table
 
 
 def wells(onewell, **environment):
-    """Without what depends on chance or the clock."""
+    """Export the wells, without what depends on chance or the clock."""
     rows = csv.DictReader(io.StringIO(onewell("export", **environment)))
     return sorted([value for name, value in row.items() if ":wke-" not in value and name[:2] != "__"] for row in rows)
 

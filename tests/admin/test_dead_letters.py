@@ -50,7 +50,7 @@ def test_every_redrive_policy_of_the_stack_is_followed_backwards(cloud):
 
 @pytest.fixture
 def with_functions(cloud, monkeypatch):
-    """moto's stack has no functions, so these replies stand for them. The stubs hold them to botocore's API models."""
+    """Stub the functions that moto's stack lacks. The stubs hold the replies to botocore's API models."""
     stack = cloud.client
     stubs = {name: Stubber(boto3.client(name)) for name in ("cloudformation", "lambda")}
     real = installation.client
@@ -92,9 +92,9 @@ def test_a_functions_dead_letter_invokes_it_again(with_functions):
 
 
 def missed_by_the_relay(stack):
-    """Stores two records, of which the first one's changes become a dead letter."""
+    """Store two records, and make the first one's changes a dead letter."""
     stack.put(record("a", "Gov", FacilityID="1"), settle=False)
-    places = [each["dynamodb"]["SequenceNumber"] for each in stack.stream_records()]
+    positions = [each["dynamodb"]["SequenceNumber"] for each in stack.stream_records()]
     stack.put(record("b", "Gov", FacilityID="2"), settle=False)
     stack.stream_records()
     streams = boto3.client("dynamodbstreams")
@@ -102,8 +102,8 @@ def missed_by_the_relay(stack):
     batch = {
         "streamArn": arn,
         "shardId": streams.describe_stream(StreamArn=arn)["StreamDescription"]["Shards"][0]["ShardId"],
-        "startSequenceNumber": places[0],
-        "endSequenceNumber": places[-1],
+        "startSequenceNumber": positions[0],
+        "endSequenceNumber": positions[-1],
         "batchSize": 2,
         "approximateArrivalOfFirstRecord": "2026-01-01T00:00:00Z",
     }

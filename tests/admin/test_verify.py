@@ -9,39 +9,39 @@ from onewell.backends.sqlite.installation import folder_installation
 from onewell.core.errors import UnknownFormat
 from onewell.mastering import subgraph
 from onewell.storage.documents import MAIN, Put
-from tests.admin.world import Operated, wellbore
+from tests.admin.sample import SampleInstallation, wellbore
 from tests.support.platform import ACL, Platform, record
 
 
 @contextmanager
-def opened(folder):
+def open_sample(folder):
     with closing(Platform(folder)) as platform, folder_installation(folder) as installation:
-        yield Operated(platform, installation)
+        yield SampleInstallation(platform, installation)
 
 
 @pytest.fixture(scope="module")
 def healthy(tmp_path_factory):
-    with opened(folder := tmp_path_factory.mktemp("healthy")) as made:
+    with open_sample(folder := tmp_path_factory.mktemp("healthy")) as made:
         made.fill()
     return folder
 
 
 @pytest.fixture
-def world(healthy, tmp_path):
-    with opened(shutil.copytree(healthy, tmp_path / "copy")) as made:
+def sample(healthy, tmp_path):
+    with open_sample(shutil.copytree(healthy, tmp_path / "copy")) as made:
         yield made
 
 
 def losing(*starts):
-    return lambda world: world.remove([row for row in world.rows().values() if row.name.startswith(starts)])
+    return lambda sample: sample.remove([row for row in sample.rows().values() if row.name.startswith(starts)])
 
 
 def changing(start, change):
-    """Rewrites the heads or entries whose names start so, with no event."""
+    """Make a damage that rewrites, with no event, the heads or match entries whose names have this start."""
 
-    def damage(world):
-        documents = world.client.services.context.documents
-        names = [row.name for row in world.rows().values() if row.name.startswith(start) and row.key[1] == MAIN]
+    def damage(sample):
+        documents = sample.client.services.context.documents
+        names = [row.name for row in sample.rows().values() if row.name.startswith(start) and row.key[1] == MAIN]
         assert names
         for name in names:
             revision, value = documents.get(name)
@@ -52,24 +52,24 @@ def changing(start, change):
 
 
 def putting(name, part, value):
-    return lambda world: world.client.services.context.documents.put(Put(name, part, value))
+    return lambda sample: sample.client.services.context.documents.put(Put(name, part, value))
 
 
 def renamed(head):
     head[0]["data"]["FacilityName"] = "Wrong"
 
 
-def an_extra_master(world):
-    documents = world.client.services.context.documents
-    head = documents.get(f"record|{world.client.masters()['corp gov']['id']}").value
+def an_extra_master(sample):
+    documents = sample.client.services.context.documents
+    head = documents.get(f"record|{sample.client.masters()['corp gov']['id']}").value
     head[0]["id"] = wellbore("wke-extra")
     documents.put(Put(f"record|{head[0]['id']}", MAIN, head))
     documents.index([(f"kind|{head[0]['kind']}|0", head[0]["id"])])
 
 
-def a_wrong_membership(world):
-    other = world.client.masters()["x y"]["id"]
-    changing(f"entry|{wellbore('corp')}", lambda entry: entry.__setitem__(0, other))(world)
+def a_wrong_membership(sample):
+    other = sample.client.masters()["x y"]["id"]
+    changing(f"entry|{wellbore('corp')}", lambda entry: entry.__setitem__(0, other))(sample)
 
 
 GOLDEN = f"record|{wellbore('wke-')}"
@@ -96,7 +96,7 @@ DAMAGE = {
     "operators": (losing("record|main:master-data--Organisation:ACME"), "row"),
     "cases": (losing("cases"), "case"),
     "extra case": (putting("cases", wellbore("x"), {"family": "f", "reason": "held", "candidates": []}), "case"),
-    "extra crowd": (putting("too-common", "bucket", {"family": "f"}), "master"),
+    "extra too-common marker": (putting("too-common", "bucket", {"family": "f"}), "master"),
     "list of decisions": (losing("decisions"), "decision"),
     "copies of decisions": (losing("decided|"), "decision"),
     "all that is derived but the masters": (losing("kind", "word|", "bucket|", "entry|", "cases", "decided|"), "index"),
@@ -113,52 +113,52 @@ def test_a_healthy_installation_has_no_faults_and_mending_writes_nothing(either)
 
 
 @pytest.mark.parametrize("name", DAMAGE)
-def test_damage_is_found_without_a_write_and_mended_with_the_same_master_ids(world, name, monkeypatch):
+def test_damage_is_found_without_a_write_and_mended_with_the_same_master_ids(sample, name, monkeypatch):
     monkeypatch.setattr(partition_checks, "IDS_PER_MESSAGE", 4)
-    (damage, fault), seen = DAMAGE[name], world.seen()
-    damage(world)
-    damaged = world.rows()
+    (damage, fault), seen = DAMAGE[name], sample.visible_state()
+    damage(sample)
+    damaged = sample.rows()
 
-    assert fault in world.faults()
-    assert (world.rows(), world.client.embedded.queues.waiting()) == (damaged, {})
-    outcome = world.check(mend=True)
+    assert fault in sample.faults()
+    assert (sample.rows(), sample.client.embedded.queues.waiting()) == (damaged, {})
+    outcome = sample.check(mend=True)
 
     assert outcome.standing.to_json() == []
     assert fault in {each.name for each in outcome.mended.counts}
-    assert world.seen() == seen
+    assert sample.visible_state() == seen
 
 
 def test_a_stack_is_mended_too(cloud):
-    seen = cloud.fill_records().seen()
+    seen = cloud.fill_records().visible_state()
     losing("bucket|", f"entry|{wellbore('g')}", "word|")(cloud)
 
     assert cloud.faults() >= {"index", "entry"}
     assert cloud.check(mend=True).standing.to_json() == []
-    assert cloud.seen() == seen
+    assert cloud.visible_state() == seen
 
 
-def test_what_was_made_from_a_lost_record_is_retired(world):
-    losing("record|main:well:w1", f"record|{wellbore('corp')}")(world)
+def test_what_was_made_from_a_lost_record_is_retired(sample):
+    losing("record|main:well:w1", f"record|{wellbore('corp')}")(sample)
 
-    assert world.faults() >= {"orphan", "entry"}
-    assert world.check(mend=True).standing.to_json() == []
-    assert "gov" in world.client.groups()
-    assert "Draugen" not in str(world.client.golden())
-
-
-def test_an_undone_decision_is_not_revived_from_a_stale_copy(world):
-    copies = [row for row in world.rows().values() if row.name.startswith("decided|")]
-    for each in world.seen()[2]["results"]:
-        world.client.http("DELETE", f"/data-mastering/v1/decisions/{each['id']}")
-    world.installation.settle()
-    seen = world.seen()
-    world.installation.table.fill(copies)
-
-    assert world.check(mend=True).standing.to_json() == []
-    assert world.seen() == seen
+    assert sample.faults() >= {"orphan", "entry"}
+    assert sample.check(mend=True).standing.to_json() == []
+    assert "gov" in sample.client.groups()
+    assert "Draugen" not in str(sample.client.golden())
 
 
-def test_a_crowd_is_no_fault(folder, monkeypatch):
+def test_an_undone_decision_is_not_revived_from_a_stale_copy(sample):
+    copies = [row for row in sample.rows().values() if row.name.startswith("decided|")]
+    for each in sample.visible_state()[2]["results"]:
+        sample.client.http("DELETE", f"/data-mastering/v1/decisions/{each['id']}")
+    sample.installation.settle()
+    seen = sample.visible_state()
+    sample.installation.table.fill(copies)
+
+    assert sample.check(mend=True).standing.to_json() == []
+    assert sample.visible_state() == seen
+
+
+def test_a_too_common_bucket_is_no_fault(folder, monkeypatch):
     monkeypatch.setattr(subgraph, "TOO_COMMON", 2)
     folder.client.put(*(record(name, "Gov", FacilityID="1") for name in "abc"))
 
@@ -166,13 +166,13 @@ def test_a_crowd_is_no_fault(folder, monkeypatch):
 
 
 @pytest.mark.parametrize("body", [b"\x01zrubbish", b"\x01j{", b"\x01j[1]", b"\x01?", b"\x01fbodies/lost"])
-def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(world, body):
-    world.installation.table.fill([StoredItem(key := (f"main|record|{wellbore('g1')}", MAIN), body, 9)])
-    before = world.rows()
+def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(sample, body):
+    sample.installation.table.fill([StoredItem(key := (f"main|record|{wellbore('g1')}", MAIN), body, 9)])
+    before = sample.rows()
 
-    [fault] = world.check(mend=True).standing.to_json()
+    [fault] = sample.check(mend=True).standing.to_json()
 
-    assert (fault["type"], fault["examples"], world.rows()) == ("unreadable", [" ".join(key)], before)
+    assert (fault["type"], fault["examples"], sample.rows()) == ("unreadable", [" ".join(key)], before)
 
 
 def test_a_newer_format_is_refused_and_not_taken_for_damage(either):

@@ -38,7 +38,7 @@ class Issuer:
         self.pages["/keys"]["keys"] = [*old, {**public, "kid": self.key_id, "use": "sig"}]
 
     def claims(self, **changed):
-        """A claim set to None is left out."""
+        """Return the usual claims, with some changed. A claim set to None is left out."""
         usual = {
             "iss": self.url,
             "aud": AUDIENCE,

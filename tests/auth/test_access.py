@@ -36,7 +36,7 @@ def test_every_route_needs_a_credential_its_partition_and_its_role(platform):
 
 
 def test_a_viewer_can_change_nothing():
-    """These only ask, and use POST for the sake of its body."""
+    # These routes only read, and use POST for the sake of its body.
     asking = {"get_records", "fetch_records", "query", "query_with_cursor", "query_statuses", "match"}
 
     assert {

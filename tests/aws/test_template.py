@@ -99,17 +99,17 @@ def test_a_change_that_cannot_be_relayed_is_set_aside_alone():
     assert named(STREAM["DestinationConfig"]["OnFailure"]["Destination"]) in QUEUES
 
 
-def test_alarms_watch_every_dead_letter_queue_and_the_age_of_every_other():
+def test_alarms_cover_every_dead_letter_queue_and_the_age_of_every_other():
     alarms = resources("CloudWatch::Alarm")
 
-    def watched(alarm, metric):
+    def queues_in(alarm, metric):
         assert len(alarms[alarm]["Metrics"]) <= 11, "CloudWatch takes ten metrics in an alarm"
         metrics = (each["MetricStat"]["Metric"] for each in alarms[alarm]["Metrics"][1:])
         return {named(each["Dimensions"][0]["Value"]) for each in metrics if each["MetricName"] == metric}
 
     dead = QUEUES.keys() - CONSUMED.keys() - {"LoadersQueue"}
-    assert watched("DeadLettersAlarm", "ApproximateNumberOfMessagesVisible") == dead
-    assert watched("QueueAgeAlarm", "ApproximateAgeOfOldestMessage") == CONSUMED.keys()
+    assert queues_in("DeadLettersAlarm", "ApproximateNumberOfMessagesVisible") == dead
+    assert queues_in("QueueAgeAlarm", "ApproximateAgeOfOldestMessage") == CONSUMED.keys()
     assert all(each["AlarmActions"] == [{"Ref": "AlarmsTopic"}] for each in alarms.values())
 
 

@@ -21,7 +21,7 @@ def store(stack, monkeypatch):
 
 @pytest.fixture
 def wrap(store, monkeypatch):
-    """Puts a function, which is given the real call, in place of one of the client's."""
+    """Return a way to replace one of the client's methods with a function, which is given the real one."""
 
     def replace(name, function):
         real = getattr(store._client, name)

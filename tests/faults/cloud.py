@@ -18,7 +18,7 @@ from greenlet import getcurrent, greenlet
 from onewell.backends.aws import bucket, connection, dynamodb, messaging
 from onewell.core.errors import Unavailable
 from tests.faults import services
-from tests.faults.luck import Crash, Luck
+from tests.faults.injection import Crash, FaultInjector
 from tests.faults.services import Message
 from tests.support.application import Application
 from tests.support.template import functions, module_of, named, resources, template, triggers
@@ -29,8 +29,8 @@ _MOST_DEAD_LETTERS = 200
 _FAILED = object()
 
 
-class _InTurn:
-    """Stands in for the store's threads. The calls after one that fails are still made."""
+class _SerialExecutor:
+    """Replaces the store's thread pool. The calls after one that fails are still made."""
 
     def __init__(self, _):
         pass
@@ -46,27 +46,27 @@ class _InTurn:
 
 class Cloud(Application):
     def __init__(self, monkeypatch, seed=None):
-        """With no seed, nothing goes wrong, and one thing happens at a time."""
-        self._chance = chance = random.Random(seed or 0)
-        self._misfortune = 0 if seed is None else chance.choice([0.1, 0.3, 0.5])
-        self._lambdas = 1 if seed is None else chance.choice([2, 4, 8])
-        self._restlessness = chance.choice([0.02, 0.2, 1])
-        self.met = Counter()
+        """Start the application. With no seed, nothing goes wrong, and one thing happens at a time."""
+        self._random = generator = random.Random(seed or 0)
+        self._fault_rate = 0 if seed is None else generator.choice([0.1, 0.3, 0.5])
+        self._lambdas = 1 if seed is None else generator.choice([2, 4, 8])
+        self._switch_rate = generator.choice([0.02, 0.2, 1])
+        self.faults_met = Counter()
         self.ref = {name: name for name in template()["Resources"]}
         self.ref["LandingBucket"] = self.resolve(resources("S3::Bucket")["LandingBucket"]["BucketName"])
         self.table, self.sqs, self.sns, self.s3 = services.DynamoDb(), services.Sqs(), services.Sns(), services.S3()
-        self._running, self._dead, self._held, self._streamed = [], [], [], 0
+        self._running, self._dead, self._delayed, self._streamed = [], [], [], 0
         self._shards, self._busy_shards = [[] for _ in range(_SHARDS)], set()
-        self._stand_in(monkeypatch, random.Random(seed or 0))
+        self._patch_aws(monkeypatch, random.Random(seed or 0))
         self.start(monkeypatch)
 
-    def _stand_in(self, monkeypatch, ids):
+    def _patch_aws(self, monkeypatch, ids):
         made = {"dynamodb": self.table, "sqs": self.sqs, "sns": self.sns, "s3": self.s3}
         clients = {name: services.Client(service, self._call) for name, service in made.items()}
         for module in (connection, bucket, messaging):
             monkeypatch.setattr(module, "client", clients.get)
         monkeypatch.setattr(bucket.Bucket, "_signer", clients["s3"])
-        monkeypatch.setattr(dynamodb, "ThreadPoolExecutor", _InTurn)
+        monkeypatch.setattr(dynamodb, "ThreadPoolExecutor", _SerialExecutor)
         monkeypatch.setattr(time, "sleep", lambda _: None)
         monkeypatch.setattr(time, "time_ns", count(int(time.time()) * 10**9, 10**6).__next__)
         monkeypatch.setattr(secrets, "token_bytes", ids.randbytes)
@@ -79,16 +79,16 @@ class Cloud(Application):
         return invocation[1].call(answer, operation, call)
 
     def _pause(self):
-        if self._chance.random() < self._restlessness:
+        if self._random.random() < self._switch_rate:
             getcurrent().parent.switch()
 
-    def _is_unlucky(self, share=1.0):
-        return self._chance.random() < self._misfortune * share
+    def _draw_fault(self, share=1.0):
+        return self._random.random() < self._fault_rate * share
 
     def invoke(self, function, event, *, is_doomed=False):
         if getcurrent().parent:
-            risk = 0.6 if is_doomed else self._chance.choice([0.02, 0.08, 0.3]) if self._is_unlucky() else 0
-            getcurrent().invocation = function["Name"], Luck(self._chance, risk, self._pause, self.met)
+            risk = 0.6 if is_doomed else self._random.choice([0.02, 0.08, 0.3]) if self._draw_fault() else 0
+            getcurrent().invocation = function["Name"], FaultInjector(self._random, risk, self._pause, self.faults_met)
         try:
             return module_of(function).handler(event, None)
         finally:
@@ -103,7 +103,7 @@ class Cloud(Application):
             return _FAILED
 
     def handle(self, event):
-        """As a client does, it asks again until the answer is not a server's error."""
+        """Send a request, and like a client repeat it until the answer is not a server's error."""
         while True:
             try:
                 if (reply := super().handle(event))["statusCode"] != 503:
@@ -118,15 +118,15 @@ class Cloud(Application):
         self.sqs.queues["ScheduleFunction"].append(Message({}))
 
     def settle(self, user=None):
-        """Runs a user's calls beside the pipeline until all is quiet. An operator then redrives the dead letters."""
+        """Run a user's calls beside the pipeline until all is quiet, then redrive the dead letters and go on."""
         self._running += [greenlet(user)] if user else []
-        self._release(self._held)
-        while self.met["dead letter"] < _MOST_DEAD_LETTERS:
+        self._release(self._delayed)
+        while self.faults_met["dead letter"] < _MOST_DEAD_LETTERS:
             if len(self._running) < self._lambdas and (waiting := list(self._waiting())):
-                self._running.append(greenlet(self._chance.choice(waiting)))
+                self._running.append(greenlet(self._random.choice(waiting)))
                 chosen = self._running[-1]
             elif self._running:
-                chosen = self._chance.choice(self._running)
+                chosen = self._random.choice(self._running)
             elif self._release(self._dead):
                 continue
             else:
@@ -139,7 +139,7 @@ class Cloud(Application):
     def _release(self, letters):
         released, letters[:] = letters[:], []
         for queue, message in released:
-            queue.append(message.afresh())
+            queue.append(message.copy())
         return released
 
     def _waiting(self):
@@ -154,26 +154,26 @@ class Cloud(Application):
                 yield partial(self._consume, function, trigger)
         for name in ("IngestFunction", "ScheduleFunction"):
             if self.sqs.queues[name]:
-                yield partial(self._invoke_later, name)
+                yield partial(self._invoke_async, name)
 
     def _receive(self, queue, most):
-        """In any order. A copy may stay behind, to come at once or long after."""
-        taken = self._chance.sample(queue, min(most, len(queue))) if self._misfortune else queue[:most]
-        self.met["reordered"] += taken != queue[:most]
+        """Take messages from a queue in any order. A copy may stay behind, to come at once or long after."""
+        taken = self._random.sample(queue, min(most, len(queue))) if self._fault_rate else queue[:most]
+        self.faults_met["reordered"] += taken != queue[:most]
         for message in taken:
             queue.remove(message)
-            message.is_doomed |= self._is_unlucky(0.03)
-            if self._is_unlucky(0.3):
-                self.met["repeated"] += 1
-                copy = message.afresh()
-                self._held.append((queue, copy)) if self._chance.random() < 0.3 else queue.append(copy)
+            message.is_doomed |= self._draw_fault(0.03)
+            if self._draw_fault(0.3):
+                self.faults_met["repeated"] += 1
+                copy = message.copy()
+                self._delayed.append((queue, copy)) if self._random.random() < 0.3 else queue.append(copy)
         return taken
 
     def _retry(self, queue, message, most_tries):
         if message.tries < most_tries:
             queue.append(message)
         else:
-            self.met["dead letter"] += 1
+            self.faults_met["dead letter"] += 1
             self._dead.append((queue, message))
 
     def _consume(self, function, trigger):
@@ -185,18 +185,21 @@ class Cloud(Application):
             if reply is _FAILED or {"itemIdentifier": message.id} in reply["batchItemFailures"]:
                 self._retry(queue, message, policy["maxReceiveCount"])
 
-    def _invoke_later(self, name):
+    def _invoke_async(self, name):
         [message] = self._receive(queue := self.sqs.queues[name], 1)
         if self._attempt(functions()[name], message.body, [message]) is _FAILED:
             self._retry(queue, message, _ASYNCHRONOUS_TRIES)
 
     def _relay(self, number):
-        """A shard is read in order, by one invocation at a time, which may be repeated though it succeeded."""
+        """Relay a batch from a shard of the stream.
+
+        A shard is read in order, by one invocation at a time, which may be repeated though it succeeded.
+        """
         [(function, _)] = triggers("DynamoDB")
         shard = self._shards[number]
-        batch = shard[: self._chance.choice([1, 5, 1000]) if self._misfortune else None]
+        batch = shard[: self._random.choice([1, 5, 1000]) if self._fault_rate else None]
         self._busy_shards.add(number)
         event = {"Records": [{"dynamodb": {"NewImage": each.body}} for each in batch]}
-        if self._attempt(function, event, batch) is not _FAILED and not self._is_unlucky(0.2):
+        if self._attempt(function, event, batch) is not _FAILED and not self._draw_fault(0.2):
             del shard[: len(batch)]
         self._busy_shards.remove(number)

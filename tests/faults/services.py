@@ -13,7 +13,7 @@ from botocore.exceptions import ClientError
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def refusal(code, **more):
+def client_error(code, **more):
     return ClientError({"Error": {"Code": code}, **more}, "a call")
 
 
@@ -44,9 +44,9 @@ class DynamoDb:
         return {"Items": page[:Limit], "LastEvaluatedKey": {name: page[Limit - 1][name] for name in ("pk", "sk")}}
 
     def put_item(self, **action):
-        if not self._holds(action):
+        if not self._condition_holds(action):
             old = action.get("ReturnValuesOnConditionCheckFailure") and self._get(action["Item"])
-            raise refusal("ConditionalCheckFailedException", **({"Item": old} if old else {}))
+            raise client_error("ConditionalCheckFailedException", **({"Item": old} if old else {}))
         self._write(action)
 
     delete_item = put_item
@@ -54,10 +54,10 @@ class DynamoDb:
     def transact_write_items(self, TransactItems):
         actions = [action for each in TransactItems for action in each.values()]
         if len({_key(action.get("Item") or action["Key"]) for action in actions}) < len(actions):
-            raise refusal("ValidationException")
-        if not all(holds := list(map(self._holds, actions))):
+            raise client_error("ValidationException")
+        if not all(holds := list(map(self._condition_holds, actions))):
             reasons = [{"Code": "None" if each else "ConditionalCheckFailed"} for each in holds]
-            raise refusal("TransactionCanceledException", CancellationReasons=reasons)
+            raise client_error("TransactionCanceledException", CancellationReasons=reasons)
         for action in actions:
             self._write(action)
 
@@ -65,7 +65,7 @@ class DynamoDb:
         first, second = _key(item)
         return self._items[first].get(second)
 
-    def _holds(self, action):
+    def _condition_holds(self, action):
         stored = self._get(action.get("Item") or action["Key"])
         match action.get("ConditionExpression"):
             case "attribute_not_exists(pk)":
@@ -94,9 +94,10 @@ class Message:
     sent: datetime | None = None
     tries: int = 0
     is_doomed: bool = False
-    """Whether every try at it meets bad luck."""
+    """Whether every try at it is likely to meet a fault."""
 
-    def afresh(self):
+    def copy(self):
+        """Return the same message, with no tries yet."""
         return Message(self.body, self.id, self.sent)
 
 
@@ -135,7 +136,7 @@ class S3:
 
     def get_object(self, Bucket, Key, VersionId=0):
         if (Bucket, Key) not in self._versions:
-            raise refusal("NoSuchKey")
+            raise client_error("NoSuchKey")
         return {"Body": io.BytesIO(self._versions[Bucket, Key][int(VersionId) - 1])}
 
     def delete_objects(self, Bucket, Delete):

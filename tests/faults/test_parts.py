@@ -9,7 +9,7 @@ import pytest
 from onewell.ingest import part_loader
 from onewell.ingest.load_store import LoadStore
 from onewell.worker import consume
-from tests.faults.luck import Crash
+from tests.faults.injection import Crash
 from tests.support.platform import Platform, header_row, table
 
 
@@ -18,7 +18,7 @@ def rows(at="2024-01-01 00:00:00", **wells):
 
 
 def load(platform, content, on_part):
-    """`on_part` is given a function that makes one try at the part's message."""
+    """Load rows, giving `on_part` a function that makes one try at the part's message."""
 
     def consumer(queue, body, last_try):
         def attempt():
@@ -75,15 +75,15 @@ def test_a_copy_that_comes_after_the_load_is_done_checks_a_part_that_had_rivals(
 
 def test_a_part_with_unchanged_rows_may_die_at_any_write(tmp_path):
     def split(platform, writes):
-        """Whether the first try died before its end."""
+        """Split a well while the first try crashes after some writes, and tell whether it crashed before its end."""
         commit, made = platform.backend.store.commit, count()
 
-        def mortal(transactions):
+        def commit_or_crash(transactions):
             return [commit([each])[0] if next(made) < writes else crash() for each in transactions]
 
         def twice(attempt):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(platform.backend.store, "commit", mortal)
+                patch.setattr(platform.backend.store, "commit", commit_or_crash)
                 attempt()
             attempt()
 

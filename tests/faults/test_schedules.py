@@ -8,8 +8,8 @@ import pytest
 
 from onewell.ingest import partitioner
 from tests.faults.cloud import Cloud
-from tests.faults.luck import FAULTS
-from tests.faults.story import Story
+from tests.faults.injection import FAULTS
+from tests.faults.scenario import Scenario
 
 SCHEDULES = int(os.environ.get("SCHEDULES", 12))
 
@@ -18,18 +18,18 @@ def play(seed):
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setattr(partitioner, "IDS_PER_MESSAGE", 3)  # so that a load has several parts
         monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: False)
-        story = Story(cloud := Cloud(monkeypatch, seed)).play()
-        assert (story.untold(), cloud.denied()) == ([], set())
-        return story.outcome(), story.news(), cloud.met
+        scenario = Scenario(cloud := Cloud(monkeypatch, seed)).play()
+        assert (scenario.unreported_changes(), cloud.denied()) == ([], set())
+        return scenario.outcome(), scenario.reported_statuses(), cloud.faults_met
 
 
 @pytest.fixture(scope="module")
-def calm():
+def without_faults():
     return play(None)
 
 
-def test_the_day_without_faults_has_wells_alerts_and_loaders(calm):
-    outcome, news, met = calm
+def test_the_day_without_faults_has_wells_alerts_and_loaders(without_faults):
+    outcome, statuses, met = without_faults
 
     assert met.total() == 0
     assert [state for state, *_ in outcome["loads"]] == ["done"] * 7
@@ -40,15 +40,15 @@ def test_the_day_without_faults_has_wells_alerts_and_loaders(calm):
         "ACME.GAS.TTF missing open",
         "state.WELLS.HEADERS late closed",
     ]
-    assert (len(outcome["golden records"]), len(news), outcome["loaders"]) == (15, 71, {1, 2, 3, 4})
+    assert (len(outcome["golden records"]), len(statuses), outcome["loaders"]) == (15, 71, {1, 2, 3, 4})
 
 
 @pytest.mark.parametrize("seed", range(SCHEDULES))
-def test_a_day_of_faults_ends_like_one_without(calm, seed):
-    outcome, news, _ = play(seed)
+def test_a_day_of_faults_ends_like_one_without(without_faults, seed):
+    outcome, statuses, _ = play(seed)
 
-    assert outcome == calm[0]
-    assert calm[1] - news == set()
+    assert outcome == without_faults[0]
+    assert without_faults[1] - statuses == set()
 
 
 def test_a_few_schedules_meet_every_fault():

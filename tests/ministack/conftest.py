@@ -20,7 +20,7 @@ STACK = "onewell"
 
 
 def eventually(look, seconds=120):
-    """The first answer that is not empty."""
+    """Poll until the answer is not empty, and return it."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, "it did not happen in time"
@@ -65,7 +65,7 @@ def endpoint(tmp_path_factory):
 
 
 def _deployable():
-    """The built template, less what ministack cannot do: metric math in alarms, and a parameter that is a number."""
+    """Write the built template without what ministack lacks: metric math in alarms, and a numeric parameter."""
     built = cfn_yaml.load(str(BUILD / "template.yaml"))
     lacking = ["Dashboard", *(name for name, each in resources("CloudWatch::Alarm").items() if "Metrics" in each)]
     built["Resources"] = {name: each for name, each in built["Resources"].items() if name not in lacking}
@@ -102,7 +102,7 @@ class Deployment:
         return described["StackResourceDetail"]["PhysicalResourceId"]
 
     def subscribe(self, output):
-        """Returns a function that gives all the topic's messages so far."""
+        """Subscribe to a topic, and return a function that gives all its messages so far."""
         url, heard = self.sqs.create_queue(QueueName=output)["QueueUrl"], []
         arn = self.sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
         boto3.client("sns").subscribe(TopicArn=self.outputs[output], Protocol="sqs", Endpoint=arn)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from onewell.admin.apply_result import ApplyResult
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.core.validation import errors_at
 from onewell.mastering.rule_store import CheckedRules, RuleStore
 from onewell.pipeline.jobs import Jobs, NewJob
@@ -21,20 +21,23 @@ if TYPE_CHECKING:
     from onewell.datasets.configurator import Configurator
 
 
-class Checked(NamedTuple):
-    """A valid document that has not been saved yet."""
+class PreparedDocument(NamedTuple):
+    """A valid document that has not been saved yet, with the job that saving it would start."""
 
     type: str
     name: str
     save: Callable[[NewJob], bool]
     job: NewJob
 
-    def commit(self) -> Json:
+    def commit(self) -> ApplyResult:
+        """Save the document and, if that changes anything, start its job."""
         changed = self.save(self.job)
         return {"type": self.type, "name": self.name, "changed": changed, "job": self.job.id if changed else None}
 
 
 class Applier:
+    """Validates and saves configuration documents."""
+
     def __init__(
         self,
         context: Context,
@@ -45,20 +48,18 @@ class Applier:
         configurator: Callable[[], Configurator],
     ) -> None:
         self._configurator = configurator
-        self._context, self._jobs, self._sources, self._mappings, self._rule_store = (
-            context,
-            jobs,
-            sources,
-            mappings,
-            rules,
-        )
-        self._prepared = 0
+        self._context = context
+        self._jobs = jobs
+        self._sources = sources
+        self._mappings = mappings
+        self._rule_store = rules
+        self._jobs_prepared = 0
 
-    def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[Json]:
-        """Documents of any type, told apart by shape. If one is refused, none is saved."""
+    def apply(self, documents: Sequence[Any], *, catalogue: bool = False) -> list[ApplyResult]:
+        """Save documents of any type, telling them apart by shape. If one is refused, none is saved."""
         from onewell.datasets.configurator import is_monitoring_document, stage_all  # It is slow to import.
 
-        monitoring, checked = {}, {}
+        monitoring, prepared = {}, {}
         for index, document in enumerate(documents):
             with errors_at(f"[{index}]"):
                 if is_monitoring_document(document):
@@ -66,50 +67,56 @@ class Applier:
                 elif catalogue:
                     raise Invalid("", "the catalogue takes feeds and datasets, each with an _id")
                 else:
-                    checked[index] = self._check(document)
+                    prepared[index] = self._prepare(document)
         staged = self._configurator().configure(partial(stage_all, monitoring, catalogue=catalogue))
-        results = {index: each.commit() for index, each in checked.items()}
+        results = {index: each.commit() for index, each in prepared.items()}
         for index, each in staged:
             results[index] = {"type": each.kind, "name": each.name, "changed": each.changed, "job": None}
         return [results[index] for index in sorted(results)]
 
-    def source(self, document: Any) -> Checked:
+    def source(self, document: Any) -> PreparedDocument:
+        """Validate a source document, and prepare the job that applies it to the source's rows."""
         sources = self._sources
         name = sources.check(document).name
-        return Checked(
+        return PreparedDocument(
             "source",
             name,
             lambda job: sources.save(document, job.put),
-            self._job(JobTask([RAW_KIND, *ENTITY_KINDS], source=name)),
+            self._prepare_job(JobTask([RAW_KIND, *ENTITY_KINDS], source=name)),
         )
 
-    def mapping(self, document: Any) -> Checked:
+    def prepare_mapping(self, document: Any) -> PreparedDocument:
+        """Validate a mapping definition, and prepare the job that transforms its raw records again."""
         library = self._mappings
         source, target = (library.check(document)[field] for field in ("sourceSchemaKind", "targetSchemaKind"))
-        replay = self._job(JobTask([source]))
-        return Checked("mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay)
+        replay = self._prepare_job(JobTask([source]))
+        return PreparedDocument(
+            "mapping", f"{source} to {target}", lambda job: library.save(document, job.put)[1], replay
+        )
 
-    def match_rules(self, document: Any) -> Checked:
+    def match_rules(self, document: Any) -> PreparedDocument:
+        """Validate match rules, and prepare the job that masters their kind again."""
         rules = self._rule_store.check_match_rules(document)
-        return self._rules("match rules", f"{document['kind']}, source {document['source']}", rules)
+        return self._prepare_rules("match rules", f"{document['kind']}, source {document['source']}", rules)
 
-    def merge_rules(self, document: Any) -> Checked:
+    def merge_rules(self, document: Any) -> PreparedDocument:
+        """Validate merge rules, and prepare the job that masters their kind again."""
         rules = self._rule_store.check_merge_rules(document)
-        return self._rules("merge rules", document["kind"], rules)
+        return self._prepare_rules("merge rules", document["kind"], rules)
 
-    def _job(self, task: JobTask) -> NewJob:
-        """The first goes by the correlation id, which is all that the reply to a PUT of rules can give."""
-        self._prepared += 1
-        return self._jobs.prepare(task, None if self._prepared == 1 else str(uuid.uuid4()))
+    def _prepare_job(self, task: JobTask) -> NewJob:
+        """Prepare a job. The first has the correlation id as its id, which is all that a PUT of rules can give back."""
+        self._jobs_prepared += 1
+        return self._jobs.prepare(task, None if self._jobs_prepared == 1 else str(uuid.uuid4()))
 
-    def _rules(self, type: str, name: str, rules: CheckedRules) -> Checked:
-        job = self._job(JobTask([rules.document["kind"]]))
-        return Checked(type, name, lambda job: self._rule_store.save(rules, job.put), job)
+    def _prepare_rules(self, type: str, name: str, rules: CheckedRules) -> PreparedDocument:
+        job = self._prepare_job(JobTask([rules.document["kind"]]))
+        return PreparedDocument(type, name, lambda job: self._rule_store.save(rules, job.put), job)
 
-    def _check(self, document: Any) -> Checked:
+    def _prepare(self, document: Any) -> PreparedDocument:
         fields = document.keys() if isinstance(document, dict) else ()
         if "mappings" in fields or "sourceSchemaKind" in fields:
-            return self.mapping(document)
+            return self.prepare_mapping(document)
         if "matchRules" in fields or ("kind" in fields and "source" in fields):
             return self.match_rules(document)
         if "mergeRules" in fields:

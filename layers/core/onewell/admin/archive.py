@@ -30,37 +30,42 @@ ARCHIVE_VERSION = 1
 _LONGEST_LINE = 128 * 1024 * 1024
 
 
-class Packed(NamedTuple):
-    row: StoredItem
+class ArchivedItem(NamedTuple):
+    """A stored item, with the content of the file that its body refers to, if any."""
+
+    item: StoredItem
     file: bytes | None = None
 
 
-def write_archive(path: Path, contents: Iterable[Packed], taken: datetime) -> int:
-    """Returns the number of rows. The file appears only when it is whole, and only its owner may read it."""
+def write_archive(path: Path, contents: Iterable[ArchivedItem], taken: datetime) -> int:
+    """Write a backup file, and return the number of items.
+
+    The file appears only when it is whole, and only its owner may read it.
+    """
     header = {"onewell": ARCHIVE_VERSION, "format": FORMAT_VERSION, "id": uuid.uuid4().hex, "taken": taken}
     if path.exists():
         raise Invalid(str(path), "already exists", "give each backup a name of its own")
     count = 0
     try:
         with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
-            (draft := Path(folder, "draft")).touch(0o600)
-            with draft.open("wb") as file:
+            (temporary := Path(folder, "temporary")).touch(0o600)
+            with temporary.open("wb") as file:
                 with gzip.GzipFile("", "wb", 1, file) as archive:
-                    archive.write(_line(header))
+                    archive.write(_json_line(header))
                     for some in batched(contents, 50):
-                        archive.write(b"".join(map(_packed_line, some)))
+                        archive.write(b"".join(map(encode_archived_item, some)))
                         count += len(some)
-                    archive.write(_line({"rows": count}))
+                    archive.write(_json_line({"rows": count}))
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            temporary.replace(path)
     except OSError as error:
         raise Invalid(str(path), f"cannot be written: {error.strerror}") from error
     return count
 
 
 class Archive:
-    """Opening one reads it to its end, so a damaged one is refused before any of it is used."""
+    """A backup file to read. Opening one reads it to its end, so a damaged one is refused before any of it is used."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -72,15 +77,15 @@ class Archive:
                     self.id, self.taken = str(header["id"]), str(header["taken"])
                 case _:
                     raise ValueError
-        self.rows = sum(1 for _ in self)
+        self.item_count = sum(1 for _ in self)
 
-    def __iter__(self) -> Iterator[Packed]:
+    def __iter__(self) -> Iterator[ArchivedItem]:
         with self._lines() as lines:
             next(lines)
             for count, line in enumerate(lines):
                 if line == {"rows": count} and next(lines, None) is None:
                     return
-                yield _unpacked(line)
+                yield decode_archived_item(line)
             raise EOFError
 
     @contextmanager
@@ -96,22 +101,27 @@ class Archive:
             raise Invalid(str(self._path), f"cannot be read: {error.strerror}") from error
 
 
-def _line(value: Any) -> bytes:
+def _json_line(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _packed_line(packed: Packed) -> bytes:
-    (key, body, revision, expires), file = packed
-    texts = (None if each is None else b2a_base64(each, newline=False).decode() for each in (body, file))
-    return _line([*key, revision, expires, *texts])
+def encode_archived_item(archived: ArchivedItem) -> bytes:
+    """Write an item as a line of the backup file."""
+    item = archived.item
+    body, file = (
+        None if each is None else b2a_base64(each, newline=False).decode() for each in (item.body, archived.file)
+    )
+    return _json_line([*item.key, item.revision, item.expires, body, file])
 
 
-def _unpacked(line: Any) -> Packed:
+def decode_archived_item(line: Any) -> ArchivedItem:
+    """Read an item from the parsed JSON of its line, or raise `ValueError`."""
     match line:
         case [str(pk), str(sk), int(revision), int() | None as expires, str() | None as text, str() | None as file]:
             body = None if text is None else a2b_base64(text)
             check_size("an item", check_key((pk, sk)) + len(body or b""), MAX_ITEM_BYTES)
             # A file is stored under the name in its body, so that name must be one of ours.
             if (file is not None) == bool(body and referenced_file(body)):
-                return Packed(StoredItem((pk, sk), body, revision, expires), None if file is None else a2b_base64(file))
+                item = StoredItem((pk, sk), body=body, revision=revision, expires=expires)
+                return ArchivedItem(item, None if file is None else a2b_base64(file))
     raise ValueError

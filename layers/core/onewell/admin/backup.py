@@ -7,83 +7,117 @@ which works out again whatever follows from the records, rules and decisions.
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
-from onewell.admin.archive import Archive, Packed, write_archive
+from onewell.admin.archive import Archive, ArchivedItem, write_archive
 from onewell.admin.faults import OnProgress, Verification
 from onewell.admin.installation import Installation, StoredItem
 from onewell.admin.verification import verify
 from onewell.core.errors import Conflict, NotFound
-from onewell.core.json import Json
+from onewell.storage import keys
 from onewell.storage.codec import check_body, encode, referenced_file
 from onewell.storage.documents import MAIN, Documents, Put
 
-_UNFINISHED = "restore"
 _NOT_COPIED = {
-    _UNFINISHED,
-    *("keys", "invitations"),  # A restore must neither revive a revoked key, nor open a stack to a laptop's.
-    *("load", "loads", "latest-sync"),  # These are about files and messages that stay behind.
-    "watermarks",  # One could be ahead of the rows that a scan saw. Without it, the next read is a full one.
+    keys.UNFINISHED_RESTORE,
+    # A restore must neither revive a revoked key, nor open a stack to a laptop's.
+    keys.API_KEYS,
+    keys.INVITATIONS,
+    # These are about files and messages that stay behind.
+    keys.LOAD.removesuffix("|"),
+    keys.LOADS,
+    keys.LATEST_SYNC,
+    # A watermark could be ahead of the rows that a scan saw. Without it, the next read is a full one.
+    keys.WATERMARKS,
 }
+"""The names that a backup leaves out, each as far as its first `|`."""
+
+
+class RestoreMarker(TypedDict):
+    """Says which backup is being restored. It is stored from a restore's first write until its end."""
+
+    id: str
+    taken: str
+    copied: NotRequired[bool]
+    """Present once every item has been written, and only mending is left."""
 
 
 class Backup(NamedTuple):
-    rows: int
+    """The outcome of a backup."""
+
+    item_count: int
     left_out: list[str]
-    """Items whose file was gone: purged meanwhile, or lost."""
+    """The names of the items whose file was gone: purged meanwhile, or lost."""
 
 
-def back_up(installation: Installation, path: Path, advance: OnProgress) -> Backup:
+def back_up(installation: Installation, path: Path, on_progress: OnProgress) -> Backup:
+    """Write every partition's items to a new backup file."""
     require_whole(installation)
     left_out = []
 
-    def contents() -> Iterator[Packed]:
-        for row in filter(_is_copied, installation.table.scan()):
-            advance("Copying", 1)
-            if row.body:
-                check_body(row.body)
-            name = referenced_file(row.body or b"")
+    def contents() -> Iterator[ArchivedItem]:
+        for item in filter(_is_copied, installation.table.scan()):
+            on_progress("Copying", 1)
+            if item.body:
+                check_body(item.body)
+            name = referenced_file(item.body or b"")
             try:
-                yield Packed(row, installation.backend.files.get(name) if name else None)
+                yield ArchivedItem(item, installation.backend.files.get(name) if name else None)
             except NotFound:
-                left_out.append(row.name)
+                left_out.append(item.name)
 
     return Backup(write_archive(path, contents(), installation.backend.clock()), left_out)
 
 
-def restore(installation: Installation, archive: Archive, advance: OnProgress) -> Verification:
-    """If this is interrupted, running it again finishes it."""
-    documents, marker = Documents(installation.backend, partition=""), {"id": archive.id, "taken": archive.taken}
-    if (unfinished := documents.get(_UNFINISHED)) and unfinished.value["id"] != archive.id:
+def restore(installation: Installation, archive: Archive, on_progress: OnProgress) -> Verification:
+    """Copy a backup into an empty installation, and mend the derived data.
+
+    If this is interrupted, running it again finishes it.
+    """
+    documents, marker = Documents(installation.backend, keys.SHARED), RestoreMarker(id=archive.id, taken=archive.taken)
+    if (unfinished := _read_marker(installation)) and unfinished["id"] != archive.id:
         require_whole(installation)
     if not unfinished and any(
-        row.partition and not row.expires and _is_copied(row) for row in installation.table.scan()
+        item.partition and not item.expires and _is_copied(item) for item in installation.table.scan()
     ):
         raise Conflict("there is data here already; restore into a new folder or stack, and nothing is overwritten")
-    if not (unfinished and unfinished.value.get("copied")):
-        installation.table.fill(_rows(installation, archive, marker, advance))
-        documents.put(Put(_UNFINISHED, MAIN, {**marker, "copied": True}))
-    outcome = verify(installation, advance, mend=True)
-    documents.put(Put(_UNFINISHED, MAIN, None))
+    if not (unfinished and unfinished.get("copied")):
+        installation.table.fill(_items_to_restore(installation, archive, marker, on_progress))
+        documents.put(
+            Put(keys.UNFINISHED_RESTORE, MAIN, RestoreMarker(id=archive.id, taken=archive.taken, copied=True))
+        )
+    outcome = verify(installation, on_progress, mend=True)
+    documents.put(Put(keys.UNFINISHED_RESTORE, MAIN, None))
     return outcome
 
 
 def require_whole(installation: Installation) -> None:
-    """Mending half a restore would take the missing records for deleted ones."""
-    if unfinished := Documents(installation.backend, partition="").get(_UNFINISHED):
-        taken = unfinished.value["taken"]
+    """Raise `Conflict` if a restore has not finished.
+
+    Mending half a restore would take the missing records for deleted ones.
+    """
+    if unfinished := _read_marker(installation):
+        taken = unfinished["taken"]
         raise Conflict(f"the restore of the backup taken at {taken} has not finished; run it again first")
 
 
-def _rows(installation: Installation, archive: Archive, marker: Json, advance: OnProgress) -> Iterator[StoredItem]:
-    yield StoredItem((f"|{_UNFINISHED}", MAIN), encode(marker), 1)
-    for row, file in archive:
-        advance("Copying", 1)
-        if _is_copied(row):
-            if file and (name := referenced_file(row.body or b"")):
+def _read_marker(installation: Installation) -> RestoreMarker | None:
+    stored = Documents(installation.backend, keys.SHARED).get(keys.UNFINISHED_RESTORE)
+    return stored.value if stored else None
+
+
+def _items_to_restore(
+    installation: Installation, archive: Archive, marker: RestoreMarker, on_progress: OnProgress
+) -> Iterator[StoredItem]:
+    """Yield the marker and then the backup's items, storing each item's file before the item."""
+    yield StoredItem((f"{keys.SHARED}|{keys.UNFINISHED_RESTORE}", MAIN), encode(marker), revision=1)
+    for item, file in archive:
+        on_progress("Copying", 1)
+        if _is_copied(item):
+            if file and (name := referenced_file(item.body or b"")):
                 installation.backend.files.put(name, file)
-            yield row
+            yield item
 
 
-def _is_copied(row: StoredItem) -> bool:
-    return row.name.partition("|")[0] not in _NOT_COPIED and not (row.expires and row.expires < time.time())
+def _is_copied(item: StoredItem) -> bool:
+    return item.name.partition("|")[0] not in _NOT_COPIED and not (item.expires and item.expires < time.time())

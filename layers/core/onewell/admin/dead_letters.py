@@ -1,25 +1,33 @@
-"""Says what dead letters are about."""
+"""Lists dead letters, with a description of what each is about."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
 
 from onewell.admin.installation import Installation
-from onewell.core.json import Json
 
 _IDS_SHOWN = 3
 
 
-def dead_letters(installation: Installation) -> list[Json]:
+class DeadLetterReport(TypedDict):
+    """One queue's dead letters, as `onewell dead-letters --json` lists them."""
+
+    queue: str
+    count: int
+    examples: list[str]
+
+
+def dead_letters(installation: Installation) -> list[DeadLetterReport]:
+    """Report on each queue that has dead letters."""
     return [
-        {"queue": each.queue, "count": each.number, "examples": [_about(body) for body in each.samples]}
-        for each in installation.dead_letters.survey()
+        {"queue": each.queue, "count": each.size, "examples": [_describe(body) for body in each.samples]}
+        for each in installation.dead_letters.summarise()
     ]
 
 
-def _about(body: bytes) -> str:
-    """Only ids. A message from outside may hold anything."""
+def _describe(body: bytes) -> str:
+    """Describe a message by its ids alone, since one from outside may hold anything."""
     message: Any = None
     with suppress(ValueError):
         message = orjson.loads(body)

@@ -8,17 +8,20 @@ from onewell.storage.ports import Backend, Key, Transaction
 
 
 class DryRun:
-    """What would expire, such as a status, is not noted."""
+    """Wraps a backend, and lists the keys that would be written and indexed.
+
+    What would expire, such as a status, is not listed.
+    """
 
     def __init__(self, real: Backend) -> None:
         self.written: list[Key] = []
         self.indexed: list[Key] = []
         self.backend = replace(
             real,
-            store=_Except(real.store, commit=self._commit, index=self._index),
-            files=_Except(real.files, put=_nothing, delete=_nothing),
-            queues=_Except(real.queues, send=_nothing),
-            topics=_Except(real.topics, publish=_nothing),
+            store=_OverridingProxy(real.store, commit=self._commit, index=self._index),
+            files=_OverridingProxy(real.files, put=_do_nothing, delete=_do_nothing),
+            queues=_OverridingProxy(real.queues, send=_do_nothing),
+            topics=_OverridingProxy(real.topics, publish=_do_nothing),
         )
 
     def _commit(self, transactions: Sequence[Transaction]) -> list[bool]:
@@ -30,8 +33,8 @@ class DryRun:
             self.indexed += keys
 
 
-class _Except:
-    """The real thing, but for some methods."""
+class _OverridingProxy:
+    """Forwards every attribute to a real object, except the methods given."""
 
     def __init__(self, real: object, **methods: Callable[..., object]) -> None:
         self._real, self._methods = real, methods
@@ -40,5 +43,5 @@ class _Except:
         return self._methods.get(name) or getattr(self._real, name)
 
 
-def _nothing(*_: object) -> None:
+def _do_nothing(*_: object) -> None:
     pass

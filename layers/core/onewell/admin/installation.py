@@ -1,4 +1,4 @@
-"""What operators need from a backend, beyond the ports that the use cases see."""
+"""What administration needs from a backend, beyond the ports that the other use cases see."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -23,7 +23,7 @@ class StoredItem(NamedTuple):
 
     @property
     def partition(self) -> str:
-        """Empty for what belongs to the whole installation."""
+        """The data partition, which is empty for what belongs to the whole installation."""
         return self.key[0].partition("|")[0]
 
     @property
@@ -32,31 +32,34 @@ class StoredItem(NamedTuple):
 
 
 class RawStore(Protocol):
-    """The store as a whole."""
+    """Access to the whole store, across partitions and without events."""
 
     def scan(self) -> Iterator[StoredItem]:
-        """In any order. It need not show one moment."""
+        """Iterate over every item and index key, in any order. They need not all be of one moment."""
 
-    def missing(self, index_keys: Sequence[Key]) -> list[Key]: ...
+    def missing(self, index_keys: Sequence[Key]) -> list[Key]:
+        """Return those of the index keys that are not stored."""
 
-    def fill(self, rows: Iterable[StoredItem]) -> None:
-        """Write rows as they are, with no events. If any of them is written, so is the first."""
+    def fill(self, items: Iterable[StoredItem]) -> None:
+        """Write items as they are, with no events. If any of them is written, so is the first."""
 
 
 class DeadLetterQueue(NamedTuple):
-    """The dead letters of one queue."""
+    """The number of a queue's dead letters, and the bodies of a few."""
 
     queue: str
-    number: int
+    size: int
     samples: Sequence[bytes]
 
 
 class DeadLetters(Protocol):
-    def survey(self) -> list[DeadLetterQueue]:
-        """Only the queues that have some."""
+    """The messages whose tries are used up, in all queues."""
+
+    def summarise(self) -> list[DeadLetterQueue]:
+        """Count and sample the dead letters of each queue that has some."""
 
     def redrive(self) -> int:
-        """Give each message back to what failed on it. Returns how many were."""
+        """Resubmit each message to what failed on it, and return how many were resubmitted."""
 
 
 class PartitionServices(Protocol):

@@ -6,25 +6,51 @@ import re
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import NotRequired, TypedDict
 
-from onewell.auth.principal import Principal, Role
+from onewell.auth.principal import Principal, PrincipalJson, Role
 from onewell.core.errors import Invalid, NotFound, Unauthenticated
-from onewell.core.json import Json
 from onewell.osdu.acl import check_group, default_acl, parse_partition
+from onewell.storage import keys
 from onewell.storage.documents import Documents, Put
 from onewell.storage.ports import Backend
 
 _KEY = re.compile(r"ow_([0-9a-f]{12})_[0-9a-f]{64}")
-_NAME = "keys"
-_INVITATIONS = "invitations"
 
 WORKING_DAY = timedelta(hours=12)
 """How long an invitation stays open, and then how long the key that it gave lasts."""
 
 
+class StoredKey(PrincipalJson):
+    """An API key's hash, with the caller that the key stands for."""
+
+    hash: str
+    created: str
+    expires: NotRequired[float]
+    """In epoch seconds."""
+
+
+class StoredInvitation(TypedDict):
+    """An invitation, stored under the hash of its secret."""
+
+    partition: str
+    email: str
+    expires: NotRequired[float]
+    """In epoch seconds."""
+
+
+class KeySummary(PrincipalJson):
+    """An API key, as it is listed."""
+
+    id: str
+    created: str
+
+
 class ApiKeys:
+    """The API keys and invitations of the whole installation."""
+
     def __init__(self, backend: Backend) -> None:
-        self._documents = Documents(backend, partition="")
+        self._documents = Documents(backend, keys.SHARED)
         self._clock = backend.clock
 
     def create(
@@ -33,45 +59,58 @@ class ApiKeys:
         partitions: Sequence[str],
         groups: Sequence[str] = (),
         email: str | None = None,
-        lasting: timedelta | None = None,
+        lifetime: timedelta | None = None,
     ) -> str:
+        """Make a key, and return it. Without `groups`, it is in those of its partitions' default ACLs."""
         partitions = [parse_partition(partition) for partition in partitions]
         try:
-            named = [check_group(group).lower() for group in groups]
+            given_groups = [check_group(group).lower() for group in groups]
         except ValueError as error:
             raise Invalid("group", str(error)) from error
-        usual = [group for name in partitions for members in default_acl(name).values() for group in members]
+        default_groups = [group for acl in map(default_acl, partitions) for group in (*acl["viewers"], *acl["owners"])]
         id = secrets.token_hex(6)
         key = f"ow_{id}_{secrets.token_hex(32)}"
-        holder = Principal(email or f"key-{id}@onewell.local", role, tuple(partitions), frozenset(named or usual))
+        member_of = frozenset(given_groups or default_groups)
+        holder = Principal(email or f"key-{id}@onewell.local", role, tuple(partitions), member_of)
         created = self._clock().isoformat(timespec="seconds")
-        self._keep(_NAME, id, {"hash": _hash(key), "created": created, **holder.to_json()}, lasting)
+        stored: StoredKey = {"hash": _hash(key), "created": created, **holder.to_json()}
+        self._save(keys.API_KEYS, id, stored, lifetime)
         return key
 
     def invite(self, partition: str, email: str) -> str:
-        """A secret that can be exchanged, once, for an admin's key."""
+        """Make a secret that can be exchanged, once, for an admin's key."""
         secret = secrets.token_urlsafe(32)
-        self._keep(_INVITATIONS, _hash(secret), {"partition": parse_partition(partition), "email": email}, WORKING_DAY)
+        invitation = StoredInvitation(partition=parse_partition(partition), email=email)
+        self._save(keys.INVITATIONS, _hash(secret), invitation, WORKING_DAY)
         return secret
 
     def redeem(self, secret: str) -> str:
+        """Exchange an invitation's secret for a key, or raise `Unauthenticated`."""
         id = _hash(secret)
-        revision, invited = self._documents.get(_INVITATIONS, id) or (0, None)
-        if not (invited and self._is_current(invited) and self._documents.put(Put(_INVITATIONS, id, None, revision))):
+        invitation: StoredInvitation | None
+        revision, invitation = self._documents.get(keys.INVITATIONS, id) or (0, None)
+        if not (
+            invitation
+            and self._is_current(invitation)
+            and self._documents.put(Put(keys.INVITATIONS, id, None, revision))
+        ):
             raise Unauthenticated("this link has been used or has expired; `onewell serve` prints a new one")
-        return self.create(Role.admin, [invited["partition"]], email=invited["email"], lasting=WORKING_DAY)
+        return self.create(Role.admin, [invitation["partition"]], email=invitation["email"], lifetime=WORKING_DAY)
 
     def authenticate(self, key: str) -> Principal:
+        """Return the caller that a key stands for, or raise `Unauthenticated`."""
         if match := _KEY.fullmatch(key):
-            stored = self._documents.get(_NAME, match[1])
-            if stored and hmac.compare_digest(stored.value["hash"], _hash(match[0])) and self._is_current(stored.value):
-                return Principal.from_json(stored.value)
+            stored: StoredKey | None
+            _, stored = self._documents.get(keys.API_KEYS, match[1]) or (0, None)
+            if stored and hmac.compare_digest(stored["hash"], _hash(match[0])) and self._is_current(stored):
+                return Principal.from_json(stored)
         raise Unauthenticated("send a valid key in the header 'Authorization: Bearer KEY'")
 
-    def all(self) -> list[Json]:
+    def all(self) -> list[KeySummary]:
+        """List the keys that have not expired."""
         return [
             {"id": id, "created": stored["created"], **Principal.from_json(stored).to_json()}
-            for id, (_, stored) in self._documents.parts(_NAME)
+            for id, (_, stored) in self._documents.parts(keys.API_KEYS)
             if self._is_current(stored)
         ]
 
@@ -80,15 +119,15 @@ class ApiKeys:
         id = match[1] if match else id_or_key
         if id not in {key["id"] for key in self.all()}:
             raise NotFound("there is no such key; `onewell key list` shows the ids")
-        self._documents.put(Put(_NAME, id, None))
+        self._documents.put(Put(keys.API_KEYS, id, None))
 
-    def _keep(self, name: str, id: str, value: Json, lasting: timedelta | None) -> None:
-        if lasting:
-            value = {**value, "expires": (self._clock() + lasting).timestamp()}
-        self._documents.put(Put(name, id, value, keep_seconds=int(lasting.total_seconds()) if lasting else None))
+    def _save(self, name: str, id: str, value: StoredKey | StoredInvitation, lifetime: timedelta | None) -> None:
+        if lifetime:
+            value["expires"] = (self._clock() + lifetime).timestamp()
+        self._documents.put(Put(name, id, value, keep_seconds=int(lifetime.total_seconds()) if lifetime else None))
 
-    def _is_current(self, stored: Json) -> bool:
-        """The store removes what has expired, but only some time later."""
+    def _is_current(self, stored: StoredKey | StoredInvitation) -> bool:
+        """Tell whether it has not expired. The store removes what has, but only some time later."""
         return "expires" not in stored or self._clock().timestamp() < stored["expires"]
 
 

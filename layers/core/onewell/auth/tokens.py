@@ -19,11 +19,11 @@ _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _LONGEST_TOKEN = 16 * 1024
 
 _CLOCK_SKEW_SECONDS = 30
-_KEYS_LAST_SECONDS = 300
+_KEY_CACHE_SECONDS = 300
 _BETWEEN_FETCHES_SECONDS = 10
 
 # The library's own messages may quote the token.
-_FAULTS = {
+_PROBLEMS = {
     jwt.ExpiredSignatureError: "has expired",
     jwt.ImmatureSignatureError: "is not valid yet",
     jwt.InvalidAudienceError: "is for another audience",
@@ -33,6 +33,7 @@ _FAULTS = {
 
 
 def authenticate(token: str, issuer: str, audience: str) -> Principal:
+    """Verify a token and return its caller, or raise `Unauthenticated`."""
     if len(token) > _LONGEST_TOKEN:
         raise Unauthenticated(f"the token is longer than {_LONGEST_TOKEN:,} characters")
     try:
@@ -46,17 +47,20 @@ def authenticate(token: str, issuer: str, audience: str) -> Principal:
             leeway=_CLOCK_SKEW_SECONDS,
         )
     except jwt.PyJWTError as error:
-        raise Unauthenticated(f"the token {_FAULTS.get(type(error), 'is not one that the issuer signed')}") from None
-    return _principal(claims)
+        raise Unauthenticated(f"the token {_PROBLEMS.get(type(error), 'is not one that the issuer signed')}") from None
+    return _principal_from_claims(claims)
 
 
-def _principal(claims: Json) -> Principal:
-    """Nothing is implied. Issuers leave an empty claim out, so a default would reward losing one's last group."""
-    roles = [Role[name] for name in _names(claims, "onewell_role") if name in Role.__members__]
+def _principal_from_claims(claims: Json) -> Principal:
+    """Read the caller's role, partitions and groups from a token's claims.
+
+    There are no defaults. Issuers leave an empty claim out, so a default would reward losing one's last group.
+    """
+    roles = [Role[name] for name in _claim_values(claims, "onewell_role") if name in Role.__members__]
     if not roles:
         raise Unauthenticated(f"the token's claim onewell_role names none of {', '.join(Role.__members__)}")
     try:
-        partitions = tuple(map(parse_partition, _names(claims, "onewell_partitions")))
+        partitions = tuple(map(parse_partition, _claim_values(claims, "onewell_partitions")))
     except Invalid as error:
         raise Unauthenticated(f"in the token's claim onewell_partitions, {error.detail}") from None
     if not partitions:
@@ -64,23 +68,26 @@ def _principal(claims: Json) -> Principal:
     # Some issuers let users type any address, and it would then stand on their decisions.
     email = claims.get("email") if claims.get("email_verified") not in (False, "false") else None
     name = email if email and isinstance(email, str) else claims["sub"]
-    return Principal(name, max(roles), partitions, frozenset(_names(claims, "onewell_groups")))
+    return Principal(name, max(roles), partitions, frozenset(_claim_values(claims, "onewell_groups")))
 
 
-def _names(claims: Json, claim: str) -> list[str]:
-    """An array or, for issuers that can only add text, names parted by spaces or commas."""
+def _claim_values(claims: Json, claim: str) -> list[str]:
+    """Read a claim that is an array or, for issuers that can only add text, names parted by spaces or commas."""
     value = claims.get(claim)
     names = re.split(r"[\s,]+", value) if isinstance(value, str) else value if isinstance(value, list) else []
     return list(dict.fromkeys(name.lower() for name in names if name and isinstance(name, str)))
 
 
 class _SigningKeys(jwt.PyJWKClient):
-    """Finds the key set by discovery. The library spaces out fetches that succeed, and this those that fail."""
+    """An issuer's key set, found by discovery.
+
+    The library spaces out the fetches that succeed, and this class those that fail.
+    """
 
     def __init__(self, issuer: str) -> None:
         super().__init__(
-            _secure(issuer),
-            lifespan=_KEYS_LAST_SECONDS,
+            _require_https(issuer),
+            lifespan=_KEY_CACHE_SECONDS,
             timeout=TIMEOUT_SECONDS,
             cooldown_duration=_BETWEEN_FETCHES_SECONDS,
         )
@@ -102,13 +109,13 @@ class _SigningKeys(jwt.PyJWKClient):
         configuration = discover(self._issuer)
         if configuration.get("issuer") != self._issuer:
             raise Unavailable(f"it calls itself {configuration.get('issuer')!r}, as ONEWELL_OIDC_ISSUER must")
-        return _secure(str(configuration.get("jwks_uri")))
+        return _require_https(str(configuration.get("jwks_uri")))
 
 
 _signing_keys = cache(_SigningKeys)
 
 
-def _secure(url: str) -> str:
+def _require_https(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK):
         return url

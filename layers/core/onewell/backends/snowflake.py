@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
+from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field
 
@@ -19,11 +20,13 @@ from onewell.storage.ports import Since
 
 _NAME = r'(?:[A-Za-z_][A-Za-z0-9_$]*|"[^"%\\]+")'
 _VIEW = re.compile(rf"{_NAME}\.{_NAME}\.{_NAME}")
-_QUIET = {"CLIENT_TELEMETRY_ENABLED": False, "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED": False}
+_NO_TELEMETRY = {"CLIENT_TELEMETRY_ENABLED": False, "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED": False}
 _ROWS_IN_A_FETCH = 1000
 
 
-class Settings(Model):
+class SnowflakeSettings(Model):
+    """The document in `snowflake.json`, or in the stack's secret."""
+
     account: str
     user: str
     private_key: str | None = Field(None, repr=False)
@@ -40,14 +43,16 @@ class Settings(Model):
 
 
 class SnowflakeShare:
+    """The `Share` port on Snowflake. Each count or read has a connection of its own."""
+
     def __init__(self, document: bytes | str) -> None:
         with errors_at("snowflake"):
-            self._settings = settings = Settings.parse(parse_json(document))
+            self._settings = settings = SnowflakeSettings.parse(parse_json(document))
             if not _VIEW.fullmatch(settings.view):
                 raise Invalid("view", "must be DATABASE.SCHEMA.VIEW")
             if settings.protocol == "http" and settings.host not in ("127.0.0.1", "localhost"):
                 raise Invalid("protocol", "must be https, except on this machine")
-            self._key = _private_key(settings)
+            self._key = _load_private_key(settings)
             self.partition = parse_partition(settings.partition)
         self.name = f"{settings.account}/{settings.view}"
         self.lookback = timedelta(hours=settings.lookback_hours)
@@ -87,12 +92,12 @@ class SnowflakeShare:
             import snowflake.connector
         except ImportError as error:
             raise Invalid("", "Snowflake needs an extra", "install onewell with [snowflake]") from error
-        named = {"account", "user", "warehouse", "role", "host", "port", "protocol"}
+        passed_on = {"account", "user", "warehouse", "role", "host", "port", "protocol"}
         try:
             with snowflake.connector.connect(
-                **self._settings.model_dump(include=named, exclude_none=True),
+                **self._settings.model_dump(include=passed_on, exclude_none=True),
                 private_key=self._key,
-                session_parameters=_QUIET,
+                session_parameters=_NO_TELEMETRY,
                 enable_server_session_keep_alive_auto_detection=False,  # Always log out: no query runs on after us.
                 login_timeout=30,
                 query_timeout=600,
@@ -105,7 +110,7 @@ class SnowflakeShare:
             raise Unavailable(f"Snowflake cannot be read: {error.raw_msg}") from error
 
 
-def _private_key(settings: Settings) -> Any:
+def _load_private_key(settings: SnowflakeSettings) -> PrivateKeyTypes:
     if (settings.private_key is None) == (settings.private_key_file is None):
         raise Invalid("privateKey", "give either this or privateKeyFile")
     try:

@@ -24,7 +24,7 @@ def isolate_failures[T](
     max_failures: float = math.inf,
     fatal: tuple[type[Exception], ...] = (),
 ) -> BatchOutcome[T]:
-    """Run `work` on each batch, halving one that fails until the bad items stand alone. `fatal` errors are raised."""
+    """Run `work` on each batch, halving one that fails until the bad items are isolated. `fatal` errors are raised."""
     waiting, outcome = list(batches), BatchOutcome[T]([], [])
     while waiting and len(outcome.failures) < max_failures:
         batch = waiting.pop()

@@ -9,6 +9,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_report_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write a CSV file in UTF-8, escaping the cells that look like formulas."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
@@ -16,12 +17,12 @@ def write_report_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[
 
 
 def escape_formula(value: Any) -> Any:
-    """A CSV cell that no spreadsheet runs as a formula. Numbers stay numbers."""
+    """Prefix an apostrophe to text that a spreadsheet would run as a formula. Numbers stay numbers."""
     if type(value) is bool:
         return str(value).lower()
     return f"'{value}" if type(value) is str and value.lstrip(" '").startswith(_FORMULA_STARTS) else value
 
 
 def unescape_formula(cell: str) -> str:
-    """The text that `inert` was given."""
+    """Return the text that `escape_formula` was given."""
     return cell[1:] if cell.startswith("'") and escape_formula(cell[1:]) == cell else cell

@@ -2,6 +2,8 @@
 
 
 class OnewellError(Exception):
+    """The base of all the product's errors. `status` and `reason` are those of the HTTP reply."""
+
     status = 500
     reason = "Internal error"
 
@@ -20,10 +22,10 @@ class Invalid(OnewellError):
     def detail(self) -> str:
         return f"{self.problem}; {self.hint}" if self.hint else self.problem
 
-    def within(self, place: str) -> Invalid:
-        """The same error, located inside a larger document."""
-        joint = "." if place and self.at and not self.at.startswith("[") else ""
-        return Invalid(f"{place}{joint}{self.at}", self.problem, self.hint)
+    def within(self, location: str) -> Invalid:
+        """Return the same error, located inside a larger document."""
+        separator = "." if location and self.at and not self.at.startswith("[") else ""
+        return Invalid(f"{location}{separator}{self.at}", self.problem, self.hint)
 
 
 class Unauthenticated(OnewellError):
@@ -42,7 +44,7 @@ class NotFound(OnewellError):
 
 
 class Conflict(OnewellError):
-    """The request contradicts something that stands."""
+    """The request contradicts what is stored."""
 
     status = 409
     reason = "Conflict"

@@ -9,18 +9,18 @@ from itertools import batched
 from typing import Any, Self
 
 _RUN_BYTES = 48 * 1024 * 1024
-_BYTES_FOR_AN_ENTRY = 200  # what Python spends around the value
+_OVERHEAD_BYTES = 200  # what Python spends around each value
 _BLOCK_BYTES = 256 * 1024
 
 
 class ExternalSorter:
-    """Takes plain values under comparable keys, and gives them back by key. Equal keys keep their order."""
+    """Sorts plain values by key, spilling to a temporary file. Equal keys keep their order."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._runs: list[list[tuple[int, int]]] = []
-        self._held: list[tuple[Any, bytes]] = []
-        self._held_bytes = 0
+        self._buffer: list[tuple[Any, bytes]] = []
+        self._buffered_bytes = 0
 
     def __enter__(self) -> Self:
         return self
@@ -32,28 +32,28 @@ class ExternalSorter:
         self._file.close()
 
     def add(self, key: Any, value: Any) -> int:
-        """Returns the value's size in bytes."""
-        packed = marshal.dumps(value)
-        self._held.append((key, packed))
-        self._held_bytes += len(packed) + _BYTES_FOR_AN_ENTRY
-        if self._held_bytes > _RUN_BYTES:
+        """Add a value, and return its size in bytes."""
+        marshalled = marshal.dumps(value)
+        self._buffer.append((key, marshalled))
+        self._buffered_bytes += len(marshalled) + _OVERHEAD_BYTES
+        if self._buffered_bytes > _RUN_BYTES:
             self._spill()
-        return len(packed)
+        return len(marshalled)
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         if self._runs:
             self._spill()
-        self._held.sort(key=_key)
-        entries = heapq.merge(*map(self._read, self._runs), self._held, key=_key)
-        return ((key, marshal.loads(packed)) for key, packed in entries)
+        self._buffer.sort(key=_key)
+        entries = heapq.merge(*map(self._read, self._runs), self._buffer, key=_key)
+        return ((key, marshal.loads(marshalled)) for key, marshalled in entries)
 
     def _spill(self) -> None:
-        self._held.sort(key=_key)
+        self._buffer.sort(key=_key)
         blocks = []
-        for block in batched(self._held, 1 + len(self._held) * _BLOCK_BYTES // (self._held_bytes + 1)):
+        for block in batched(self._buffer, 1 + len(self._buffer) * _BLOCK_BYTES // (self._buffered_bytes + 1)):
             blocks.append((self._file.tell(), self._file.write(zstd.compress(marshal.dumps(block), 1))))
         self._runs.append(blocks)
-        self._held, self._held_bytes = [], 0
+        self._buffer, self._buffered_bytes = [], 0
 
     def _read(self, blocks: list[tuple[int, int]]) -> Iterator[tuple[Any, bytes]]:
         for start, size in blocks:

@@ -22,10 +22,10 @@ _OUTLINE = bytes.maketrans(b"123456789.E{", b"0000000000e[")
 def parse_json(text: bytes | str) -> Any:
     """Read a user's JSON, refusing what could not be stored and returned with the same value."""
     with suppress(ValueError):
-        if _is_harmless(text.encode() if isinstance(text, str) else text):
+        if _can_skip_checks(text.encode() if isinstance(text, str) else text):
             return orjson.loads(text)
     try:
-        value = json.loads(text, parse_int=_integer, parse_float=_decimal, parse_constant=_constant)
+        value = json.loads(text, parse_int=_parse_integer, parse_float=_parse_float, parse_constant=_refuse_constant)
         _check_nesting(value)
         orjson.dumps(value)
     except json.JSONDecodeError as error:
@@ -37,19 +37,19 @@ def parse_json(text: bytes | str) -> Any:
     return value
 
 
-def _is_harmless(text: bytes) -> bool:
-    """Whether it has too few digits in a row, and too few brackets, to need the checks that make reading slow."""
+def _can_skip_checks(text: bytes) -> bool:
+    """Tell whether the text has too few digits in a row, and too few brackets, to need the slow checks."""
     outline = text.translate(_OUTLINE, b"+-")
     return b"0" * 16 not in outline and b"0e000" not in outline and outline.count(b"[") <= MAX_NESTING
 
 
-def _integer(text: str) -> int:
+def _parse_integer(text: str) -> int:
     if len(text) > 20 or not -(2**63) <= (number := int(text)) < 2**64:
         raise Invalid("", f"the number {text[:40]} does not fit in 64 bits", "send it as a string")
     return number
 
 
-def _decimal(text: str) -> float:
+def _parse_float(text: str) -> float:
     number = float(text)
     if (shortest := repr(number)) != text:
         # Many programs print a double with all 17 digits, which is that same number.
@@ -59,7 +59,7 @@ def _decimal(text: str) -> float:
     return number
 
 
-def _constant(text: str) -> None:
+def _refuse_constant(text: str) -> None:
     raise Invalid("", f"{text} is not a JSON value")
 
 
@@ -82,14 +82,17 @@ def is_container(value: Any) -> bool:
 
 
 def is_empty(value: Any) -> bool:
-    """Missing, null, a blank string, `[]` or `{}`. Zero and false are ordinary values."""
+    """Tell whether a value is null, a blank string, `[]` or `{}`. Zero and false are ordinary values."""
     if type(value) is str:
         return not value or value.isspace()
     return not value and value != 0
 
 
 def filled_members(node: Json, besides: Container[str]) -> Json:
-    """Those that are not empty. Most are told apart without a call, as merging asks this of every value."""
+    """Return an object's members that are not empty, other than those named in `besides`.
+
+    Most are told apart without a call, as merging asks this of every value.
+    """
     return {
         name: value
         for name, value in node.items()
@@ -98,13 +101,15 @@ def filled_members(node: Json, besides: Container[str]) -> Json:
 
 
 def canonical_json(value: Any) -> bytes:
-    """JSON that is equal exactly when the values are. Python's `==` takes `true` for `1`."""
+    """Serialise a value so that equal bytes mean equal values. Python's `==` takes `true` for `1`."""
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
 def digest(value: Any) -> str:
+    """Return the SHA-256 of a value's canonical JSON, in hexadecimal."""
     return hashlib.sha256(canonical_json(value)).hexdigest()
 
 
 def clone(value: Any) -> Any:
+    """Make a deep copy of a JSON value."""
     return orjson.loads(orjson.dumps(value)) if is_container(value) else value

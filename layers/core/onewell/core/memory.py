@@ -1,4 +1,4 @@
-"""A setting for the processes that work through batches."""
+"""Tunes the garbage collector for processes that work through batches."""
 
 import gc
 from functools import cache
@@ -6,6 +6,9 @@ from functools import cache
 
 @cache
 def collect_garbage_rarely() -> None:
-    """Importing, like a batch, makes many small containers and few cycles, so frequent collections would be wasted."""
+    """Freeze the objects that exist, and raise the collector's threshold.
+
+    Importing, like a batch, makes many small containers and few cycles, so frequent collections would be wasted.
+    """
     gc.freeze()
     gc.set_threshold(1_000_000)

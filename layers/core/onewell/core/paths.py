@@ -11,6 +11,8 @@ from onewell.core.errors import Invalid
 
 
 class Marker(Enum):
+    """A step into an array that names no index: every element, or the one that a condition picks."""
+
     EACH = "[*]"
     PICK = "[#]"
 
@@ -19,9 +21,9 @@ class Marker(Enum):
 
 EACH, PICK = Marker.EACH, Marker.PICK
 
-Step = str | int | Marker
-Path = tuple[Step, ...]
-Getter = Callable[[Any], Any]
+type Step = str | int | Marker
+type Path = tuple[Step, ...]
+type Getter = Callable[[Any], Any]
 
 MAX_STEPS = 32
 
@@ -33,12 +35,13 @@ _PLAIN_NAME = re.compile(r"[^.\[\]\s]([^.\[\]]*[^.\[\]\s])?")
 
 @lru_cache(maxsize=4096)
 def parse_path(text: str) -> Path:
+    """Parse a path into its names, indexes and markers, or raise `Invalid`."""
     steps: list[Step] = []
     position, end = 0, len(text.rstrip())
     while position < end or not steps:
         bracket = _BRACKET.match(text, position)
         if bracket and (steps or bracket[1].startswith('"')):
-            steps.append(_bracketed(bracket[1]))
+            steps.append(_parse_bracket(bracket[1]))
             position = bracket.end()
         else:
             dot = _DOT.match(text, position) if steps else None
@@ -53,7 +56,7 @@ def parse_path(text: str) -> Path:
     return tuple(steps)
 
 
-def _bracketed(inside: str) -> Step:
+def _parse_bracket(inside: str) -> Step:
     if inside.startswith('"'):
         return str(json.loads(inside))
     return int(inside) if inside.isdigit() else PICK if inside == "#" else EACH
@@ -77,23 +80,24 @@ def markers(path: Path) -> list[Marker]:
 
 
 def split_at_markers(path: Path) -> list[Path]:
-    stretches: list[list[Step]] = [[]]
+    """Split a path into the segments before, between and after its markers."""
+    segments: list[list[Step]] = [[]]
     for step in path:
         if isinstance(step, Marker):
-            stretches.append([])
+            segments.append([])
         else:
-            stretches[-1].append(step)
-    return [tuple(stretch) for stretch in stretches]
+            segments[-1].append(step)
+    return [tuple(segment) for segment in segments]
 
 
 def with_indexes(path: Path, indexes: Sequence[int]) -> Path:
-    """The path with its markers replaced, in order."""
+    """Replace a path's markers with indexes, in order."""
     remaining = iter(indexes)
     return tuple(next(remaining) if isinstance(step, Marker) else step for step in path)
 
 
 def value_at(node: Any, path: Path) -> Any:
-    """The value at a path without markers. None if it is absent."""
+    """Return the value at a path without markers, or None if it is absent."""
     for step in path:
         if type(step) is str:
             if type(node) is not dict:
@@ -107,7 +111,7 @@ def value_at(node: Any, path: Path) -> Any:
 
 
 def getter(path: Path) -> Getter:
-    """`value_at` for one path, with the loop unrolled for the usual lengths."""
+    """Compile `value_at` for one path, with the loop unrolled for the usual lengths."""
     match path:
         case (str(a),):
             return lambda node: node.get(a) if type(node) is dict else None
@@ -132,7 +136,7 @@ class Hit(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def finder(path: Path) -> Callable[[Any], list[Hit]]:
-    """Finds every value at the path, trying all elements at each marker."""
+    """Compile a function that finds every value at a path, trying all elements at each marker."""
     *to_arrays, to_value = map(getter, split_at_markers(path))
 
     def find(root: Any) -> list[Hit]:
@@ -154,7 +158,7 @@ def finder(path: Path) -> Callable[[Any], list[Hit]]:
 
 
 def values_at(node: Any, names: tuple[str, ...]) -> list[Any]:
-    """The values at a path of names. Any array on the way, or at its end, gives each of its elements."""
+    """List the values at a path of names. Any array on the way, or at its end, gives each of its elements."""
     if type(node) is list:
         return [value for element in node for value in values_at(element, names)]
     if not names:

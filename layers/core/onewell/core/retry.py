@@ -10,7 +10,7 @@ _CONFLICT_PAUSES = [0.005 * attempt if attempt > 5 else 0 for attempt in range(1
 
 
 def backoff(pauses: Iterable[float]) -> Iterator[None]:
-    """Yield once at once, and again after each pause. A pause lasts a random time up to its number of seconds."""
+    """Yield immediately, and again after each pause. A pause lasts a random time up to its number of seconds."""
     yield
     for pause in pauses:
         if pause:

@@ -6,9 +6,10 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def words(text: str) -> list[str]:
+    """Split text into its runs of letters and digits, in lower case."""
     return _WORD.findall(text.casefold())
 
 
 def alphanumeric(text: str) -> str:
-    """Letters and digits alone, in lower case."""
+    """Reduce text to its letters and digits, in lower case."""
     return "".join(words(text))

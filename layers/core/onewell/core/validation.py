@@ -1,4 +1,4 @@
-"""Checks users' documents against pydantic models, and words the first fault for a person."""
+"""Checks users' documents against pydantic models, and words the first error for a person."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -28,10 +28,11 @@ class Model(BaseModel):
 
     @classmethod
     def parse(cls, document: Any) -> Self:
+        """Validate a document, raising `Invalid` for its first error."""
         try:
             return cls.model_validate(document)
         except ValidationError as error:
-            raise _first_fault(error) from error
+            raise _first_error(error) from error
 
     @model_validator(mode="before")
     @classmethod
@@ -44,17 +45,18 @@ class Model(BaseModel):
         return document
 
 
-def _first_fault(error: ValidationError) -> Invalid:
-    fault = error.errors(include_url=False)[0]
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
-    cause = fault.get("ctx", {}).get("error")
+def _first_error(error: ValidationError) -> Invalid:
+    first = error.errors(include_url=False)[0]
+    location = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
+    cause = first.get("ctx", {}).get("error")
     if isinstance(cause, ValueError) and isinstance(cause.args[0], Invalid):
-        return cause.args[0].within(place)
-    problem = _PROBLEMS.get(fault["type"]) or fault["msg"].replace("Input should", "must", 1)
-    return Invalid(place or "the document", problem.removeprefix("Value error, "))
+        return cause.args[0].within(location)
+    problem = _PROBLEMS.get(first["type"]) or first["msg"].replace("Input should", "must", 1)
+    return Invalid(location or "the document", problem.removeprefix("Value error, "))
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
+    """Word a hint that names the closest choice or, if none is close and there are few, all of them."""
     by_lower = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(word[:100].lower(), by_lower, n=1):
         return f"did you mean {by_lower[close[0]]!r}?"
@@ -62,14 +64,14 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 @contextmanager
-def errors_at(place: str) -> Iterator[None]:
-    """Errors raised inside are about this part of the document."""
+def errors_at(location: str) -> Iterator[None]:
+    """Prefix a location in the document to any `Invalid` that is raised inside."""
     try:
         yield
     except Invalid as error:
-        raise error.within(place) from error
+        raise error.within(location) from error
 
 
 def as_list(value: Any) -> Any:
-    """For a field that takes one string or several."""
+    """Wrap a lone string in a list, for a field that takes one string or several."""
     return [value] if isinstance(value, str) else value

@@ -20,13 +20,16 @@ from onewell.storage.ports import MAX_TRIES
 from onewell.worker import abandon, consume
 
 RETRY_SECONDS = (20, 100, 500, 2500)
-"""After each failure but the last. Left alone, a message would wait for six times its function's time limit."""
+"""The pause after each failure but the last. By default, a message would wait six times its function's time limit."""
 
 
 def handle_batch(
     queue: str, event: dict[str, Any], context: LambdaContext, work: Callable[[SQSRecord], None] | None = None
 ) -> PartialItemFailureResponse:
-    """`work` is for a queue that is not the pipeline's."""
+    """Handle each message of an SQS event, emit metrics, and report the messages that failed.
+
+    `work` replaces the pipeline's handlers, for a queue that is not the pipeline's.
+    """
     metrics = EphemeralMetrics(namespace="onewell", service=os.environ["ONEWELL_STACK"])
     metrics.add_dimension("queue", queue)
 
@@ -49,7 +52,10 @@ def handle_batch(
 
 
 def _consume(queue: str, record: SQSRecord) -> None:
-    """A queue delivers a message once more than it is tried, since a try that Lambda ends can leave no status."""
+    """Handle a pipeline message or, if its tries are used up, record its failure.
+
+    A queue delivers a message once more than it is tried, since a try that Lambda ends can leave no status.
+    """
     if _tries(record) > MAX_TRIES:
         abandon(backend(), queue, record.body)
         raise Unavailable(f"the message has been tried {MAX_TRIES} times, and is now a dead letter")

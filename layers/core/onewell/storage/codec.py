@@ -34,6 +34,7 @@ _zstandard = _Zstandard()
 
 
 def encode(value: Any) -> bytes:
+    """Serialise a JSON value as a stored body, with the codec that suits its size."""
     text = orjson.dumps(value)
     if len(text) < _WORTH_COMPRESSING:
         return _PLAIN + text
@@ -42,7 +43,8 @@ def encode(value: Any) -> bytes:
     return _DEFLATED + zlib.compress(text, 1)
 
 
-def decode(body: bytes, fetch: Callable[[str], bytes]) -> Any:
+def decode(body: bytes, read_file: Callable[[str], bytes]) -> Any:
+    """Deserialise a stored body. `read_file` is called if the body refers to a file."""
     header = body[:2]
     if header == _WITH_VOCABULARY:
         return orjson.loads(zstd.decompress(body[2:], _DICTIONARY))
@@ -51,7 +53,7 @@ def decode(body: bytes, fetch: Callable[[str], bytes]) -> Any:
     if header == _DEFLATED:
         return orjson.loads(zlib.decompress(body[2:]))
     if file := referenced_file(body):
-        return decode(fetch(file), fetch)
+        return decode(read_file(file), read_file)
     check_body(body)
     raise UnknownFormat("stored data is damaged; run onewell verify")
 
@@ -62,6 +64,7 @@ def encode_part(json: bytes) -> bytes:
 
 
 def decode_part(stored: bytes) -> Any:
+    """Read what `encode_part` wrote."""
     check_body(stored, "the load")
     return orjson.loads(zlib.decompress(stored[1:]))
 
@@ -72,14 +75,16 @@ def check_body(body: bytes, what: str = "stored data") -> None:
 
 
 def file_reference(file: str) -> bytes:
+    """Make the body that refers to a file, for a document that is too big for its item."""
     return _IN_FILE + file.encode()
 
 
 def referenced_file(body: bytes) -> str | None:
-    """Where a document that is too big for its item is."""
+    """Return the name of the file that a body refers to, or None if the body holds its document."""
     return body[2:].decode() if body[:2] == _IN_FILE and _FILE_NAME.fullmatch(body, 2) else None
 
 
 def check_format(what: str, format: int, known: int = FORMAT_VERSION) -> None:
+    """Raise `UnknownFormat` if a format version is later than the one that this release reads."""
     if format > known:
         raise UnknownFormat(f"{what} has format {format}, and this release reads format {known}; upgrade onewell")

@@ -35,10 +35,10 @@ class Context:
 
     @cached_property
     def documents(self) -> Documents:
-        return Documents(self.backend, self.partition, remember=self.is_worker)
+        return Documents(self.backend, self.partition, cache=self.is_worker)
 
     def event(self, effects: Effects) -> Event:
-        """Make the event for a write, so that the relay carries on in this context."""
+        """Make the event for a write, so that the relay continues in this context."""
         event: Event = {"partition": self.partition, "correlationId": self.correlation_id, **effects}
         if self.deferred_statuses is not None and "change" in effects:
             event["carried"] = True
@@ -49,6 +49,7 @@ class Context:
         return self.event(cast("Effects", {"queue": message.queue, **encode_message(message)}))
 
     def send(self, messages: Iterable[Message]) -> None:
+        """Send messages, each to the queue that its class names."""
         by_queue = defaultdict(list)
         for message in messages:
             by_queue[message.queue].append(encode_message(message))
@@ -65,5 +66,6 @@ class Context:
             self.publish("record-changes", orjson.dumps(some))
 
     def publish(self, topic: TopicName, body: bytes) -> None:
+        """Publish a message, with the partition and correlation id as its attributes."""
         attributes = {"data-partition-id": self.partition, "correlation-id": self.correlation_id}
         self.backend.topics.publish(topic, body, attributes)

@@ -13,7 +13,7 @@ from onewell.storage.events import Event
 from onewell.storage.ports import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, Backend, Key, Transaction, Write
 
 MAIN = "."
-"""The sort key of a document that is alone under its name, or the chief one there."""
+"""The sort key of a document that is alone under its name, or the main one there."""
 
 _ROOM_FOR_KEYS_AND_EVENT = 8 * 1024
 
@@ -24,11 +24,14 @@ class Document(NamedTuple):
 
 
 class Put(NamedTuple):
+    """A write of one document. `name` is its partition key, and `part` its sort key."""
+
     name: str
     part: str
     value: Any
     """None deletes the document."""
     expect: int | None = None
+    """The revision that must be stored, 0 for no document. None writes regardless."""
     event: Event | None = None
     keep_seconds: int | None = None
 
@@ -39,16 +42,18 @@ class Change(NamedTuple):
     puts: Sequence[Put]
     unindex: Sequence[Key] = ()
     redone: bool = False
-    """As for a `Transaction`."""
+    """As `Transaction.recoverable`."""
 
 
 class Documents:
-    def __init__(self, backend: Backend, partition: str, *, remember: bool = False) -> None:
-        """A worker reads again much of what it has read or written. With `remember`, each body is decoded once.
+    """Reads and writes the documents and indexes of one data partition.
 
-        Every read still goes to the store, so nothing is stale. But values are shared, and must not be changed.
-        """
-        self._remembered: dict[Key, tuple[bytes, Any]] | None = {} if remember else None
+    A worker reads again much of what it has read or written. With `cache`, each body is decoded once. Every read still
+    goes to the store, so nothing is stale. But values are shared, and must not be changed.
+    """
+
+    def __init__(self, backend: Backend, partition: str, *, cache: bool = False) -> None:
+        self._cache: dict[Key, tuple[bytes, Any]] | None = {} if cache else None
         self._store = backend.store
         self._files = backend.files
         self._prefix = f"{partition}|"
@@ -56,21 +61,24 @@ class Documents:
     def get(self, name: str, part: str = MAIN) -> Document | None:
         return self.get_many("", [name], part).get(name)
 
-    def get_many(self, space: str, ids: Iterable[str], part: str = MAIN) -> dict[str, Document]:
-        """The documents named `space + id`, by id."""
-        prefix = self._prefix + space
-        items = self._store.get([(prefix + id, part) for id in dict.fromkeys(ids)])
-        start = len(prefix)
-        return {key[0][start:]: Document(revision, self._value(key, body)) for key, (revision, body) in items.items()}
+    def get_many(self, prefix: str, ids: Iterable[str], part: str = MAIN) -> dict[str, Document]:
+        """Read the documents named `prefix + id`, and return those that exist by id."""
+        full_prefix = self._prefix + prefix
+        items = self._store.get([(full_prefix + id, part) for id in dict.fromkeys(ids)])
+        start = len(full_prefix)
+        return {key[0][start:]: Document(revision, self._decode(key, body)) for key, (revision, body) in items.items()}
 
     def parts(self, name: str, after: str = "") -> Iterator[tuple[str, Document]]:
+        """Iterate over the documents under a name with their sort keys, in order."""
         for part, item in self._store.query(self._prefix + name, after):
             yield part, Document(item.revision, codec.decode(item.body, self._files.get))
 
     def put(self, *puts: Put) -> bool:
+        """Write documents in one transaction. False if an expected revision was not the stored one."""
         return self.commit([Change(puts)])[0]
 
     def commit(self, changes: Sequence[Change]) -> list[bool]:
+        """Apply each change as a transaction of its own, and tell for each whether its conditions held."""
         return self._store.commit([self._transaction(change) for change in changes]) if changes else []
 
     def transact(self, doing: str, plan: Callable[[], Sequence[Put]]) -> bool:
@@ -88,26 +96,28 @@ class Documents:
             self._files.delete([file for file in stored if file not in in_use])
 
     def index(self, keys: Iterable[Key], keep_seconds: int | None = None) -> None:
+        """Add keys to indexes. Each key is the name of an index and a member."""
         if unique := [(self._prefix + name, member) for name, member in dict.fromkeys(keys)]:
             self._store.index(unique, _expiry(keep_seconds))
 
-    def lookup(self, space: str, ids: Iterable[str], limit: int) -> dict[str, list[str]]:
-        """The first members of the indexes named `space + id`, by id."""
-        prefix = self._prefix + space
-        found = self._store.lookup([prefix + id for id in dict.fromkeys(ids)], limit)
-        return {name[len(prefix) :]: members for name, members in found.items()}
+    def lookup(self, prefix: str, ids: Iterable[str], limit: int) -> dict[str, list[str]]:
+        """Return the first members of the indexes named `prefix + id`, by id."""
+        full_prefix = self._prefix + prefix
+        found = self._store.lookup([full_prefix + id for id in dict.fromkeys(ids)], limit)
+        return {name[len(full_prefix) :]: members for name, members in found.items()}
 
-    def members(self, space: str, ids: Iterable[str]) -> set[str]:
-        """Every member of the indexes named `space + id`."""
+    def members(self, prefix: str, ids: Iterable[str]) -> set[str]:
+        """Return every member of the indexes named `prefix + id`."""
         page = 500
         members: set[str] = set()
-        for id, first in self.lookup(space, ids, page).items():
+        for id, first in self.lookup(prefix, ids, page).items():
             members.update(first)
             if len(first) == page:
-                members.update(self.browse(space + id, after=first[-1]))
+                members.update(self.browse(prefix + id, after=first[-1]))
         return members
 
     def browse(self, name: str, prefix: str = "", after: str = "") -> Iterator[str]:
+        """Iterate in order over the members of an index that start with `prefix`."""
         return self._store.browse(self._prefix + name, prefix, after)
 
     def _transaction(self, change: Change) -> Transaction:
@@ -123,9 +133,9 @@ class Documents:
             )
             for name, part, value, expect, event, keep_seconds in change.puts
         ]
-        if self._remembered is not None:
+        if self._cache is not None:
             for write, put in zip(writes, change.puts, strict=True):
-                self._remembered[write.key] = (write.body or b"", put.value)
+                self._cache[write.key] = (write.body or b"", put.value)
         return Transaction(writes, [(self._prefix + name, member) for name, member in change.unindex], change.redone)
 
     def _encode(self, name: str, value: Any, room: int) -> bytes:
@@ -140,12 +150,12 @@ class Documents:
     def _folder(self, name: str) -> str:
         return f"bodies/{hashlib.sha256((self._prefix + name).encode()).hexdigest()}"
 
-    def _value(self, key: Key, body: bytes) -> Any:
-        if self._remembered is None:
+    def _decode(self, key: Key, body: bytes) -> Any:
+        if self._cache is None:
             return codec.decode(body, self._files.get)
-        known = self._remembered.get(key)
+        known = self._cache.get(key)
         if known is None or known[0] != body:
-            known = self._remembered[key] = (body, codec.decode(body, self._files.get))
+            known = self._cache[key] = (body, codec.decode(body, self._files.get))
         return known[1]
 
 

@@ -16,6 +16,8 @@ IDS_PER_MESSAGE = 1000
 
 @dataclass(frozen=True)
 class TransformRecords:
+    """Make the WKS records of some raw records."""
+
     queue: ClassVar[QueueName] = "transform"
     ids: Sequence[str]
     alone: bool = False
@@ -32,6 +34,8 @@ class TransformReferrers:
 
 @dataclass(frozen=True)
 class MasterRecords:
+    """Update the golden records of some WKS records."""
+
     queue: ClassVar[QueueName] = "master"
     ids: Sequence[str]
     alone: bool = False
@@ -55,6 +59,8 @@ class JobTask:
 
 @dataclass(frozen=True)
 class PlanJob:
+    """Split a job's records into parts, and send a message for each."""
+
     queue: ClassVar[QueueName] = "planning"
     job: str
     task: JobTask
@@ -62,12 +68,16 @@ class PlanJob:
 
 @dataclass(frozen=True)
 class PreviewRules:
+    """Work out what the rules stored with a job would change."""
+
     queue: ClassVar[QueueName] = "planning"
     job: str
 
 
 @dataclass(frozen=True)
 class RunJobPart:
+    """Put one part of a job's records through the pipeline, with the options of its `JobTask`."""
+
     queue: ClassVar[QueueName] = "jobs"
     job: str
     part: str
@@ -79,21 +89,29 @@ class RunJobPart:
 
 @dataclass(frozen=True)
 class LoadMessage:
+    """A step of the load with this id."""
+
     load: str
 
 
 @dataclass(frozen=True)
 class ReadFiles(LoadMessage):
+    """Read a load's files, and split their rows into parts."""
+
     queue: ClassVar[QueueName] = "planning"
 
 
 @dataclass(frozen=True)
 class PlanShareRead(LoadMessage):
+    """Count the share's rows to be read, and split the read into slices."""
+
     queue: ClassVar[QueueName] = "sync"
 
 
 @dataclass(frozen=True)
 class ReadShareSlice(LoadMessage):
+    """Read one slice of the share, and split its rows into parts."""
+
     queue: ClassVar[QueueName] = "sync"
     plan: str
     number: int
@@ -109,6 +127,8 @@ class SendParts(LoadMessage):
 
 @dataclass(frozen=True)
 class LoadPart(LoadMessage):
+    """Store, transform and master the rows of one part."""
+
     queue: ClassVar[QueueName] = "jobs"
     plan: str
     number: int
@@ -116,17 +136,23 @@ class LoadPart(LoadMessage):
 
 @dataclass(frozen=True)
 class FinishLoad(LoadMessage):
+    """Write a load's report, once all its parts are done."""
+
     queue: ClassVar[QueueName] = "planning"
 
 
 @dataclass(frozen=True)
 class FireTimers:
+    """Check the deliveries and other subjects whose timers are due."""
+
     queue: ClassVar[QueueName] = "monitoring"
     timers: Sequence[str]
 
 
 @dataclass(frozen=True)
 class SendNotifications:
+    """Publish notifications of dataset monitoring."""
+
     queue: ClassVar[QueueName] = "monitoring"
     notifications: Sequence[Json]
 
@@ -150,6 +176,7 @@ type Message = (
 
 
 def encode_message(message: Message) -> Json:
+    """Return a message's JSON, without the partition and correlation id."""
     match message:
         case TransformRecords(ids=ids, alone=alone) | MasterRecords(ids=ids, alone=alone):
             return {"ids": ids, "alone": True} if alone else {"ids": ids}
@@ -180,6 +207,7 @@ def encode_message(message: Message) -> Json:
 
 
 def decode_message(queue: str, body: Any) -> Message:
+    """Read a message from its JSON, or raise `UnknownFormat`. Only the queue tells two of the classes apart."""
     match body:
         case {"job": job, "task": task} if task:
             return PlanJob(job, JobTask(task.get("kinds"), task.get("ids"), *_decode_job_options(task)))

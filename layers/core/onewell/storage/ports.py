@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from onewell.core.errors import LimitExceeded
 
-Key = tuple[str, str]
+type Key = tuple[str, str]
 """A partition key and a sort key."""
 
-QueueName = Literal["transform", "master", "jobs", "planning", "sync", "monitoring", "loaders"]
+type QueueName = Literal["transform", "master", "jobs", "planning", "sync", "monitoring", "loaders"]
 """`loaders` is read by the users' own processes, and the others by onewell."""
-TopicName = Literal["statuses", "record-changes", "datasets", "alerts"]
+type TopicName = Literal["statuses", "record-changes", "datasets", "alerts"]
 """`alerts` carries text for people, and the others JSON."""
 
 MAX_TRIES = 5
@@ -36,6 +36,8 @@ class Item(NamedTuple):
 
 
 class Write(NamedTuple):
+    """A put or a delete of one item."""
+
     key: Key
     body: bytes | None
     """None deletes the item."""
@@ -48,33 +50,36 @@ class Write(NamedTuple):
 
 
 class Transaction(NamedTuple):
+    """Writes, and removals of index keys, that happen together or not at all."""
+
     writes: Sequence[Write]
     unindex: Sequence[Key] = ()
-    redone: bool = False
-    """Whether a message that is still waiting would do it again, so that it need not be forced to disk."""
+    recoverable: bool = False
+    """Whether a message that is still queued would redo it if it were lost, so that it need not be synced to disk."""
 
 
 class Store(Protocol):
-    """Items with a body, and index keys without one. Every read is consistent.
+    """A key-value store of items, which have a body, and index keys, which have none.
 
-    A partition key holds either items or index keys, never both.
+    Every read is consistent. A partition key holds either items or index keys, never both.
     """
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]: ...
 
     def query(self, partition_key: str, after: str = "") -> Iterator[tuple[str, Item]]:
-        """The items of a partition key, by sort key."""
+        """Iterate over the items of a partition key, in the order of their sort keys."""
 
     def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
-        """Apply each transaction whole or not at all, in any order. False: a condition failed."""
+        """Apply each transaction whole or not at all, in any order. False for one whose condition failed."""
 
-    def index(self, keys: Sequence[Key], expires: int | None = None) -> None: ...
+    def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
+        """Add index keys, or renew their expiry."""
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
-        """The first `limit` index sort keys of each partition key that has some."""
+        """Return the first `limit` index sort keys of each partition key that has some."""
 
     def browse(self, partition_key: str, prefix: str = "", after: str = "") -> Iterator[str]:
-        """All index sort keys of a partition key, in order."""
+        """Iterate in order over the index sort keys of a partition key that start with `prefix`."""
 
 
 class Queues(Protocol):
@@ -83,30 +88,33 @@ class Queues(Protocol):
 
 class Topics(Protocol):
     def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
-        """`subject` is for email: one line of fewer than 100 ASCII characters."""
+        """Publish a message. `subject` is for email: one line of fewer than 100 ASCII characters."""
 
 
 class FileStore(Protocol):
     def put(self, name: str, content: bytes | Path) -> None: ...
 
     def get(self, name: str) -> bytes:
-        """Raises `NotFound`."""
+        """Read a file, or raise `NotFound`."""
 
     def fetch(self, name: str, to: Path, version: str | None = None) -> None:
-        """Raises `NotFound`."""
+        """Download a file to a local path, or raise `NotFound`."""
 
     def link(self, name: str, upload_bytes: int | None = None) -> str:
-        """A URL that needs no credential for `LINK_SECONDS`: to GET the file, or to PUT one of that size."""
+        """Make a URL that needs no credential for `LINK_SECONDS`: to GET the file, or to PUT one of that size."""
 
-    def names(self, folder: str) -> list[str]: ...
+    def names(self, folder: str) -> list[str]:
+        """List the files under a folder, at any depth."""
 
     def delete(self, names: Sequence[str]) -> None: ...
 
 
 class Since(NamedTuple):
+    """The time from which to read a share's changed rows."""
+
     at: datetime
     zones: Sequence[tzinfo]
-    """Those in which a time without an offset may be written."""
+    """The time zones in which a time without an offset may be written."""
 
 
 class Share(Protocol):
@@ -121,24 +129,28 @@ class Share(Protocol):
     def read(
         self, since: Since | None, slice: int, slices: int
     ) -> AbstractContextManager[tuple[list[str], Iterator[Sequence[Any]]]]:
-        """The columns' names and the rows, of one of some slices that each hold about as many keys."""
+        """Open one of `slices` slices, which each hold about as many keys, and give its column names and rows."""
 
 
 @dataclass(frozen=True)
 class Backend:
+    """One implementation of every port."""
+
     store: Store
     queues: Queues
     topics: Topics
     files: FileStore
     environment: Mapping[str, str] = field(default_factory=dict)
-    """What the operator set at deployment."""
+    """The environment variables that were set at deployment."""
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     landing: FileStore | None = None
     """Where users drop files."""
     share: Callable[[], Share | None] = lambda: None
+    """Returns the warehouse view to read wells from, if one is configured."""
 
 
 def check_transactions(transactions: Iterable[Transaction]) -> None:
+    """Raise `LimitExceeded` if DynamoDB would refuse the transactions of one commit."""
     seen: set[Key] = set()
     for writes, unindex, _ in transactions:
         if not 0 < len(writes) + len(unindex) <= MAX_TRANSACTION_ITEMS:
@@ -157,6 +169,7 @@ def check_transactions(transactions: Iterable[Transaction]) -> None:
 
 
 def check_key(key: Key) -> int:
+    """Return a key's size in bytes, or raise `LimitExceeded` if DynamoDB could not hold it."""
     first, second = len(key[0].encode()), len(key[1].encode())
     if not (0 < first <= 2048 and 0 < second <= 1024):
         raise LimitExceeded("a partition key holds 1 to 2,048 bytes, and a sort key 1 to 1,024")
@@ -164,6 +177,7 @@ def check_key(key: Key) -> int:
 
 
 def check_publication(body: bytes, attributes: Mapping[str, str], subject: str) -> None:
+    """Raise `LimitExceeded` if SNS would refuse a message."""
     if len(subject) >= 100 or not (subject.isascii() and subject.isprintable()):
         raise LimitExceeded("a subject is one line of fewer than 100 ASCII characters")
     if len(attributes) > 10 or not all(attributes.values()):

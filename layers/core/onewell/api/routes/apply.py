@@ -1,5 +1,7 @@
 """Saves configuration documents of any type, as `onewell apply` does."""
 
+from onewell.admin.apply_result import ApplyResult
+from onewell.api.paging import Results
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
@@ -10,7 +12,7 @@ _MAX_DOCUMENTS, _MAX_FEEDS_AND_DATASETS = 500, 20_000
 
 
 @routes.add("POST", "/apply", Role.admin, body=list[Json], query="catalogue")
-def apply(call: Call) -> Json:
+def apply(call: Call) -> Results[ApplyResult]:
     """Save documents of any type, all or none."""
     from onewell.datasets.configurator import is_monitoring_document  # It is slow to import.
 

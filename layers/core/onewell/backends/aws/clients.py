@@ -1,4 +1,4 @@
-"""boto3 clients, made on first use, and their errors in the product's terms."""
+"""Makes boto3 clients, and translates their errors into the product's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,12 +24,14 @@ _CONFIGS = {"dynamodb": _CONFIG.merge(Config(connect_timeout=2, read_timeout=5))
 
 
 def client(service: Any) -> Any:
-    with translated(service):
+    """Make a boto3 client with the product's retries and timeouts."""
+    with translate_errors(service):
         return boto3.client(service, config=_CONFIGS.get(service, _CONFIG))
 
 
 @contextmanager
-def translated(service: str) -> Iterator[None]:
+def translate_errors(service: str) -> Iterator[None]:
+    """Turn any botocore error that is raised inside into `Unavailable`."""
     try:
         yield
     except ClientError as error:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import get_args
 
 from onewell.backends.aws.bucket import Bucket
-from onewell.backends.aws.clients import client, translated
+from onewell.backends.aws.clients import client, translate_errors
 from onewell.backends.aws.dynamodb import DynamoStore
 from onewell.backends.aws.messaging import SnsTopics, SqsQueues
 from onewell.core.errors import NotFound
@@ -18,12 +18,12 @@ _OUTPUTS = {
     "RecordChangesTopicArn": "ONEWELL_RECORD_CHANGES_TOPIC",
     "DatasetsTopicArn": "ONEWELL_DATASETS_TOPIC",
     "AlertsTopicArn": "ONEWELL_ALERTS_TOPIC",
-    **{f"{queue.title()}QueueUrl": f"ONEWELL_{queue.upper()}_QUEUE" for queue in get_args(QueueName)},
+    **{f"{queue.title()}QueueUrl": f"ONEWELL_{queue.upper()}_QUEUE" for queue in get_args(QueueName.__value__)},
 }
 
 
 def connect(settings: Mapping[str, str]) -> Backend:
-    """`settings` are a function's environment variables."""
+    """Build the backend from a function's environment variables."""
     return Backend(
         DynamoStore(client("dynamodb"), settings["ONEWELL_TABLE"]),
         SqsQueues(settings),
@@ -31,13 +31,13 @@ def connect(settings: Mapping[str, str]) -> Backend:
         Bucket(settings["ONEWELL_BUCKET"]),
         environment=settings,
         landing=Bucket(settings["ONEWELL_LANDING_BUCKET"]),
-        share=lambda: _share(settings.get("ONEWELL_SNOWFLAKE_SECRET")),
+        share=lambda: _load_share(settings.get("ONEWELL_SNOWFLAKE_SECRET")),
     )
 
 
 def connect_to_stack(stack: str) -> Backend:
-    """What a deployed stack's functions have, reached with the caller's own AWS credentials."""
-    with translated("CloudFormation"):
+    """Build the backend from a deployed stack's outputs, using the caller's own AWS credentials."""
+    with translate_errors("CloudFormation"):
         described = client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]
     outputs = {each["OutputKey"]: each["OutputValue"] for each in described.get("Outputs", ())}
     if not outputs.keys() >= _OUTPUTS.keys():
@@ -45,10 +45,10 @@ def connect_to_stack(stack: str) -> Backend:
     return connect({variable: outputs[output] for output, variable in _OUTPUTS.items()})
 
 
-def _share(secret: str | None) -> Share | None:
+def _load_share(secret: str | None) -> Share | None:
     if not secret:
         return None
     from onewell.backends.snowflake import SnowflakeShare
 
-    with translated("Secrets Manager"):
+    with translate_errors("Secrets Manager"):
         return SnowflakeShare(client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"])

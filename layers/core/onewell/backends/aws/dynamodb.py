@@ -1,59 +1,57 @@
 """The store on DynamoDB. An item's `event` attribute reaches the relay through the table's stream."""
 
 import os
-import random
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from itertools import batched
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import batched, repeat
+from typing import TYPE_CHECKING, Any
 
 from botocore.exceptions import ClientError
 
-from onewell.backends.aws.clients import CONNECTIONS, translated
+from onewell.backends.aws.clients import CONNECTIONS, translate_errors
 from onewell.core.errors import LimitExceeded, Unavailable
 from onewell.core.json import Json
+from onewell.core.retry import backoff
 from onewell.storage.ports import Item, Key, Transaction, Write, check_key, check_transactions
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _TRIES = 9
 _FIRST_PAUSE_SECONDS = 0.02
 
 
 class DynamoStore:
+    """The `Store` port on one DynamoDB table."""
+
     def __init__(self, client: DynamoDBClient, table: str) -> None:
         self._client = client
         self._table = table
         self._threads = ThreadPoolExecutor(CONNECTIONS)
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
-        return {key_of(item): _item(item) for item in self._read(keys)}
+        return {key_of(item): _decode_item(item) for item in self._batch_get(keys)}
 
     def query(self, partition_key: str, after: str = "") -> Iterator[tuple[str, Item]]:
         for item in self._query(partition_key, after=after):
-            yield item["sk"]["S"], _item(item)
+            yield item["sk"]["S"], _decode_item(item)
 
     def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
         check_transactions(transactions)
-        return self._each(self._commit, transactions)
+        return self._map_concurrently(self._commit, transactions)
 
     def index(self, keys: Sequence[Key], expires: int | None = None) -> None:
         for key in keys:
             check_key(key)
-        self._overwrite(attributes(key, expires=expires) for key in dict.fromkeys(keys))
+        self._batch_put(encode_item(key, expires=expires) for key in dict.fromkeys(keys))
 
     def lookup(self, partition_keys: Sequence[str], limit: int) -> dict[str, list[str]]:
         def first(partition_key: str) -> list[str]:
             items = self._query(partition_key, page=limit)
             return [item["sk"]["S"] for _, item in zip(range(limit), items, strict=False)]
 
-        found = zip(partition_keys, self._each(first, partition_keys), strict=True)
+        found = zip(partition_keys, self._map_concurrently(first, partition_keys), strict=True)
         return {partition_key: members for partition_key, members in found if members}
 
     def browse(self, partition_key: str, prefix: str = "", after: str = "") -> Iterator[str]:
@@ -62,8 +60,8 @@ class DynamoStore:
         for item in self._query(partition_key, prefix, after if after >= prefix else "", page=1000):
             yield item["sk"]["S"]
 
-    def _each(self, call: Callable[[T], R], arguments: Sequence[T]) -> list[R]:
-        with translated("DynamoDB"):
+    def _map_concurrently[T, R](self, call: Callable[[T], R], arguments: Sequence[T]) -> list[R]:
+        with translate_errors("DynamoDB"):
             if len(arguments) < 2:
                 return list(map(call, arguments))
             calls = [self._threads.submit(call, each) for each in arguments]
@@ -73,7 +71,7 @@ class DynamoStore:
                 # Lambda would freeze a call that is under way, and finish it during some later event.
                 wait([each for each in calls if not each.cancel()])
 
-    def _read(self, keys: Sequence[Key]) -> list[Any]:
+    def _batch_get(self, keys: Sequence[Key]) -> list[Any]:
         items: list[Any] = []
 
         def read(wanted: list[Any]) -> list[Any]:
@@ -82,17 +80,17 @@ class DynamoStore:
             left: Json = reply.get("UnprocessedKeys", {})
             return list(left.get(self._table, {}).get("Keys", []))
 
-        storable = map(attributes, filter(_is_storable, dict.fromkeys(keys)))
-        self._each(partial(_until_done, read), list(batched(storable, 100)))
+        storable = map(encode_item, filter(_is_storable, dict.fromkeys(keys)))
+        self._map_concurrently(partial(_until_done, read), list(batched(storable, 100)))
         return items
 
-    def _overwrite(self, items: Iterable[Json]) -> None:
+    def _batch_put(self, items: Iterable[Json]) -> None:
         def write(requests: list[Any]) -> list[Any]:
             reply = self._client.batch_write_item(RequestItems={self._table: requests})
             return list(reply.get("UnprocessedItems", {}).get(self._table, []))
 
         puts = ({"PutRequest": {"Item": item}} for item in items)
-        self._each(partial(_until_done, write), list(batched(puts, 25)))
+        self._map_concurrently(partial(_until_done, write), list(batched(puts, 25)))
 
     def _query(self, partition_key: str, prefix: str = "", after: str = "", page: int = 200) -> Iterator[Any]:
         if not _is_storable((partition_key, prefix or ".")):
@@ -108,9 +106,9 @@ class DynamoStore:
             request["KeyConditionExpression"] += " AND begins_with(sk, :prefix)"
             request["ExpressionAttributeValues"][":prefix"] = {"S": prefix}
         if after:
-            request["ExclusiveStartKey"] = attributes((partition_key, after))
+            request["ExclusiveStartKey"] = encode_item((partition_key, after))
         while True:
-            with translated("DynamoDB"):
+            with translate_errors("DynamoDB"):
                 reply = self._client.query(**request)
             yield from reply["Items"]
             if "LastEvaluatedKey" not in reply:
@@ -121,7 +119,7 @@ class DynamoStore:
         writes = [*transaction.writes, *(Write(key, None) for key in dict.fromkeys(transaction.unindex))]
         mark = {"B": os.urandom(8)}
         actions: list[Any] = [self._action(write, mark) for write in writes]
-        for _ in _backing_off():
+        for _ in _attempts():
             try:
                 self._send(actions)
                 break
@@ -147,7 +145,10 @@ class DynamoStore:
             self._client.delete_item(**actions[0]["Delete"])
 
     def _action(self, write: Write, mark: Json) -> Json:
-        """`mark` tells this write from any other. The stream would leave out one that changed nothing."""
+        """Build the `Put` or `Delete` action for a write.
+
+        `mark` tells this write from any other. The stream would leave out one that changed nothing.
+        """
         request: Json = {"TableName": self._table}
         if write.expect == 0:
             request["ConditionExpression"] = "attribute_not_exists(pk)"
@@ -155,14 +156,15 @@ class DynamoStore:
             request["ConditionExpression"] = "revision = :expected"
             request["ExpressionAttributeValues"] = {":expected": {"N": str(write.expect)}}
         if write.body is None:
-            return {"Delete": {**request, "Key": attributes(write.key)}}
-        item = {**attributes(write.key, write.body, (write.expect or 0) + 1, write.expires), "mark": mark}
+            return {"Delete": {**request, "Key": encode_item(write.key)}}
+        item = {**encode_item(write.key, write.body, (write.expect or 0) + 1, write.expires), "mark": mark}
         if write.event:
             item["event"] = {"S": write.event.decode()}
         return {"Put": {**request, "Item": item}}
 
 
-def attributes(key: Key, body: bytes | None = None, revision: int = 0, expires: int | None = None) -> Json:
+def encode_item(key: Key, body: bytes | None = None, revision: int = 0, expires: int | None = None) -> Json:
+    """Build an item's DynamoDB attributes. Without a body, they are those of an index key or of a lookup."""
     item: Json = {"pk": {"S": key[0]}, "sk": {"S": key[1]}}
     if body is not None:
         item |= {"revision": {"N": str(revision)}, "body": {"B": body}}
@@ -175,12 +177,12 @@ def key_of(item: Json) -> Key:
     return item["pk"]["S"], item["sk"]["S"]
 
 
-def _item(item: Json) -> Item:
+def _decode_item(item: Json) -> Item:
     return Item(int(item["revision"]["N"]), item["body"]["B"])
 
 
 def _is_storable(key: Key) -> bool:
-    """Asked for a key that it could not hold, DynamoDB fails the whole call instead of finding nothing."""
+    """Tell whether DynamoDB could hold a key. Asked for one that it could not, it fails the whole call."""
     try:
         return bool(check_key(key))
     except LimitExceeded:
@@ -188,18 +190,19 @@ def _is_storable(key: Key) -> bool:
 
 
 def _until_done[T](call: Callable[[list[T]], list[T]], work: list[T]) -> None:
-    """`call` returns what is left. Big items take many calls, so only those that get nowhere count as tries."""
-    while work:
-        for _ in _backing_off():
+    """Repeat a batch call, which returns what it left unprocessed, until nothing is left.
+
+    Big items take many calls, so only those that make no progress count as tries.
+    """
+    for _ in backoff(repeat(_FIRST_PAUSE_SECONDS)):
+        for _ in _attempts():
             if len(left := call(work)) < len(work):
                 break
-        if work := left:
-            time.sleep(random.uniform(0, _FIRST_PAUSE_SECONDS))
+        if not (work := left):
+            return
 
 
-def _backing_off() -> Iterator[None]:
-    yield
-    for attempt in range(_TRIES - 1):
-        time.sleep(random.uniform(0, _FIRST_PAUSE_SECONDS * 2**attempt))
-        yield
+def _attempts() -> Iterator[None]:
+    """Yield the turns of a retry loop with exponential backoff, and raise `Unavailable` after the last."""
+    yield from backoff(_FIRST_PAUSE_SECONDS * 2**retry for retry in range(_TRIES - 1))
     raise Unavailable("DynamoDB is too busy; try again")

@@ -1,4 +1,4 @@
-"""The DynamoDB table as a whole."""
+"""Scans and fills the whole DynamoDB table, for verifying, backing up and restoring."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched, chain, islice
@@ -6,7 +6,7 @@ from typing import Any
 
 from onewell.admin.installation import StoredItem
 from onewell.backends.aws.clients import CONNECTIONS
-from onewell.backends.aws.dynamodb import DynamoStore, attributes, key_of
+from onewell.backends.aws.dynamodb import DynamoStore, encode_item, key_of
 from onewell.core.json import Json
 from onewell.storage.ports import Key
 
@@ -14,15 +14,17 @@ _SEGMENTS = 8
 
 
 class DynamoTable(DynamoStore):
+    """The `RawStore` of a deployed stack."""
+
     def scan(self) -> Iterator[StoredItem]:
-        """The segments are read abreast, a page of each at a time."""
+        """Iterate over every item, reading a page of each segment in parallel."""
         requests: list[Json] = [
             {"TableName": self._table, "ConsistentRead": True, "Segment": number, "TotalSegments": _SEGMENTS}
             for number in range(_SEGMENTS)
         ]
         while requests:
-            replies = self._each(lambda request: self._client.scan(**request), requests)
-            yield from (_row(item) for reply in replies for item in reply["Items"])
+            replies = self._map_concurrently(lambda request: self._client.scan(**request), requests)
+            yield from (_decode_stored_item(item) for reply in replies for item in reply["Items"])
             requests = [
                 {**request, "ExclusiveStartKey": reply["LastEvaluatedKey"]}
                 for request, reply in zip(requests, replies, strict=True)
@@ -30,17 +32,17 @@ class DynamoTable(DynamoStore):
             ]
 
     def missing(self, index_keys: Sequence[Key]) -> list[Key]:
-        stored = set(map(key_of, self._read(index_keys)))
+        stored = set(map(key_of, self._batch_get(index_keys)))
         return [key for key in index_keys if key not in stored]
 
-    def fill(self, rows: Iterable[StoredItem]) -> None:
-        items = (attributes(*row) for row in rows)
-        for some in chain([list(islice(items, 1))], batched(items, 25 * CONNECTIONS)):
-            self._overwrite(some)
+    def fill(self, items: Iterable[StoredItem]) -> None:
+        encoded = (encode_item(item.key, item.body, item.revision, item.expires) for item in items)
+        for some in chain([list(islice(encoded, 1))], batched(encoded, 25 * CONNECTIONS)):
+            self._batch_put(some)
 
 
-def _row(item: Any) -> StoredItem:
+def _decode_stored_item(item: Any) -> StoredItem:
     expires = int(item["expires"]["N"]) if "expires" in item else None
     if "body" not in item:
         return StoredItem(key_of(item), expires=expires)
-    return StoredItem(key_of(item), item["body"]["B"], int(item["revision"]["N"]), expires)
+    return StoredItem(key_of(item), body=item["body"]["B"], revision=int(item["revision"]["N"]), expires=expires)

@@ -1,4 +1,4 @@
-"""A deployed stack, as operators see it. Its dead-letter queues are found from what is set to fail into them."""
+"""The `Installation` of a deployed stack."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -8,15 +8,16 @@ import orjson
 
 from onewell.admin.installation import DeadLetterQueue, Installation
 from onewell.backends.aws import connection
-from onewell.backends.aws.clients import client, translated
+from onewell.backends.aws.clients import client, translate_errors
 from onewell.backends.aws.dynamodb_table import DynamoTable
+from onewell.backends.aws.stream import read_events
 from onewell.core.errors import Invalid, LimitExceeded
 from onewell.pipeline.relay import relay
 from onewell.services import Services
 from onewell.storage.ports import Backend
 
 _WAIT_SECONDS = 1  # With none, SQS asks only some of its servers, and may say that a queue is empty when it is not.
-_HOLD_SECONDS = 120
+_VISIBILITY_SECONDS = 120
 _COUNTS = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
 
 
@@ -26,22 +27,24 @@ def stack_installation(stack: str) -> Installation:
     return Installation(backend, table, StackDeadLetters(stack, backend), Services)
 
 
-class _Queue(NamedTuple):
+class _SqsDeadLetterQueue(NamedTuple):
     name: str
     url: str
-    give_back: Callable[[str], bool]
-    """False if the message is of no use any more."""
+    resubmit: Callable[[str], bool]
+    """Gives a message back to what failed on it. Returns False if the message is of no use any more."""
 
 
 class StackDeadLetters:
+    """A stack's dead-letter queues, found from the resources that are set to fail into them."""
+
     def __init__(self, stack: str, backend: Backend) -> None:
         self._stack, self._backend = stack, backend
         self._sqs, self._lambda, self._streams = map(client, ("sqs", "lambda", "dynamodbstreams"))
 
-    def survey(self) -> list[DeadLetterQueue]:
+    def summarise(self) -> list[DeadLetterQueue]:
         found = []
         for name, url, _ in self._queues:
-            with translated("SQS"):
+            with translate_errors("SQS"):
                 counts = self._sqs.get_queue_attributes(QueueUrl=url, AttributeNames=_COUNTS)["Attributes"]
                 if number := sum(map(int, counts.values())):
                     samples = self._receive(url)
@@ -50,14 +53,17 @@ class StackDeadLetters:
         return found
 
     def redrive(self) -> int:
-        """A message is deleted only after it was given back, so an interruption can repeat one but not lose it."""
+        """Resubmit the dead letters, and return how many were resubmitted.
+
+        A message is deleted only afterwards, so an interruption can repeat one but not lose it.
+        """
         number = 0
-        for _, url, give_back in self._queues:
+        for _, url, resubmit in self._queues:
             kept = {}
-            with translated("AWS"):
+            with translate_errors("AWS"):
                 while messages := [each for each in self._receive(url) if each["MessageId"] not in kept]:
                     for message in messages:
-                        if give_back(message["Body"]):
+                        if resubmit(message["Body"]):
                             self._sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])
                             number += 1
                         else:
@@ -67,46 +73,48 @@ class StackDeadLetters:
 
     def _receive(self, url: str) -> list[Any]:
         reply = self._sqs.receive_message(
-            QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=_WAIT_SECONDS, VisibilityTimeout=_HOLD_SECONDS
+            QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=_WAIT_SECONDS, VisibilityTimeout=_VISIBILITY_SECONDS
         )
         return list(reply.get("Messages", []))
 
     def _release(self, url: str, messages: list[Any]) -> None:
+        """Make received messages visible again."""
         for each in messages:
             self._sqs.change_message_visibility(QueueUrl=url, ReceiptHandle=each["ReceiptHandle"], VisibilityTimeout=0)
 
     @cached_property
-    def _queues(self) -> list[_Queue]:
-        with translated("AWS"):
+    def _queues(self) -> list[_SqsDeadLetterQueue]:
+        with translate_errors("AWS"):
             pages = client("cloudformation").get_paginator("list_stack_resources").paginate(StackName=self._stack)
             resources = [each for page in pages for each in page["StackResourceSummaries"]]
-            ways_back = dict(way for each in resources for way in self._ways_back(each))
+            resubmitters = dict(pair for each in resources for pair in self._resubmitters(each))
         return [
-            _Queue(each["LogicalResourceId"], url, ways_back[name])
+            _SqsDeadLetterQueue(each["LogicalResourceId"], url, resubmitters[name])
             for each in resources
             if each["ResourceType"] == "AWS::SQS::Queue"
-            and (name := (url := each["PhysicalResourceId"]).rpartition("/")[2]) in ways_back
+            and (name := (url := each["PhysicalResourceId"]).rpartition("/")[2]) in resubmitters
         ]
 
-    def _ways_back(self, resource: Any) -> Iterator[tuple[str, Callable[[str], bool]]]:
-        """The name of the queue that a resource fails into, with how a message returns from there."""
+    def _resubmitters(self, resource: Any) -> Iterator[tuple[str, Callable[[str], bool]]]:
+        """Yield the name of a resource's dead-letter queue, if any, with the function that resubmits a message."""
         id = resource["PhysicalResourceId"]
         target: str | None
+        resubmit: Callable[[str], bool]
         match resource["ResourceType"]:
             case "AWS::SQS::Queue":
                 found = self._sqs.get_queue_attributes(QueueUrl=id, AttributeNames=["RedrivePolicy"])
                 policy = orjson.loads(found.get("Attributes", {}).get("RedrivePolicy", "{}"))
-                target, way = policy.get("deadLetterTargetArn"), partial(self._send, id)
+                target, resubmit = policy.get("deadLetterTargetArn"), partial(self._send, id)
             case "AWS::Lambda::Function":
                 function = self._lambda.get_function_configuration(FunctionName=id)
-                target, way = function.get("DeadLetterConfig", {}).get("TargetArn"), partial(self._invoke, id)
+                target, resubmit = function.get("DeadLetterConfig", {}).get("TargetArn"), partial(self._invoke, id)
             case "AWS::Lambda::EventSourceMapping":
                 destinations = self._lambda.get_event_source_mapping(UUID=id).get("DestinationConfig", {})
-                target, way = destinations.get("OnFailure", {}).get("Destination"), partial(self._relay)
+                target, resubmit = destinations.get("OnFailure", {}).get("Destination"), self._relay
             case _:
                 return
         if target:
-            yield target.rpartition(":")[2], way
+            yield target.rpartition(":")[2], resubmit
 
     def _send(self, url: str, body: str) -> bool:
         self._sqs.send_message(QueueUrl=url, MessageBody=body)
@@ -117,7 +125,10 @@ class StackDeadLetters:
         return True
 
     def _relay(self, body: str) -> bool:
-        """The relay's dead letter holds only positions in the table's stream, which keeps its records for a day."""
+        """Read a failed batch from the table's stream again, and relay it.
+
+        The relay's dead letter holds only positions in the stream, which keeps its records for a day.
+        """
         batch = orjson.loads(body)["DDBStreamBatchInfo"]
         errors, last = self._streams.exceptions, int(batch["endSequenceNumber"])
         try:
@@ -129,10 +140,9 @@ class StackDeadLetters:
             )["ShardIterator"]
             while iterator:
                 page = self._streams.get_records(ShardIterator=iterator)
-                changes = {int(each["dynamodb"]["SequenceNumber"]): each["dynamodb"] for each in page["Records"]}
-                images = (change.get("NewImage", {}) for place, change in changes.items() if place <= last)
-                relay(self._backend, [orjson.loads(image["event"]["S"]) for image in images if "event" in image])
-                iterator = None if max(changes, default=0) >= last else page.get("NextShardIterator")
+                records = {int(each["dynamodb"]["SequenceNumber"]): each for each in page["Records"]}
+                relay(self._backend, read_events(record for sequence, record in records.items() if sequence <= last))
+                iterator = None if max(records, default=0) >= last else page.get("NextShardIterator")
         except errors.TrimmedDataAccessException, errors.ResourceNotFoundException:
             return False
         except LookupError, ValueError, Invalid, LimitExceeded:  # The change itself is what the relay failed on.

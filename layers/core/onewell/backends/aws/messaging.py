@@ -1,13 +1,12 @@
 """Queues on SQS, and topics on SNS."""
 
-import random
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from onewell.backends.aws.clients import client, translated
+from onewell.backends.aws.clients import client, translate_errors
 from onewell.core.errors import Unavailable
+from onewell.core.retry import backoff
 from onewell.storage.ports import MAX_QUEUE_BYTES, QueueName, TopicName, check_publication, check_size
 
 if TYPE_CHECKING:
@@ -18,6 +17,8 @@ _PAUSES = (0.05, 0.2, 0.8)
 
 
 class SqsQueues:
+    """The `Queues` port on SQS. `settings` are the environment variables that hold the queues' URLs."""
+
     def __init__(self, settings: Mapping[str, str]) -> None:
         self._settings = settings
 
@@ -27,31 +28,29 @@ class SqsQueues:
         return made
 
     def send(self, queue: QueueName, bodies: Sequence[bytes]) -> None:
-        bodies = list(map(_escaped, bodies))
+        bodies = list(map(_escape_for_sqs, bodies))
         for body in bodies:
             check_size("a queue message", len(body), MAX_QUEUE_BYTES)
         for batch in _batches(bodies):
             self._send_batch(self._url(queue), batch)
 
     def postpone(self, queue: str, receipt: str, seconds: int) -> None:
-        """Say when a message that was received, and not handled, is to come again."""
-        with translated("SQS"):
+        """Set when a message that was received, and not handled, is delivered again."""
+        with translate_errors("SQS"):
             self._client.change_message_visibility(
                 QueueUrl=self._url(queue), ReceiptHandle=receipt, VisibilityTimeout=seconds
             )
 
     def _send_batch(self, url: str, bodies: list[bytes]) -> None:
-        """botocore repeats a call that fails, but not the entries that fail in a call that succeeds."""
+        """Send a batch, retrying its failed entries. botocore retries only a call that fails as a whole."""
         entries: list[Any] = [{"Id": str(n), "MessageBody": body.decode()} for n, body in enumerate(bodies)]
-        for pause in (*_PAUSES, None):
-            with translated("SQS"):
-                failed = self._client.send_message_batch(QueueUrl=url, Entries=entries).get("Failed")
+        for _ in backoff(_PAUSES):
+            with translate_errors("SQS"):
+                failed = self._client.send_message_batch(QueueUrl=url, Entries=entries).get("Failed", [])
             if not failed:
                 return
-            if pause is None:
-                raise Unavailable(f"SQS did not take {len(failed)} messages: {failed[0]['Code']}")
             entries = [entry for entry in entries if any(each["Id"] == entry["Id"] for each in failed)]
-            time.sleep(random.uniform(0, pause))
+        raise Unavailable(f"SQS did not take {len(failed)} messages: {failed[0]['Code']}")
 
     def _url(self, queue: str) -> str:
         return self._settings[f"ONEWELL_{queue.upper()}_QUEUE"]
@@ -69,6 +68,8 @@ def _batches(bodies: Sequence[bytes]) -> Iterator[list[bytes]]:
 
 
 class SnsTopics:
+    """The `Topics` port on SNS. `settings` are the environment variables that hold the topics' ARNs."""
+
     def __init__(self, settings: Mapping[str, str]) -> None:
         self._settings = settings
 
@@ -78,20 +79,20 @@ class SnsTopics:
         return made
 
     def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
-        body = _escaped(body)  # A subscriber may be a queue.
+        body = _escape_for_sqs(body)  # A subscriber may be a queue.
         check_publication(body, attributes, subject)
-        titled: dict[str, Any] = {"Subject": subject} if subject else {}
-        with translated("SNS"):
+        subject_if_any: dict[str, Any] = {"Subject": subject} if subject else {}
+        with translate_errors("SNS"):
             self._client.publish(
                 TopicArn=self._settings[f"ONEWELL_{topic.upper().replace('-', '_')}_TOPIC"],
                 Message=body.decode(),
                 MessageAttributes={
                     name: {"DataType": "String", "StringValue": value} for name, value in attributes.items()
                 },
-                **titled,
+                **subject_if_any,
             )
 
 
-def _escaped(json: bytes) -> bytes:
-    """SQS takes only the characters of XML. These are the two others that JSON does not escape by itself."""
+def _escape_for_sqs(json: bytes) -> bytes:
+    """Escape the two characters that SQS refuses and JSON leaves as they are. SQS takes only those of XML."""
     return json.replace("\ufffe".encode(), rb"\ufffe").replace("\uffff".encode(), rb"\uffff")

@@ -29,30 +29,32 @@ CREATE INDEX waiting ON messages (queue, failures, due);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_SETTINGS = """
+_PRAGMAS = """
 PRAGMA cache_size = -32768;
 PRAGMA wal_autocheckpoint = 20000;
 PRAGMA journal_size_limit = 100000000;
 """
-_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")  # the last two for a quota, too
-_PATIENCE_SECONDS = 60
-_ROWS_TOGETHER = 2000
+_DISK_FULL_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")  # the last two for a quota, too
+_BUSY_TIMEOUT_SECONDS = 60
+_SHARED_COMMIT_ROWS = 2000
 
 
-class NoRoom(Unavailable):
+class DiskFull(Unavailable):
     """The disk is full."""
 
 
 class NotTogether(Unavailable):
-    """The work does not suit one transaction, and none of it is kept."""
+    """The work does not suit a shared commit, and none of it is kept."""
 
 
 @dataclass
-class _Together:
-    rows_left: int = _ROWS_TOGETHER
-    afterwards: list[Callable[[], None]] = field(default_factory=list)
+class _SharedCommit:
+    """The state of an open `Database.shared_commit`."""
 
-    def spend(self, rows: int) -> None:
+    rows_left: int = _SHARED_COMMIT_ROWS
+    after_commit: list[Callable[[], None]] = field(default_factory=list)
+
+    def count_rows(self, rows: int) -> None:
         self.rows_left -= rows
         if self.rows_left < 0:
             raise NotTogether
@@ -65,7 +67,7 @@ class Database:
         self.folder = folder
         self._lock = threading.RLock()
         self._synced: bool | None = None
-        self._together: _Together | None = None
+        self._shared: _SharedCommit | None = None
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = self._connect()
@@ -75,11 +77,11 @@ class Database:
                 self._connection.close()
                 raise
         except (sqlite3.DatabaseError, OSError) as error:
-            raise self._translated(error) from error
+            raise self._translate_error(error) from error
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(
-            self.folder / "onewell.db", timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            self.folder / "onewell.db", timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
         )
 
     def _prepare(self) -> None:
@@ -88,34 +90,38 @@ class Database:
             if version == 0:
                 self._connection.executescript(_SCHEMA)
         check_format(str(self.folder), version)
-        self._connection.executescript(_SETTINGS)
+        self._connection.executescript(_PRAGMAS)
 
     def read(self, statement: str, *parameters: object) -> list[Any]:
+        """Run a query, and return all its rows."""
         with self._lock:
             try:
                 rows = self._connection.execute(statement, parameters).fetchall()
             except sqlite3.DatabaseError as error:
-                self.stand_alone()
-                raise self._translated(error) from error
-            if self._together:
-                self._together.spend(1 + len(rows))
+                self.abort_shared_commit()
+                raise self._translate_error(error) from error
+            if self._shared:
+                self._shared.count_rows(1 + len(rows))
             return rows
 
     def stream(self, statement: str) -> Iterator[Any]:
-        """On a connection of its own, so that writing can go on meanwhile."""
+        """Iterate over a query's rows on a connection of its own, so that writing can go on meanwhile."""
         try:
             with closing(self._connect()) as connection:
                 yield from connection.execute(statement)
         except sqlite3.DatabaseError as error:
-            raise self._translated(error) from error
+            raise self._translate_error(error) from error
 
     @contextmanager
     def writing(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
-        """Any commit survives `kill -9`. A synced one, with all before it, also survives a loss of power."""
+        """Open a write transaction, or join the shared commit if one is open.
+
+        Any commit survives `kill -9`. A synced one, with all before it, also survives a loss of power.
+        """
         with self._lock:
             try:
-                if self._together:
-                    self._together.spend(1)
+                if self._shared:
+                    self._shared.count_rows(1)
                     yield self._connection
                     return
                 if synced != self._synced:
@@ -125,14 +131,17 @@ class Database:
                     self._begin()
                     yield self._connection
             except Exception as error:
-                self.stand_alone()
+                self.abort_shared_commit()
                 if isinstance(error, sqlite3.DatabaseError | OSError):
-                    raise self._translated(error) from error
+                    raise self._translate_error(error) from error
                 raise
 
     def _begin(self) -> None:
-        """SQLite's own pauses grow to 100 ms, which is longer than another worker's whole commit."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        """Take the write lock, polling for it every millisecond.
+
+        SQLite's own pauses grow to 100 ms, which is longer than another worker's whole commit.
+        """
+        deadline = time.monotonic() + _BUSY_TIMEOUT_SECONDS
         self._connection.execute("PRAGMA busy_timeout = 1")
         try:
             while not self._connection.in_transaction:
@@ -142,44 +151,44 @@ class Database:
                     if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                         raise
         finally:
-            self._connection.execute(f"PRAGMA busy_timeout = {1000 * _PATIENCE_SECONDS}")
+            self._connection.execute(f"PRAGMA busy_timeout = {1000 * _BUSY_TIMEOUT_SECONDS}")
 
     @contextmanager
-    def together(self) -> Iterator[None]:
-        """Makes every write inside one synced commit, which is most of what a small piece of work costs.
+    def shared_commit(self) -> Iterator[None]:
+        """Make every write inside part of one synced commit, since commits are most of what small work costs.
 
         Other writers wait meanwhile. So it raises `NotTogether` if the work turns out to be large, or a write fails.
         """
         with self.writing(synced=True):
-            together = self._together = _Together()
+            shared = self._shared = _SharedCommit()
             try:
                 yield
-                together.spend(0)  # The work may have caught the error.
+                shared.count_rows(0)  # The work may have caught the error.
             finally:
-                self._together = None
-        for action in together.afterwards:
+                self._shared = None
+        for action in shared.after_commit:
             action()
 
-    def afterwards(self, action: Callable[[], None]) -> None:
-        """Do something once all that this thread has written is committed."""
+    def after_commit(self, action: Callable[[], None]) -> None:
+        """Run an action once all that this thread has written is committed."""
         with self._lock:
-            if self._together:
-                self._together.afterwards.append(action)
+            if self._shared:
+                self._shared.after_commit.append(action)
                 return
         action()
 
-    def stand_alone(self) -> None:
-        """Comes before what a rollback could not undo."""
+    def abort_shared_commit(self) -> None:
+        """Raise `NotTogether` if a shared commit is open. Call this before doing what a rollback could not undo."""
         with self._lock:
-            if self._together:
-                self._together.spend(_ROWS_TOGETHER + 1)
+            if self._shared:
+                self._shared.count_rows(_SHARED_COMMIT_ROWS + 1)
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    def _translated(self, error: Exception) -> Unavailable:
+    def _translate_error(self, error: Exception) -> Unavailable:
         problem = f"the data folder {self.folder} cannot be used: {error}"
-        if getattr(error, "sqlite_errorname", "") in _NO_ROOM:
-            return NoRoom(f"{problem}; make room on its disk and try again, as nothing stored is lost")
+        if getattr(error, "sqlite_errorname", "") in _DISK_FULL_ERRORS:
+            return DiskFull(f"{problem}; make room on its disk and try again, as nothing stored is lost")
         return Unavailable(problem)

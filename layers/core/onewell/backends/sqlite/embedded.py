@@ -11,20 +11,22 @@ from onewell.backends.sqlite.queues import SqliteQueues
 from onewell.backends.sqlite.store import SqliteStore
 from onewell.storage.ports import Backend, Share, TopicName, check_publication
 
-Subscriber = Callable[[TopicName, bytes, Mapping[str, str]], None]
+type Subscriber = Callable[[TopicName, bytes, Mapping[str, str]], None]
 
 
 class Embedded:
+    """An open data folder, with the `Backend` on it. The folder is created if need be."""
+
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.queues = SqliteQueues(self._database)
         self.topics = LocalTopics(self._database)
-        self.files = Folder(folder / "files", folder / "link-secret", self._database.stand_alone)
+        self.files = Folder(folder / "files", folder / "link-secret", self._database.abort_shared_commit)
         self.share_file = folder / "snowflake.json"
         store = SqliteStore(self._database)
-        self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._share)
+        self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._load_share)
 
-    def _share(self) -> Share | None:
+    def _load_share(self) -> Share | None:
         if not self.share_file.exists():
             return None
         from onewell.backends.snowflake import SnowflakeShare
@@ -36,7 +38,7 @@ class Embedded:
 
 
 class LocalTopics:
-    """Delivers to subscribers in this process. Like SNS, it keeps nothing for later ones."""
+    """The `Topics` port, for subscribers in this process. Like SNS, it keeps nothing for later ones."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -45,4 +47,4 @@ class LocalTopics:
     def publish(self, topic: TopicName, body: bytes, attributes: Mapping[str, str], subject: str = "") -> None:
         check_publication(body, attributes, subject)
         for subscriber in self.subscribers:
-            self._database.afterwards(partial(subscriber, topic, body, attributes))
+            self._database.after_commit(partial(subscriber, topic, body, attributes))

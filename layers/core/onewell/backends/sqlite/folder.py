@@ -1,4 +1,4 @@
-"""Files in a folder, and signed links to them, which stand where S3 has presigned URLs."""
+"""Files in a folder, and signed links to them, which are the counterpart of S3's presigned URLs."""
 
 import hmac
 import io
@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -23,6 +22,8 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 
 class Folder:
+    """The `FileStore` port on a local folder."""
+
     def __init__(self, root: Path, secret_file: Path, before_deleting: Callable[[], None]) -> None:
         self.root, self._secret_file, self._before_deleting = root, secret_file, before_deleting
 
@@ -31,11 +32,11 @@ class Folder:
             self._write(self.root / name, stream)
 
     def get(self, name: str) -> bytes:
-        with _translated(name):
+        with _translate_errors(name):
             return (self.root / name).read_bytes()
 
     def fetch(self, name: str, to: Path, version: str | None = None) -> None:
-        with _translated(name):
+        with _translate_errors(name):
             shutil.copyfile(self.root / name, to)
 
     def names(self, folder: str) -> list[str]:
@@ -48,7 +49,7 @@ class Folder:
             (self.root / name).unlink(missing_ok=True)
 
     def expire(self, folder: str) -> None:
-        """Remove what loads left two levels down, as the bucket's lifecycle rule does."""
+        """Remove the old files that loads left two levels down, as the bucket's lifecycle rule does."""
         for path in sorted((self.root / folder).glob("*/*")):
             with suppress(FileNotFoundError):
                 age = time.time() - path.stat().st_mtime
@@ -61,7 +62,7 @@ class Folder:
         return f"{LINKS}{quote(name)}?{urlencode({'until': until, 'signature': signature})}"
 
     def follow_link(self, request: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        """The WSGI application for paths under `LINKS`."""
+        """Serve a download or an upload through a signed link. This is the WSGI application for paths under `LINKS`."""
         name = request["PATH_INFO"].encode("latin-1").decode(errors="replace").removeprefix(LINKS)
         query = dict(parse_qsl(request.get("QUERY_STRING", "")))
         is_upload = request["REQUEST_METHOD"] == "PUT"
@@ -84,27 +85,30 @@ class Folder:
 
     @cached_property
     def _secret(self) -> bytes:
-        with tempfile.NamedTemporaryFile(dir=self._secret_file.parent, buffering=0) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_bytes(32))
-            self._secret_file.hardlink_to(draft.name)  # Of processes that race, the first wins.
+        with (
+            tempfile.NamedTemporaryFile(dir=self._secret_file.parent, buffering=0) as temporary,
+            suppress(FileExistsError),
+        ):
+            temporary.write(secrets.token_bytes(32))
+            self._secret_file.hardlink_to(temporary.name)  # Of processes that race, the first wins.
         return self._secret_file.read_bytes()
 
-    def _write(self, path: Path, stream: Any) -> None:
-        draft = self.root / f".draft-{secrets.token_hex(8)}"
-        with _translated(path.name):
+    def _write(self, path: Path, stream: io.Reader[bytes]) -> None:
+        temporary = self.root / f".draft-{secrets.token_hex(8)}"
+        with _translate_errors(path.name):
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with draft.open("wb") as file:
+                with temporary.open("wb") as file:
                     shutil.copyfileobj(stream, file)
                     file.flush()
                     os.fsync(file.fileno())
-                draft.replace(path)
+                temporary.replace(path)
             finally:
-                draft.unlink(missing_ok=True)
+                temporary.unlink(missing_ok=True)
 
 
 @contextmanager
-def _translated(name: str) -> Iterator[None]:
+def _translate_errors(name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:

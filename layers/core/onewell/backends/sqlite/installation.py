@@ -1,4 +1,4 @@
-"""An embedded folder, as operators see it."""
+"""The `Installation` of an embedded folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -16,7 +16,7 @@ from onewell.services import Services
 from onewell.storage.ports import MAX_TRIES, Key
 from onewell.worker import consume
 
-_EVERYTHING = (
+_SELECT_ALL = (
     "SELECT pk, sk, body, revision, expires FROM items UNION ALL SELECT pk, sk, NULL, 0, expires FROM index_keys"
 )
 _SAMPLES = 10
@@ -25,45 +25,52 @@ _SAMPLES = 10
 @contextmanager
 def folder_installation(folder: Path) -> Iterator[Installation]:
     with closing(Embedded(folder)) as embedded, closing(Database(folder)) as database:
-        settle = partial(embedded.queues.drain, partial(consume, embedded.backend))
-        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), Services, settle)
+        drain_queues = partial(embedded.queues.drain, partial(consume, embedded.backend))
+        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), Services, drain_queues)
 
 
 class SqliteTable:
+    """The `RawStore` of an embedded folder."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def scan(self) -> Iterator[StoredItem]:
-        """One statement, and so one moment."""
-        return (StoredItem((pk, sk), *rest) for pk, sk, *rest in self._database.stream(_EVERYTHING))
+        """Iterate over every item in one statement, which sees the store at one moment."""
+        return (
+            StoredItem((pk, sk), body=body, revision=revision, expires=expires)
+            for pk, sk, body, revision, expires in self._database.stream(_SELECT_ALL)
+        )
 
     def missing(self, index_keys: Sequence[Key]) -> list[Key]:
-        places = self._database.read(
+        positions = self._database.read(
             """SELECT key FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM index_keys
                    WHERE pk = json_extract(value, '$[0]') AND sk = json_extract(value, '$[1]'))""",
             orjson.dumps(index_keys).decode(),
         )
-        return [index_keys[place] for (place,) in places]
+        return [index_keys[position] for (position,) in positions]
 
-    def fill(self, rows: Iterable[StoredItem]) -> None:
-        """All or none."""
+    def fill(self, items: Iterable[StoredItem]) -> None:
+        """Write the items in one transaction, so all or none."""
         with self._database.writing(synced=True) as connection:
-            for some in batched(rows, 200):
+            for some in batched(items, 200):
                 connection.executemany(
                     "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?)",
-                    [(*row.key, row.revision, row.expires, row.body) for row in some if row.body is not None],
+                    [(*item.key, item.revision, item.expires, item.body) for item in some if item.body is not None],
                 )
                 connection.executemany(
                     "INSERT OR REPLACE INTO index_keys VALUES (?, ?, ?)",
-                    [(*row.key, row.expires) for row in some if row.body is None],
+                    [(*item.key, item.expires) for item in some if item.body is None],
                 )
 
 
 class SqliteDeadLetters:
+    """A folder's dead letters: the messages whose tries are used up."""
+
     def __init__(self, database: Database) -> None:
         self._database, self._queues = database, SqliteQueues(database)
 
-    def survey(self) -> list[DeadLetterQueue]:
+    def summarise(self) -> list[DeadLetterQueue]:
         counts = "SELECT queue, count(*) FROM messages WHERE failures >= ? GROUP BY queue"
         samples = "SELECT body FROM messages WHERE queue = ? AND failures >= ? ORDER BY id LIMIT ?"
         return [

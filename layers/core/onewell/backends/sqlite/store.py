@@ -12,7 +12,7 @@ from onewell.backends.sqlite.database import Database
 from onewell.storage.ports import Item, Key, Transaction, check_key, check_transactions
 
 CHANGES = "changes"
-"""The queue that stands where DynamoDB has its stream."""
+"""The queue of events for the relay: the counterpart of DynamoDB's stream."""
 
 _UPSERT = """
 INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
@@ -28,6 +28,8 @@ _SWEEP_SECONDS = 3600
 
 
 class SqliteStore:
+    """The `Store` port on SQLite."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._next_sweep = 0.0
@@ -50,11 +52,11 @@ class SqliteStore:
     def commit(self, transactions: Sequence[Transaction]) -> list[bool]:
         check_transactions(transactions)
         checked = [write.key for each in transactions for write in each.writes if write.expect is not None]
-        # Statuses, to-dos and queue bookkeeping are made again by the message that is then still waiting.
-        lasting = any(
-            write.event or not write.expires for each in transactions if not each.redone for write in each.writes
+        # Statuses, checkpoints and queue bookkeeping are made again by the message that is then still waiting.
+        must_sync = any(
+            write.event or not write.expires for each in transactions if not each.recoverable for write in each.writes
         )
-        with self._database.writing(synced=lasting) as connection:
+        with self._database.writing(synced=must_sync) as connection:
             revisions = _revisions(connection, checked)
             passed = [
                 all(write.expect in (None, revisions.get(write.key, 0)) for write in each.writes)
@@ -101,7 +103,7 @@ class SqliteStore:
 
 
 def _by_sort_key(keys: Sequence[Key]) -> dict[str, str]:
-    """Each sort key's partition keys as a JSON array, so that one statement reads them all."""
+    """Group partition keys by sort key, each group as a JSON array, so that one statement reads it all."""
     grouped: dict[str, list[str]] = {}
     for pk, sk in keys:
         grouped.setdefault(sk, []).append(pk)
@@ -133,7 +135,10 @@ def _apply(connection: sqlite3.Connection, transactions: Sequence[Transaction]) 
 
 
 def _remove_expired(connection: sqlite3.Connection, now: float) -> None:
-    """Index keys have no index of their expiry, so they are swept in one pass, when items are a day overdue."""
+    """Delete the expired items and index keys, once some item is a day overdue.
+
+    Index keys have no index of their expiry, so they are swept in one pass.
+    """
     if connection.execute("SELECT 1 FROM items WHERE expires < ? LIMIT 1", (now - 24 * 3600,)).fetchone():
         connection.execute("DELETE FROM items WHERE expires < ?", (now,))
         connection.execute("DELETE FROM index_keys WHERE expires < ?", (now,))

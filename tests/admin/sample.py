@@ -9,7 +9,7 @@ from tests.mapping.definitions import constant, copy, definition
 from tests.support.platform import Client, header_row, match_rules, raw, record, table
 
 
-def quietly(*_):
+def ignore_progress(*_):
     pass
 
 
@@ -17,7 +17,9 @@ def wellbore(name):
     return f"main:master-data--Wellbore:{name}"
 
 
-class Operated(NamedTuple):
+class SampleInstallation(NamedTuple):
+    """An installation, with a client that fills it and reads it as a user would."""
+
     client: Client
     installation: Installation
 
@@ -48,7 +50,7 @@ class Operated(NamedTuple):
         return self.fill_records()
 
     def check(self, mend=False):
-        return verify(self.installation, quietly, mend=mend)
+        return verify(self.installation, ignore_progress, mend=mend)
 
     def faults(self):
         return {each.name for each in self.check().standing.counts}
@@ -62,8 +64,8 @@ class Operated(NamedTuple):
             [Transaction([Write(row.key, None)]) if row.body else Transaction([], [row.key]) for row in rows]
         )
 
-    def seen(self):
-        """What users see, with the masters' ids."""
+    def visible_state(self):
+        """Return what users see, with the golden records' ids."""
         client = self.client
         golden = [each for entity in ("Well", "Wellbore", "Organisation") for each in client.golden(entity)]
         parents = {each["id"]: [id.rpartition(":")[0] for id in each["ancestry"]["parents"]] for each in golden}

@@ -1,4 +1,4 @@
-"""One day at a company, and what is left at its end. Within a step, the order of things must not matter."""
+"""A scenario of one day at a company, and its outcome. Within a step, the order of things must not matter."""
 
 import json
 import re
@@ -45,15 +45,15 @@ def _government(**keys):
     return [record(name, "gov", FacilityID=key) for name, key in keys.items()]
 
 
-def _numbered(value):
-    """With a number for each random id."""
+def _number_random_ids(value):
+    """Replace each random id in a value with a number."""
     text = json.dumps(value)
     for number, id in enumerate(dict.fromkeys(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", text))):
         text = text.replace(id, str(number))
     return json.loads(text)
 
 
-class Story:
+class Scenario:
     def __init__(self, cloud):
         self._cloud, self._loads = cloud, {}
 
@@ -81,7 +81,7 @@ class Story:
         self._report("M01")
 
     def _afternoon(self):
-        """Masters are split, joined and emptied, by files of which some rows are unchanged."""
+        """Split, join and empty golden records, with files of which some rows are unchanged."""
         wells = _state((1, "ONE"), (2, "TWO B"), (3, "THREE"), (4, "FOUR"), (5, "FIVE"))
         self._cloud.drop("state/wells.csv", wells.encode())
         self._upload(
@@ -99,7 +99,7 @@ class Story:
         self._report("M02")
 
     def _call(self, name, method, path, body=None, again=None):
-        """`again` is the status for a call that had its effect at an earlier try."""
+        """Make a request that must succeed. `again` is the status for one that had its effect at an earlier try."""
         answer = self._cloud.http(method, path, body, headers={"correlation-id": name})
         assert answer.status < 300 or answer.status == again, answer
         return answer.body
@@ -119,7 +119,7 @@ class Story:
         self._cloud.sqs.queues["DeliveriesQueue"].append(Message(body, sent=self._cloud.now))
 
     def outcome(self):
-        """What must be the same, whatever went wrong."""
+        """Return the state that must be the same, whatever went wrong."""
         get, sent = partial(self._call, "reading", "GET"), self._cloud.sns.topics
         loads = [each for each in get("/api/wells/v1/loads")["results"] if each["state"] != "waiting"]
         return {
@@ -130,7 +130,7 @@ class Story:
                 for file in each["files"]
             ),
             "job": get("/data-mastering/v1/jobs/first")["state"],
-            "deliveries": _numbered(get(f"{_DATASETS}/delivery")),
+            "deliveries": _number_random_ids(get(f"{_DATASETS}/delivery")),
             "alerts": get(f"{_DATASETS}/alert"),
             "notices": {each["eventId"]: each for each in map(json.loads, sent["DatasetsTopic"])},
             "mailed": {alert for letter in sent["AlertsTopic"] for alert in letter.split("\n\n")},
@@ -140,19 +140,19 @@ class Story:
     def _statuses(self):
         return [each["properties"] for body in self._cloud.sns.topics["StatusTopic"] for each in json.loads(body)]
 
-    def news(self):
-        """What the statuses tell of each record, less what is random. A race or a retry may add more."""
-        told = set()
+    def reported_statuses(self):
+        """Return what the statuses say of each record, less what is random. A race or a retry may add more."""
+        reported = set()
         for each in self._statuses():
             subject = each.get("additionalProperties", {}).get("inputRecordId", each["recordId"])
             # To a part that is retried, a record that its first try stored is unchanged.
             outcome = "stored" if each["stage"] == "STORAGE_SYNC" else each["status"]
             if ":wke-" not in subject and outcome != "IN_PROGRESS":
-                told.add((self._loads.get(id := each["correlationId"], id), each["stage"], subject, outcome))
-        return told
+                reported.add((self._loads.get(id := each["correlationId"], id), each["stage"], subject, outcome))
+        return reported
 
-    def untold(self):
-        """The stored changes that were not published, and the deletions of made records that have no status."""
+    def unreported_changes(self):
+        """List the stored changes that were not published, and the deletions of made records that have no status."""
         events = (json.loads(item["event"]["S"]) for item in self._cloud.table.stream)
         changes = [event["change"] for event in events if "change" in event]
         published = [each for body in self._cloud.sns.topics["RecordChangesTopic"] for each in json.loads(body)]
