@@ -1,7 +1,7 @@
-"""How well the shipped rules match real wells that share no identifier.
+"""Measures how well the shipped rules match real wells that share no identifier.
 
 Each pair of lists is loaded without its `truth` column, the API number, and the crosswalk is scored against it. The
-rules were tuned on one part of each pair alone, so the other part shows how they carry over.
+rules were tuned on one part of each pair alone, so the other part shows how they generalise.
 """
 
 import csv
@@ -17,16 +17,21 @@ PAIRS = ("mt-fracfocus", "nd-cores", "nm-waters", "nd-years", "ok-years")
 
 
 def was_tuned_on(pair: str, row: dict[str, str]) -> bool:
-    """Three counties in four, by API county code. Montana's pair has only one, which is cut at a meridian."""
+    """Say whether a row is in the part that the rules were tuned on: three counties in four, by API county code.
+
+    Montana's pair has only one county, which is split at a meridian.
+    """
     return float(row["longitude"]) < -104.3 if pair == "mt-fracfocus" else int(row["truth"][2:5]) % 8 != 7
 
 
 def pairs_within(groups: dict[str, list[str]]) -> set[tuple[str, str]]:
+    """Return each pair of an `a` id and a `b` id that are in one group."""
     sides = ([[id for id in ids if id[0] == side] for side in "ab"] for ids in groups.values())
     return {pair for a, b in sides for pair in product(a, b)}
 
 
 def score(pair: str, scratch: Path) -> dict[str, tuple[float, float, float]]:
+    """Load a pair of lists, and return the precision, recall and F1 of each part."""
     rows, truth, found = {}, defaultdict(list), defaultdict(list)
     for side in "ab":
         with (

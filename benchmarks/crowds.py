@@ -1,4 +1,4 @@
-"""Wells that all share a name or a position must stay separate, in time that grows with their number."""
+"""Checks that wells which all share a name or a position stay separate, in time that grows with their number."""
 
 import random
 import tempfile
@@ -7,25 +7,26 @@ from pathlib import Path
 
 from benchmarks.measuring import ONEWELL, measure, output
 
-Well = Callable[[random.Random], tuple[str, float, float]]
+type Well = Callable[[random.Random], tuple[str, float, float]]
 
 
-def lease(chance: random.Random) -> str:
+def random_name(chance: random.Random) -> str:
     return f"{''.join(chance.choices('ABCDEFGHIJKLMNOPQRSTUVWXYZ', k=10))} {chance.randint(1, 3000)}"
 
 
-def somewhere(chance: random.Random) -> tuple[float, float]:
+def random_position(chance: random.Random) -> tuple[float, float]:
     return chance.uniform(30, 48), chance.uniform(-110, -85)
 
 
-CROWDS: dict[str, Well] = {
-    "all named UNKNOWN": lambda chance: ("UNKNOWN", *somewhere(chance)),
-    "all at one position": lambda chance: (lease(chance), 35.5, -97.5),
+SCENARIOS: dict[str, Well] = {
+    "all named UNKNOWN": lambda chance: ("UNKNOWN", *random_position(chance)),
+    "all at one position": lambda chance: (random_name(chance), 35.5, -97.5),
     "one name at one position": lambda chance: ("SMITH 1", 35.5, -97.5),
 }
 
 
 def load(well: Well, count: int) -> float:
+    """Load that many wells as two sources, and return the CPU seconds."""
     chance = random.Random(count)
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder) / name for name in ("a.csv", "b.csv")]
@@ -39,6 +40,6 @@ def load(well: Well, count: int) -> float:
 
 
 if __name__ == "__main__":
-    for title, well in CROWDS.items():
+    for title, well in SCENARIOS.items():
         small, large = load(well, 5_000), load(well, 20_000)
         print(f"{title}: 5,000 take {small:.1f} CPU s, and 20,000 take {large:.1f}, {large / small:.1f} times as long")

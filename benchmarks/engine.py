@@ -1,4 +1,4 @@
-"""onewell's pure functions with nothing stored. Usage: python -m benchmarks.engine master IN OUT | names A B OUT"""
+"""Runs onewell's pure functions, storing nothing. Usage: python -m benchmarks.engine master IN OUT | names A B OUT"""
 
 import csv
 import gc
@@ -26,15 +26,15 @@ _COUNTY = "main:reference-data--GeoPoliticalEntityType:County:"
 
 
 def master(file: str, out: str) -> None:
-    """Merging is shared among the cores, as it is in a load."""
+    """Group and merge a file of records. Merging is shared among the cores, as it is in a load."""
     with Pool() as pool, Path(file).open("rb") as lines, Path(out).open("wb") as golden:
-        rules, places, profiles, start = _exact_rules(), {}, [], 0
+        rules, spans, profiles, start = _exact_rules(), {}, [], 0
         for line in lines:
             profiles.append(profile := rules.profile(orjson.loads(line), {}))
-            places[profile.id] = (len(line), start)
+            spans[profile.id] = (len(line), start)
             start += len(line)
-        groups = ([places[id] for id in ids] for ids in group(profiles).groups)
-        golden.writelines(pool.imap_unordered(partial(_merged, file), batched(groups, 500)))
+        groups = ([spans[id] for id in ids] for ids in group(profiles).groups)
+        golden.writelines(pool.imap_unordered(partial(_merge_groups, file), batched(groups, 500)))
 
 
 @cache
@@ -42,12 +42,12 @@ def _exact_rules() -> FamilyRules:
     return FamilyRules(FAMILY, MATCH_RULES, MERGE_RULES, RULES, "main")
 
 
-def _merged(file: str, groups: list[list[tuple[int, int]]]) -> bytes:
+def _merge_groups(file: str, groups: list[list[tuple[int, int]]]) -> bytes:
     lines, rules = [], _exact_rules().merging
     with Path(file).open("rb") as records:
-        for places in groups:
-            data, taken, decided = merge([orjson.loads(os.pread(records.fileno(), *each)) for each in places], rules)
-            lineage = {path[1]: choice.winner["id"] for path, choice in decided.items()}
+        for spans in groups:
+            data, taken, decided = merge([orjson.loads(os.pread(records.fileno(), *each)) for each in spans], rules)
+            lineage = {path[1]: choice.winner_id for path, choice in decided.items()}
             for each in taken:
                 lineage |= dict.fromkeys(each.names, each.winner["id"])
             lines.append(orjson.dumps({"data": data, "lineage": lineage}, option=orjson.OPT_APPEND_NEWLINE))
@@ -55,7 +55,7 @@ def _merged(file: str, groups: list[list[tuple[int, int]]]) -> bytes:
 
 
 def names(first: str, second: str, out: str) -> None:
-    """Writes the pairs that the shipped fallbacks join, given each row's name, position, operator and county."""
+    """Write the pairs that the shipped fallbacks join, given each row's name, position, operator and county."""
     rules, profiles = FamilyRules(FAMILY, RULES.match_rules[:1], None, RULES, "main"), []
     for source, file in (("a", first), ("b", second)):
         with Path(file).open(newline="") as text:

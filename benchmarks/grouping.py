@@ -1,4 +1,4 @@
-"""Grouping and merging alone, beside Splink. Usage: python -m benchmarks.grouping [RECORDS...]"""
+"""Times grouping and merging alone, beside Splink. Usage: python -m benchmarks.grouping [RECORDS...]"""
 
 import csv
 import tempfile
@@ -8,12 +8,13 @@ from benchmarks.accuracy import PAIRS, pairs_within
 from benchmarks.inputs import WKS_KIND, write_records
 from benchmarks.measuring import REAL_DATA, fingerprint, measure, script, sizes
 
-WAYS = {"Splink": "peer", "onewell": "engine"}
+TOOLS = {"Splink": "peer", "onewell": "engine"}
 
 
-def exact(count: int, scratch: Path) -> None:
+def by_exact_rules(count: int, scratch: Path) -> None:
+    """Time both tools on generated records, and check that they make the same golden records."""
     file, costs, results = write_records(scratch / "wells.jsonl", count, WKS_KIND), {}, set()
-    for name, module in WAYS.items():
+    for name, module in TOOLS.items():
         costs[name] = measure(script(module, "master", file, scratch / "out"))
         with (scratch / "out").open("rb") as lines:
             results.add(fingerprint(lines, "data", "lineage"))
@@ -25,8 +26,8 @@ def exact(count: int, scratch: Path) -> None:
 
 
 def by_name_and_position(scratch: Path) -> None:
-    """The two cannot agree exactly, so each is scored against the truth."""
-    seconds = dict.fromkeys(WAYS, 0.0)
+    """Time both tools on real wells. They cannot agree exactly, so each is scored against the truth."""
+    seconds = dict.fromkeys(TOOLS, 0.0)
     for pair in PAIRS:
         files, truth = [REAL_DATA / "wells" / f"{pair}-{side}.csv" for side in "ab"], {}
         for file in files:
@@ -34,7 +35,7 @@ def by_name_and_position(scratch: Path) -> None:
                 for row in csv.DictReader(text):
                     truth.setdefault(row["truth"], []).append(row["id"])
         true, line = pairs_within(truth), f"  {pair:14}"
-        for name, module in WAYS.items():
+        for name, module in TOOLS.items():
             cost = measure(script(module, "names", *files, scratch / "out"))
             found = {tuple(sorted(each.split(","))) for each in (scratch / "out").read_text().split()}
             seconds[name] += cost.wall_seconds
@@ -48,6 +49,6 @@ def by_name_and_position(scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for size in sizes():
-            exact(size, Path(folder))
+            by_exact_rules(size, Path(folder))
         if REAL_DATA.is_dir():
             by_name_and_position(Path(folder))

@@ -85,7 +85,7 @@ def split_and_join(platform):
 
 
 def wells_that_wellbores_follow(platform):
-    """A steward joins two wells, and their wellbores, which have not changed, must follow."""
+    """Declare two wells the same. Their wellbores, which have not changed, must follow."""
     platform.load(
         table(
             header_row("1", "a", WELL_NAME="SMITH 1", SURFACE_LATITUDE="48", SURFACE_LONGITUDE="-103"),
@@ -98,7 +98,7 @@ def wells_that_wellbores_follow(platform):
 
 
 @pytest.mark.parametrize("prepare", [split_and_join, wells_that_wellbores_follow])
-def test_a_worker_killed_between_any_two_store_calls_is_mended_by_its_retry(tmp_path, prepare):
+def test_a_worker_killed_between_any_two_store_calls_is_repaired_by_its_retry(tmp_path, prepare):
     def state(platform):
         return platform.groups("Well"), platform.groups(), len(platform.cases())
 

@@ -12,7 +12,7 @@ from tests.support.platform import Platform, match_rules, merge_rules, record
 
 
 class History:
-    """Random changes, sent through the real pipeline while a plain copy of the final state is kept."""
+    """Sends random changes through the real pipeline, and keeps a plain copy of the final state."""
 
     def __init__(self, platform, chance, too_common):
         self.platform, self.chance, self.too_common = platform, chance, too_common
@@ -67,7 +67,7 @@ class History:
 
 
 def deliver_badly(platform, chance):
-    """Empties the queues in a random order, repeating some messages and cutting others in two."""
+    """Empty the queues in a random order, repeating some messages and splitting others in two."""
     waiting = []
     while True:
         platform.embedded.queues.drain(lambda queue, body, _: waiting.append((queue, json.loads(body))))
@@ -109,7 +109,7 @@ def test_the_masters_and_cases_depend_only_on_the_final_records_rules_and_decisi
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_crowded_grid_cells_leave_no_trace_of_history(platform, tmp_path, monkeypatch, seed):
+def test_too_common_grid_cells_leave_no_trace_of_history(platform, tmp_path, monkeypatch, seed):
     monkeypatch.setattr(subgraph, "TOO_COMMON", 4)
     history = History(platform, random.Random(seed), too_common=500)
 

@@ -31,7 +31,7 @@ class Result(NamedTuple):
 
 
 class Reference:
-    """A unit is a list of the records that a steward has declared the same, best-ranked first."""
+    """Groups units. A unit is a list of the records that a steward has declared the same, best-ranked first."""
 
     def __init__(self, records, rules, same=(), different=(), too_common=500):
         self.records, self.rules, self.different, self.too_common = records, rules, different, too_common
@@ -83,13 +83,13 @@ class Reference:
                 hits = [master for master in hits if any(self.agree(u, v, keys) for v in master)]
         return hits
 
-    def place(self, u):
+    def order(self, u):
         found = [v for v in self.units if self.finds(u, v)]
         return sum(not self.finds(v, u) for v in found), len(found), u[0]["source"], u[0]["id"]
 
     def group(self):
         masters, held, founders = [], [], []
-        for u in sorted(self.units, key=self.place):
+        for u in sorted(self.units, key=self.order):
             hits = self.look_up(u, [master for master in masters if not self.clash([u], master)])
             if len(hits) == 1:
                 hits[0].append(u)
@@ -116,7 +116,7 @@ class Reference:
         return Result(groups, sorted(master[0][0]["id"] for master in held))
 
     def fit(self, fallback, r, s):
-        """The similarity and the distance, or None."""
+        """Return two records' similarity and distance, or None if the fallback does not link them."""
         alike = max((similarity(a, b) for a in values([r], "label") for b in values([s], "label")), default=None)
         apart = min((abs(a - b) for a in values([r], "place") for b in values([s], "place")), default=None)
         if fallback.exact and not self.share_uncommon(r, s, fallback.exact):
@@ -128,7 +128,7 @@ class Reference:
         return alike if fallback.similarity else 1, apart if fallback.metres else 0
 
     def link(self, number, x, y):
-        """The best link between two masters: its similarity, its distance and whether it may stay within a source."""
+        """Return the best link between two masters: its similarity, its distance and `within_source`."""
         found = [
             (-fit[0], fit[1], r["id"], s["id"], fallback.within_source)
             for ours, theirs in ((x, y), (y, x))

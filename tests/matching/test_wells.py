@@ -1,4 +1,4 @@
-"""The shipped rules, on wells that share no identifier."""
+"""Tests the shipped rules on wells that share no identifier."""
 
 import pytest
 
@@ -12,7 +12,7 @@ DEGREES_IN_A_METRE = 1 / 111_195
 
 
 def load(platform, source, *wells, **columns):
-    """Each well is a name, and its metres north of a point or None."""
+    """Load wells, each given as a name and its metres north of a point, or None."""
     rows = [
         {
             "id": name,
@@ -132,7 +132,7 @@ def test_a_source_does_not_match_itself(platform):
     assert (len(platform.golden()), platform.cases()) == (2, [])
 
 
-def test_a_crowd_at_one_position_stays_separate_and_is_one_case(platform):
+def test_too_many_wells_at_one_position_stay_separate_and_are_one_case(platform):
     for source in "ab":
         load(platform, source, *((f"{source * 5} {number}", 0) for number in range(260)))
 

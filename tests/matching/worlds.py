@@ -26,7 +26,7 @@ def random_record(chance, id):
 
 
 def random_rules(chance, distances=True):
-    """Without `distances`, for worlds with too-common values, whose grid cells the reference does not know."""
+    """Make one source's rules. With too-common values, leave out `distances`: the reference knows no grid cells."""
     priorities = [chance.sample(KEYS, chance.choice([1, 1, 2])) for _ in range(chance.randint(1, 3))]
     fallbacks = []
     for _ in range(chance.choice([0, 1, 2, 2])):
@@ -62,7 +62,7 @@ def as_payload(source, rules):
 
 
 def world(text):
-    """In the text, "g1 X 1" is Gov's record g1, with name X and code 1. "c1 pq -" is Corp's, with two aliases."""
+    """Parse records: "g1 X 1" is Gov's record g1, with name X and code 1. "c1 pq -" is Corp's, with two aliases."""
     records = []
     for id, name, code in (part.split() for part in text.split(", ")):
         key = "name" if name.isupper() else "alias"

@@ -1,5 +1,7 @@
 import pytest
+from pydantic import TypeAdapter
 
+from onewell.mastering.preview_report import PreviewReport
 from onewell.records.repository import RecordDraft
 from tests.support.platform import ACL, header_row, match_rules, merge_rules, record, table
 
@@ -25,7 +27,7 @@ def undecided(platform):
     return platform
 
 
-def finished(platform, route, body):
+def run_job(platform, route, body):
     started = platform.http("POST", f"{BASE}/{route}", body)
     assert started.status == 202, started.body
     url = f"{BASE}/jobs/{started.body['correlationId']}"
@@ -168,7 +170,7 @@ def test_same_outranks_must_agree_and_outlives_reloads_and_rule_changes(platform
     assert platform.groups() == ["a b"]
 
 
-def test_a_decision_that_contradicts_standing_ones_is_409(undecided):
+def test_a_decision_that_contradicts_active_ones_is_409(undecided):
     undecided.decide("same", "c", "g1")
     undecided.decide("different", "g2", "v")
     undecided.decide("same", "g1", "v")
@@ -197,20 +199,37 @@ def test_a_bad_decision_is_refused(undecided, type, names, fields, status):
 
 
 def test_an_override_goes_wherever_its_record_goes(undecided):
-    pin = undecided.decide("override", "v", attribute="data.Depth", value=7).body
+    override = undecided.decide("override", "v", attribute="data.Depth", value=7).body
     undecided.decide("override", "v", attribute="data.Rig", value=None)
     assert (undecided.masters()["g1 v"]["data"]["Depth"], "Rig" in undecided.masters()["g1 v"]["data"]) == (7, False)
-    assert undecided.http("GET", f"{BASE}/links/{id_of('v')}").body["provenance"]["data.Depth"] == pin["id"]
+    assert undecided.http("GET", f"{BASE}/links/{id_of('v')}").body["provenance"]["data.Depth"] == override["id"]
 
     undecided.put(record("v", "Vendor", FacilityID="2"))
 
     assert (undecided.masters()["g1"]["data"]["Depth"], undecided.masters()["g2 v"]["data"]["Depth"]) == (100, 7)
 
 
+def test_explain_names_an_overrides_steward_and_compares_each_contributor_with_it(undecided):
+    override = undecided.decide("override", "v", attribute="data.Depth", value=101).body
+
+    attributes = undecided.http("GET", f"{BASE}/explain/{id_of('v')}").body["attributes"]
+
+    assert next(each for each in attributes if each["path"] == "data.Depth") == {
+        "path": "data.Depth",
+        "value": 101,
+        "source": override["createUser"],
+        "contributorId": override["id"],
+        "rule": f"overridden: {override['reason']}",
+        "agreed": [{"source": "Vendor", "contributorId": id_of("v")}],
+        "lost": [{"source": "Gov", "contributorId": id_of("g1"), "value": 100}],
+    }
+
+
 def test_a_preview_reports_what_the_rules_then_do(undecided):
     rules, before = match_rules("Gov", ["FacilityName"]), undecided.masters()
 
-    report = finished(undecided, "preview", rules)["result"]
+    report = run_job(undecided, "preview", rules)["result"]
+    TypeAdapter(PreviewReport).validate_python(report, strict=True, extra="forbid")
     assert undecided.masters() == before
     undecided.apply(rules)
 
@@ -224,10 +243,10 @@ def test_a_preview_reports_what_the_rules_then_do(undecided):
 
 
 def test_a_preview_shows_splits_and_changed_values(undecided):
-    split = finished(undecided, "preview", match_rules("Gov", ["FacilityID"], mustAgree=[{"matchKey": "data.Depth"}]))[
+    split = run_job(undecided, "preview", match_rules("Gov", ["FacilityID"], mustAgree=[{"matchKey": "data.Depth"}]))[
         "result"
     ]
-    changed = finished(undecided, "preview", merge_rules(("data.Depth", ["Vendor"])))["result"]
+    changed = run_job(undecided, "preview", merge_rules(("data.Depth", ["Vendor"])))["result"]
 
     assert split["splits"]["examples"][0]["parts"] in ([[id_of("g1")], [id_of("v")]], [[id_of("v")], [id_of("g1")]])
     assert [each["attributes"] for each in changed["changedValues"]["examples"]] == [
@@ -248,15 +267,15 @@ def test_saved_rules_are_a_job_with_progress(undecided):
     }
 
 
-def test_remaster_changes_nothing_that_is_right_and_mends_what_is_not(undecided):
+def test_remaster_changes_nothing_that_is_right_and_repairs_what_is_not(undecided):
     master = undecided.masters()["g2"]
-    assert finished(undecided, "remaster", {"kind": KIND})["mastersChanged"] == 0
+    assert run_job(undecided, "remaster", {"kind": KIND})["mastersChanged"] == 0
 
     undecided.services.records.update(
         [master["id"]], lambda _, head: RecordDraft({**head.record, "data": {"X": 1}}, head.metadata)
     )
 
-    assert finished(undecided, "remaster", {"recordIds": [master["id"]]})["mastersChanged"] == 1
+    assert run_job(undecided, "remaster", {"recordIds": [master["id"]]})["mastersChanged"] == 1
     assert undecided.masters()["g2"]["data"] == master["data"]
 
 

@@ -1,26 +1,30 @@
-"""Finds, and mends, the damage that no worker would notice, since a worker trusts what it has stored."""
+"""Finds and repairs the damage that no worker would notice, since a worker trusts what it has stored."""
 
 from collections.abc import Iterable, Sequence
 
+from onewell.mastering.cases import delete_case, read_case
 from onewell.mastering.checkpoint import Checkpoint, DirtySet
 from onewell.mastering.indexer import ContributorCache, Indexer
 from onewell.mastering.match_entry import MatchEntry
 from onewell.mastering.match_index import put_entry
-from onewell.mastering.reconciler import CASES, Reconciler
+from onewell.mastering.reconciler import Reconciler
 from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import SubgraphReader
-from onewell.storage.documents import Change, Put
+from onewell.storage.documents import Change
 
 
 class Audit:
-    """Each check returns the ids of what is wrong and, with `mend`, puts it right."""
+    """Checks mastering's stored data. Each check returns the ids of what is wrong, and can repair it."""
 
     def __init__(self, stores: MasteringStores, *, mend: bool) -> None:
-        self._stores, self._book, self._mend = stores, stores.rules.current(), mend
+        self._stores, self._book, self._repair = stores, stores.rules.current(), mend
         self._documents, self._records, self._entries = stores.context.documents, stores.records, stores.match_index
 
     def lost_entries(self, master_ids: Iterable[str]) -> list[str]:
-        """A contributor gets its membership back, and so its master keeps its id. Indexing then adds the rest."""
+        """Find the contributors of these masters that have no match entry.
+
+        A repair gives each its membership back, so that its master keeps its id. Indexing then adds the rest.
+        """
         members = {
             member: MatchEntry(master=id, since=head.master.founded, namespace=head.master.namespace)
             for id, head in self._records.heads(master_ids).items()
@@ -28,34 +32,39 @@ class Audit:
             for member in head.master.members
         }
         lost = sorted(members.keys() - self._entries.get(members).keys())
-        if self._mend:
+        if self._repair:
             self._documents.commit([Change([put_entry(id, members[id])]) for id in lost])
         return lost
 
     def entries(self, ids: Sequence[str]) -> list[str]:
+        """Find the records whose match entry is not what indexing would make now."""
         checkpoint = Checkpoint(self._documents, ids)
         indexer = Indexer(self._stores, ContributorCache(self._records), checkpoint)
         outdated = list(indexer.outdated(ids, self._book))
-        if self._mend:
+        if self._repair:
             indexer.refresh(outdated, self._book)
-            checkpoint.finish()  # Every master is checked afterwards.
+            checkpoint.delete()  # Every master is checked afterwards.
         return outdated
 
     def cases(self, ids: Sequence[str], *, listed: bool) -> list[str]:
-        """`listed`: the ids are from the list of cases. A wrong one is dropped, for mastering to open again."""
+        """Find the records whose entry and listed case disagree. A repair drops the case, for mastering to open again.
+
+        `listed` says that the ids are from the list of cases.
+        """
         entries = self._entries.get(ids)
-        wrong = [id for id in ids if (listed or (id in entries and entries[id].case)) and self._differs(id, entries)]
-        for id in wrong if self._mend else ():
-            cleared = [put_entry(id, entries[id]._replace(case=()))] if id in entries else []
-            self._documents.put(Put(CASES, id, None), *cleared)
+        wrong = [
+            id for id in ids if (listed or (id in entries and entries[id].case)) and self._case_differs(id, entries)
+        ]
+        for id in wrong if self._repair else ():
+            cleared = [put_entry(id, entries[id]._replace(case=None))] if id in entries else []
+            self._documents.put(delete_case(id), *cleared)
         return wrong
 
-    def _differs(self, id: str, entries: dict[str, MatchEntry]) -> bool:
-        entry, stored = entries.get(id, MatchEntry()), self._documents.get(CASES, id)
-        return list(entry.case) != ([stored.value["reason"], stored.value["candidates"]] if stored else [])
+    def _case_differs(self, id: str, entries: dict[str, MatchEntry]) -> bool:
+        return entries.get(id, MatchEntry()).case != read_case(self._documents, id)
 
     def masters(self, dirty: DirtySet) -> DirtySet:
-        """What mastering would touch. While an entry is out of date, only that is named."""
+        """Return what mastering would change, without repairing it. While entries are out of date, return only those."""
         subgraph = SubgraphReader(self._stores, self._book).read(dirty)
         if subgraph.stale:
             return DirtySet(subgraph.stale)
@@ -65,7 +74,7 @@ class Audit:
         return DirtySet(differences.stale) if differences.stale else differences.touched
 
     def unclaimed(self, master_ids: Iterable[str]) -> set[str]:
-        """The live masters that none of their contributors leads to."""
+        """Find the live masters that no contributor's entry names, without repairing them."""
         heads = {id: head for id, head in self._records.heads(master_ids).items() if not head.deleted}
         entries = self._entries.get(member for head in heads.values() for member in head.master.members)
-        return heads.keys() - {entry.master or "" for entry in entries.values() if entry.takes_part}
+        return heads.keys() - {entry.master or "" for entry in entries.values() if entry.is_matchable}

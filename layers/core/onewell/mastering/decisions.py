@@ -1,174 +1,165 @@
-"""Stewards' decisions. Each record keeps a copy of those about it, which is what mastering reads."""
+"""Stores stewards' decisions: in one list, and as a copy with each record, which is what mastering reads."""
 
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import NamedTuple
 
-from pydantic import Field
-
-from onewell.core.errors import Conflict, Invalid, NotFound
-from onewell.core.json import Json, canonical_json
+from onewell.core.errors import Conflict, NotFound
+from onewell.core.json import canonical_json
 from onewell.core.paths import parse_path
-from onewell.core.retry import attempts
-from onewell.core.validation import Model, errors_at
+from onewell.mastering.decision import Decision, DecisionContent, UndoneDecision
+from onewell.storage import keys
 from onewell.storage.context import Context
-from onewell.storage.documents import MAIN, Document, Put
-
-MAX_RECORDS = 50
-MAX_TOGETHER = 49
-
-_OF_RECORD = "decided|"
-_STANDING = "decisions"
-_UNDONE = "decisions|undone"
-_TURN = "decisions|turn"
-_MAX_VALUE_BYTES = 64 * 1024
+from onewell.storage.documents import MAIN, Put
 
 
-class Proposal(Model):
-    type: Literal["same", "different", "override"]
-    record_ids: list[str] = Field(min_length=1, max_length=MAX_RECORDS)
-    reason: str = Field(min_length=1, max_length=2000)
-    attribute: str | None = None
-    value: Any = None
+class RecordDecisions(NamedTuple):
+    """A record's copies of the active decisions about it."""
 
-    def checked(self) -> Json:
-        ids = sorted(set(self.record_ids))
-        fields = {"type": self.type, "recordIds": ids, "reason": self.reason}
-        if self.type != "override":
-            if given := self.model_fields_set & {"attribute", "value"}:
-                raise Invalid(min(given), "is only for an override")
-            if len(ids) < 2:
-                raise Invalid("recordIds", f"{self.type!r} needs at least two different records")
-            return fields
-        if len(ids) != 1:
-            raise Invalid("recordIds", "an override takes one record")
-        if "value" not in self.model_fields_set or len(canonical_json(self.value)) > _MAX_VALUE_BYTES:
-            raise Invalid(
-                "value", f"is required, and holds at most {_MAX_VALUE_BYTES:,} bytes", "null clears the attribute"
-            )
-        with errors_at("attribute"):
-            path = parse_path(self.attribute or "")
-            if path[0] != "data" or len(path) < 2 or not all(type(step) is str and step != "*" for step in path):
-                raise Invalid("", "must be a path of names under data", "for example data.FacilityName")
-        return {**fields, "attribute": self.attribute, "value": self.value}
+    revision: int = 0
+    decisions: Sequence[Decision] = ()
+
+
+NO_DECISIONS = RecordDecisions()
 
 
 class Decisions:
+    """Adds, undoes, reads and repairs the decisions of one partition. One is active until it is undone."""
+
     def __init__(self, context: Context) -> None:
         self._context, self._documents = context, context.documents
 
-    def about(self, ids: Iterable[str]) -> dict[str, Document]:
-        """For each record that has had some, the list of those that stand."""
-        return self._documents.get_many(_OF_RECORD, ids)
+    def about(self, ids: Iterable[str]) -> dict[str, RecordDecisions]:
+        """Return the active decisions about each of these records that has ever had one."""
+        stored = self._documents.get_many(keys.DECISIONS_OF_RECORD, ids)
+        return {id: RecordDecisions(revision, decisions) for id, (revision, decisions) in stored.items()}
 
-    def standing(self, after: str = "") -> Iterator[Json]:
-        """Oldest first."""
-        return (decision for _, (_, decision) in self._documents.parts(_STANDING, after))
+    def standing(self, after: str = "") -> Iterator[Decision]:
+        """List the active decisions, oldest first."""
+        return (decision for _, (_, decision) in self._documents.parts(keys.DECISIONS, after))
 
-    def get(self, id: str) -> Json:
-        if not (id.isascii() and id.isalnum() and len(id) < 100 and (stored := self._documents.get(_STANDING, id))):
+    def get(self, id: str) -> Decision:
+        if not (id.isascii() and id.isalnum() and len(id) < 100 and (decision := self._listed(id))):
             raise NotFound(f"there is no decision {id[:100]}")
-        return dict(stored.value)
+        return decision
 
-    def add(self, proposals: Sequence[Json]) -> list[Json]:
-        """In one write, so that no master is rebuilt, and no id moves, for only some of them."""
-        decisions = [
-            {"id": f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}", **fields, **self._signature("create")}
-            for fields in proposals
+    def add(self, contents: Sequence[DecisionContent]) -> list[Decision]:
+        """Store decisions in one write, so that no master is rebuilt, and no id moves, for only some of them."""
+        decisions: list[Decision] = [
+            {"id": _new_id(), **content, "createUser": self._context.user, "createTime": _now()} for content in contents
         ]
-        for _ in attempts("recording a decision"):
-            turn = self._turn()
+
+        def plan() -> list[Put]:
+            lock = self._lock_revision()
             for decision in decisions:
                 self._refuse_contradiction(decision)
-            if self._commit(turn, decisions, decisions, *(Put(_STANDING, each["id"], each) for each in decisions)):
-                break
+            listed = (Put(keys.DECISIONS, each["id"], each) for each in decisions)
+            return self._puts(lock, decisions, decisions, *listed)
+
+        self._documents.transact("recording a decision", plan)
         return decisions
 
     def undo(self, id: str) -> None:
-        for _ in attempts("undoing a decision"):
-            turn, decision = self._turn(), self.get(id)
-            kept = Put(_UNDONE, id, {**decision, **self._signature("undo")})
-            if self._commit(turn, [decision], [], Put(_STANDING, id, None), kept):
-                break
+        """Take a decision back, keeping it in the list of undone ones."""
 
-    def is_in_step(self, decision: Json) -> bool:
-        """Whether it stands both in the list and with each of its records or, once undone, nowhere."""
+        def plan() -> list[Put]:
+            lock, decision = self._lock_revision(), self.get(id)
+            undone: UndoneDecision = {**decision, "undoUser": self._context.user, "undoTime": _now()}
+            return self._puts(
+                lock, [decision], [], Put(keys.DECISIONS, id, None), Put(keys.UNDONE_DECISIONS, id, undone)
+            )
+
+        self._documents.transact("undoing a decision", plan)
+
+    def is_in_step(self, decision: Decision) -> bool:
+        """Say whether a decision is both in the list and with each of its records or, once undone, in neither."""
         id, ids = decision["id"], decision["recordIds"]
-        listed, copies = self._documents.get(_STANDING, id), self.about(ids)
-        found = [each for _, standing in copies.values() for each in standing if each["id"] == id]
-        if self._documents.get(_UNDONE, id):
-            return not listed and not found
-        return listed is not None and found == [listed.value] * len(ids)
+        listed = self._listed(id)
+        copies = [each for stored in self.about(ids).values() for each in stored.decisions if each["id"] == id]
+        if self._documents.get(keys.UNDONE_DECISIONS, id):
+            return not listed and not copies
+        return listed is not None and copies == [listed] * len(ids)
 
-    def bring_into_step(self, decision: Json) -> None:
+    def bring_into_step(self, decision: Decision) -> None:
+        """Make the list and the records' copies agree about a decision. The list is trusted over a copy."""
         id = decision["id"]
-        for _ in attempts("mending a decision"):
-            turn, listed = self._turn(), self._documents.get(_STANDING, id)
-            standing = None if self._documents.get(_UNDONE, id) else listed.value if listed else decision
-            if self._commit(turn, [decision], [standing] if standing else [], Put(_STANDING, id, standing)):
-                break
 
-    def _turn(self) -> int:
-        """Decisions take turns, so that two that contradict each other cannot both pass their check."""
-        stored = self._documents.get(_TURN)
+        def plan() -> list[Put]:
+            lock, listed = self._lock_revision(), self._listed(id)
+            active = None if self._documents.get(keys.UNDONE_DECISIONS, id) else listed or decision
+            return self._puts(lock, [decision], [active] if active else [], Put(keys.DECISIONS, id, active))
+
+        self._documents.transact("mending a decision", plan)
+
+    def _listed(self, id: str) -> Decision | None:
+        stored = self._documents.get(keys.DECISIONS, id)
+        return stored.value if stored else None
+
+    def _lock_revision(self) -> int:
+        """Read the revision that every write of decisions expects, so that two contradictory ones cannot both pass."""
+        stored = self._documents.get(keys.DECISIONS_LOCK)
         return stored.revision if stored else 0
 
-    def _commit(self, turn: int, removed: list[Json], added: list[Json], *along: Put) -> bool:
+    def _puts(self, lock: int, removed: list[Decision], added: list[Decision], *along: Put) -> list[Put]:
+        """Return the writes that update the records' copies, and have those records mastered again."""
         ids = sorted({id for each in removed for id in each["recordIds"]})
-        stored, gone = self.about(ids), {each["id"] for each in removed}
-        puts = [Put(_TURN, MAIN, {}, turn, self._context.event({"master": ids})), *along]
+        stored, removed_ids = self.about(ids), {each["id"] for each in removed}
+        puts = [Put(keys.DECISIONS_LOCK, MAIN, {}, lock, self._context.event({"master": ids})), *along]
         for id in ids:
-            revision, standing = stored.get(id) or (0, [])
-            kept = [each for each in standing if each["id"] not in gone]
-            puts.append(
-                Put(_OF_RECORD + id, MAIN, kept + [each for each in added if id in each["recordIds"]], revision)
-            )
-        return self._documents.put(*puts)
+            revision, active = stored.get(id, NO_DECISIONS)
+            copies = [each for each in active if each["id"] not in removed_ids]
+            copies += [each for each in added if id in each["recordIds"]]
+            puts.append(Put(keys.DECISIONS_OF_RECORD + id, MAIN, copies, revision))
+        return puts
 
-    def _refuse_contradiction(self, decision: Json) -> None:
+    def _refuse_contradiction(self, decision: Decision) -> None:
         ids = decision["recordIds"]
         if decision["type"] == "override":
             path = parse_path(decision["attribute"])
-            rivals = [
+            contradicted = [
                 each
-                for each in self._around(ids)[1]
+                for each in self._declared_same(ids)[1]
                 if each["type"] == "override"
                 and all(ours == theirs for ours, theirs in zip(path, parse_path(each["attribute"]), strict=False))
                 and canonical_json([path, decision["value"]])
                 != canonical_json([parse_path(each["attribute"]), each["value"]])
             ]
         elif decision["type"] == "same":
-            joined, around = self._around(ids)
-            rivals = [
+            joined, related = self._declared_same(ids)
+            contradicted = [
                 each
-                for each in around
+                for each in related
                 if each["type"] == "different" and len(joined.intersection(each["recordIds"])) > 1
             ]
         else:
-            circles = (self._around([id]) for id in ids)
-            rivals = [
+            groups = (self._declared_same([id]) for id in ids)
+            contradicted = [
                 each
-                for joined, around in circles
+                for joined, related in groups
                 if len(joined.intersection(ids)) > 1
-                for each in around
+                for each in related
                 if each["type"] == "same"
             ]
-        if rivals:
-            raise Conflict(f"this contradicts the decision {rivals[0]['id']}; undo that first")
+        if contradicted:
+            raise Conflict(f"this contradicts the decision {contradicted[0]['id']}; undo that first")
 
-    def _around(self, ids: list[str]) -> tuple[set[str], list[Json]]:
-        """The records that are declared the same as these, directly or not, and all decisions about them."""
+    def _declared_same(self, ids: list[str]) -> tuple[set[str], list[Decision]]:
+        """Return the records that are declared the same as these, directly or not, and all decisions about them."""
         joined, waiting = set(ids), set(ids)
-        found: list[Json] = []
+        found: list[Decision] = []
         while waiting:
-            fresh = [decision for _, standing in self.about(waiting).values() for decision in standing]
+            fresh = [decision for stored in self.about(waiting).values() for decision in stored.decisions]
             found += fresh
             waiting = {id for each in fresh if each["type"] == "same" for id in each["recordIds"]} - joined
             joined |= waiting
         return joined, found
 
-    def _signature(self, act: str) -> Json:
-        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return {f"{act}User": self._context.user, f"{act}Time": now}
+
+def _new_id() -> str:
+    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

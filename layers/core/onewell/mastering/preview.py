@@ -1,4 +1,4 @@
-"""What other rules would do to the masters of one family. Nothing is stored."""
+"""Reports what proposed rules would do to the masters of one family. Nothing is stored."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from itertools import batched
 from onewell.core.errors import Invalid
 from onewell.core.json import Json, canonical_json
 from onewell.mastering.match_entry import MatchEntry
+from onewell.mastering.preview_report import CountWithExamples, PreviewChangedMaster, PreviewReport, PreviewValueChange
 from onewell.mastering.stores import MasteringStores
 from onewell.matching.grouping import group
 from onewell.matching.rulebook import FamilyRules, RuleBook
@@ -22,48 +23,52 @@ _LONGEST_EXAMPLE = 2000
 
 
 class Preview:
+    """Groups and merges one family under proposed rules, and compares the result with what is stored."""
+
     def __init__(self, stores: MasteringStores, proposed: RuleBook, family: str) -> None:
         self._records, self._entries = stores.records, stores.match_index
         self._book, self._rules = proposed, proposed.family(family)
-        self._merges_otherwise = stores.rules.current().family(family).merge_stamp != self._rules.merge_stamp
+        self._merge_rules_differ = stores.rules.current().family(family).merge_stamp != self._rules.merge_stamp
 
-    def report(self) -> Json:
-        entries = dict(self._indexed(self._rules))
+    def report(self) -> PreviewReport:
+        entries = dict(self._reindex(self._rules))
         profiles = [profile for id, entry in entries.items() if (profile := entry.profile(id, self._book))]
         grouping = group(profiles, rank=self._book.rank)
-        drawn_from = [Counter(entries[id].master for id in ids) for ids in grouping.groups]
+        old_masters = [Counter(entries[id].master for id in ids) for ids in grouping.groups]
         parts = defaultdict(list)
-        for ids, masters in zip(grouping.groups, drawn_from, strict=True):
+        for ids, masters in zip(grouping.groups, old_masters, strict=True):
             for master in filter(None, masters):
                 parts[master].append([id for id in ids if entries[id].master == master])
-        pairs = list(zip(grouping.groups, drawn_from, strict=True))
+        pairs = list(zip(grouping.groups, old_masters, strict=True))
         rebuilt = [
             (main, ids)
             for ids, masters in pairs
             if (main := masters.most_common(1)[0][0])
-            and (self._merges_otherwise or len(masters) > 1 or len(parts[main]) > 1)
+            and (self._merge_rules_differ or len(masters) > 1 or len(parts[main]) > 1)
         ]
         return {
             "records": len(entries),
             "masters": {"before": len({entry.master for entry in entries.values()} - {None}), "after": len(pairs)},
-            "joins": _counted(
+            "joins": _count_with_examples(
                 {"masterIds": sorted(filter(None, masters)), "recordIds": ids}
                 for ids, masters in pairs
                 if len(masters.keys() - {None}) > 1
             ),
-            "splits": _counted({"masterId": master, "parts": each} for master, each in parts.items() if len(each) > 1),
-            "changedValues": _counted(self._changed_values(rebuilt, entries)),
-            "newCases": _counted(
+            "splits": _count_with_examples(
+                {"masterId": master, "parts": each} for master, each in parts.items() if len(each) > 1
+            ),
+            "changedValues": _count_with_examples(self._changed_values(rebuilt, entries)),
+            "newCases": _count_with_examples(
                 {"recordId": id, "type": case.reason, "candidates": case.candidates}
                 for id, case in grouping.cases.items()
                 if not entries[id].case
             ),
-            "closedCases": _counted(
+            "closedCases": _count_with_examples(
                 {"recordId": id} for id, entry in entries.items() if entry.case and id not in grouping.cases
             ),
         }
 
-    def _indexed(self, rules: FamilyRules) -> Iterator[tuple[str, MatchEntry]]:
+    def _reindex(self, rules: FamilyRules) -> Iterator[tuple[str, MatchEntry]]:
         heads = self._records.scan(parse_pattern(f"{rules.family}.*.*"))
         for number, some in enumerate(batched((head.record for head in heads), IDS_PER_MESSAGE)):
             if number * IDS_PER_MESSAGE >= MAX_RECORDS:
@@ -72,21 +77,23 @@ class Preview:
             masters = self._entries.masters_of({each for record in some for each in rules.references(record)})
             for record in some:
                 known = stored.get(record["id"], MatchEntry())
-                yield record["id"], known.indexed(known.made_from, record, rules, masters, known.decisions)
+                yield record["id"], known.reindexed(record, rules, masters, known.decisions)
 
-    def _changed_values(self, rebuilt: list[tuple[str, list[str]]], entries: dict[str, MatchEntry]) -> Iterator[Json]:
+    def _changed_values(
+        self, rebuilt: list[tuple[str, list[str]]], entries: dict[str, MatchEntry]
+    ) -> Iterator[PreviewChangedMaster]:
         for some in batched(rebuilt, IDS_PER_MESSAGE):
             records = self._records.live(id for master, ids in some for id in (master, *ids))
             for master, ids in some:
                 if not all(id in records for id in (master, *ids)):
                     continue
-                pins = [each for id in ids for each in entries[id].decided("override")]
-                after = merge([records[id] for id in ids], self._rules.merging, pins).data
+                overrides = [each for id in ids for each in entries[id].overrides()]
+                after = merge([records[id] for id in ids], self._rules.merging, overrides).data
                 if attributes := dict(_differences("data", records[master]["data"], after)):
                     yield {"masterId": master, "attributes": attributes}
 
 
-def _differences(path: str, before: Json, after: Json) -> Iterator[tuple[str, Json]]:
+def _differences(path: str, before: Json, after: Json) -> Iterator[tuple[str, PreviewValueChange]]:
     for name in {**before, **after}:
         old, new = before.get(name), after.get(name)
         if name == "ExtensionProperties" and type(old) is type(new) is dict:
@@ -95,7 +102,7 @@ def _differences(path: str, before: Json, after: Json) -> Iterator[tuple[str, Js
             yield f"{path}.{name}", {"before": old, "after": new} if max(map(len, texts)) <= _LONGEST_EXAMPLE else {}
 
 
-def _counted(items: Iterable[Json]) -> Json:
+def _count_with_examples[T](items: Iterable[T]) -> CountWithExamples[T]:
     examples, count = [], 0
     for count, item in enumerate(items, 1):
         if count <= _EXAMPLES:

@@ -1,4 +1,4 @@
-"""The writes that turn an area's stored masters and memberships into those that grouping asks for."""
+"""Plans the writes that turn a subgraph's stored masters and memberships into those that grouping asks for."""
 
 import secrets
 import time
@@ -6,37 +6,44 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import batched
 
+from onewell.mastering.cases import delete_case, delete_too_common_marker, put_case, put_too_common_marker
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.indexer import ContributorCache
+from onewell.mastering.match_entry import OpenCase
 from onewell.mastering.match_index import put_entry
 from onewell.mastering.stores import MasteringStores
-from onewell.mastering.subgraph import TOO_COMMON_BUCKETS, Subgraph
+from onewell.mastering.subgraph import Subgraph
 from onewell.matching.grouping import Grouping
-from onewell.matching.master_ids import Claim, keep_ids
+from onewell.matching.master_ids import Claim, assign_master_ids
 from onewell.merging.golden_record import build_master
 from onewell.osdu.records import parent_ids
 from onewell.osdu.types import Record
 from onewell.records.head import Head
 from onewell.records.metadata import MasterMetadata
 from onewell.records.repository import RecordDraft, WritePlan, differs, soft_deleted
-from onewell.storage.documents import Change, Put
+from onewell.storage import keys
+from onewell.storage.documents import Change
 from onewell.storage.ports import MAX_TRANSACTION_ITEMS
 
-CASES = "cases"
+CASES = keys.CASES
 
-_VALUES = ("kind", "data", "meta", "tags", "acl", "legal")
+_VERSIONED_FIELDS = ("kind", "data", "meta", "tags", "acl", "legal")
 
 
 @dataclass
 class Differences:
+    """The writes that a subgraph needs, and what must be checked again after them."""
+
     changes: list[Change] = field(default_factory=list)
     plans: list[WritePlan] = field(default_factory=list)
     touched: DirtySet = field(default_factory=DirtySet)
     stale: set[str] = field(default_factory=set)
-    """Records that have changed since they were indexed. The rest means nothing while there are some."""
+    """Records that have changed since they were indexed. The other fields mean nothing while there are some."""
 
 
 class Reconciler:
+    """Compares one subgraph with its grouping. It writes nothing, and is used once."""
+
     def __init__(self, stores: MasteringStores, contributors: ContributorCache, subgraph: Subgraph) -> None:
         self._partition = stores.context.partition
         self._records = stores.records
@@ -46,11 +53,11 @@ class Reconciler:
         self._moving: set[str] = set()
 
     def compare(self, grouping: Grouping, *, rebuild: bool) -> Differences:
-        """`rebuild`: merge even the masters whose note says that they are up to date."""
+        """Plan the writes. With `rebuild`, merge even the masters whose metadata says that they are up to date."""
         subgraph = self._subgraph
         groups = grouping.groups
         founded = defaultdict(int, {id: head.master.founded for id, head in subgraph.masters.items()})
-        kept = keep_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
+        kept = assign_master_ids([[claim for id in group if (claim := self._claim(id))] for group in groups], founded)
         wanted = {id or self._new_id(group[0]): group for id, group in zip(kept, groups, strict=True)}
         metadata_by_id = {id: self._metadata(id, group) for id, group in wanted.items()}
         outdated = {
@@ -59,8 +66,8 @@ class Reconciler:
             if rebuild or not (head := subgraph.masters.get(id)) or head.deleted or head.metadata != metadata_by_id[id]
         }
 
-        revisions = {id: subgraph.entries[id].made_from[0] for master in outdated for id in wanted[master]}
-        heads = self._contributors.at_least(revisions)
+        revisions = {id: subgraph.entries[id].record_revision for master in outdated for id in wanted[master]}
+        heads = self._contributors.get(revisions)
         self._result.stale = {id for id in revisions if id not in heads or heads[id].revision != revisions[id]}
         if self._result.stale:
             return self._result
@@ -72,15 +79,15 @@ class Reconciler:
             self._write_master(id, draft, [each for each in group if subgraph.entries[each].master != id])
         self._retire({each: id for id, group in wanted.items() for each in group}, wanted)
         self._update_cases(grouping)
-        self._mark_crowds()
+        self._update_too_common_markers()
         return self._result
 
     def _claim(self, id: str) -> Claim | None:
+        """Return a record's claim to the id of its master, or of the deleted master that it was last in."""
         entry = self._subgraph.entries[id]
         master = self._subgraph.masters.get(entry.master or entry.former_master or "")
-        if entry.master and (
-            not master or master.master.namespace == entry.namespace
-        ):  # A lost master keeps its id too.
+        # A master that has been lost keeps its id too.
+        if entry.master and (not master or master.master.namespace == entry.namespace):
             return Claim(entry.master, entry.since)
         if not master or master.master.namespace != entry.namespace:
             return None
@@ -92,27 +99,27 @@ class Reconciler:
         return f"{self._partition}:{entity}:wke-{secrets.token_hex(16)}"
 
     def _metadata(self, id: str, group: list[str]) -> MasterMetadata:
-        """All that a master is built from. While it stays the same, so does the master."""
+        """Describe all that a master is built from. While that stays the same, so does the master."""
         entries, head = self._subgraph.entries, self._subgraph.masters.get(id)
         first = entries[group[0]]
         return MasterMetadata(
             namespace=first.namespace,
             founded=head.master.founded if head else self._now,
             merge_stamp=self._book.family(first.family).merge_stamp,
-            members={each: list(entries[each].made_from) for each in group},
-            has_own_words=any(entries[each].decided("override") for each in group),
+            members={each: [entries[each].record_revision, entries[each].decisions_revision] for each in group},
+            has_own_words=any(entries[each].overrides() for each in group),
         )
 
     def _draft(self, id: str, contributors: list[Record], metadata: MasterMetadata) -> RecordDraft:
         rules = self._book.family(self._subgraph.entries[contributors[0]["id"]].family)
-        pins = [pin for each in metadata.members for pin in self._subgraph.entries[each].decided("override")]
-        record = build_master(id, contributors, rules.merging, self._partition, pins)
+        overrides = [override for each in metadata.members for override in self._subgraph.entries[each].overrides()]
+        record = build_master(id, contributors, rules.merging, self._partition, overrides)
         head = self._subgraph.masters.get(id)
         same = (
             head is not None
             and not head.deleted
             and set(parent_ids(head.record)) == set(parent_ids(record))
-            and not differs(head.record, record, _VALUES)
+            and not differs(head.record, record, _VERSIONED_FIELDS)
         )
         # A contributor's new version that changes no value moves the ancestry on, and makes no version.
         return RecordDraft(record, metadata, versioning="in place" if same else "always")
@@ -132,10 +139,11 @@ class Reconciler:
         self._result.touched.add(records=joining, masters=[id, *left])
 
     def _retire(self, master_of: dict[str, str], wanted: dict[str, list[str]]) -> None:
+        """Delete the masters that no group keeps, and take the records that are in no group out of theirs."""
         for id, head in self._subgraph.masters.items():
             if id not in wanted and not head.deleted:
-                heirs = Counter(master_of[each] for each in sorted(head.master.members) if each in master_of)
-                successor = max(heirs, key=heirs.__getitem__, default=None)
+                successors = Counter(master_of[each] for each in sorted(head.master.members) if each in master_of)
+                successor = max(successors, key=successors.__getitem__, default=None)
                 if plan := self._plan(head, soft_deleted(head, replace(head.master, successor=successor))):
                     self._result.changes.append(Change(plan.puts))
         for id, entry in self._subgraph.entries.items():
@@ -152,23 +160,21 @@ class Reconciler:
         return plan
 
     def _update_cases(self, grouping: Grouping) -> None:
-        """An entry is written once a round, so a record that is moving gets its case in the next."""
+        """Open, change and close cases. An entry is written once a round, so a moving record's waits for the next."""
         for id, entry in self._subgraph.entries.items():
             case = grouping.cases.get(id)
-            wanted = [case.reason, case.candidates] if case else []
-            if list(entry.case) != wanted and id not in self._moving:
-                stored = case and {"family": entry.family, "reason": case.reason, "candidates": case.candidates}
-                self._result.changes.append(
-                    Change([put_entry(id, entry._replace(case=wanted)), Put(CASES, id, stored)])
-                )
+            wanted = OpenCase(case.reason, case.candidates) if case else None
+            if entry.case != wanted and id not in self._moving:
+                listed = put_case(id, entry.family, wanted) if wanted else delete_case(id)
+                self._result.changes.append(Change([put_entry(id, entry._replace(case=wanted)), listed]))
                 self._result.touched.add(records=[id])
 
-    def _mark_crowds(self) -> None:
+    def _update_too_common_markers(self) -> None:
         for bucket, members in self._subgraph.newly_common.items():
             self._result.changes.append(
-                Change([Put(TOO_COMMON_BUCKETS, bucket, {"family": self._subgraph.entries[members[0]].family})])
+                Change([put_too_common_marker(bucket, self._subgraph.entries[members[0]].family)])
             )
             self._result.touched.add(records=members, buckets=[bucket])
         for bucket in self._subgraph.no_longer_common:
-            self._result.changes.append(Change([Put(TOO_COMMON_BUCKETS, bucket, None)]))
+            self._result.changes.append(Change([delete_too_common_marker(bucket)]))
             self._result.touched.add(buckets=[bucket])

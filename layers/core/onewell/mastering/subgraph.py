@@ -7,29 +7,42 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import batched
 
+from onewell.mastering.cases import read_too_common_markers
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
-from onewell.mastering.match_index import BUCKET
 from onewell.mastering.stores import MasteringStores
-from onewell.matching.fallbacks import Candidates, Pair, file_under, fit, index_of, may_pair, offered
+from onewell.matching.fallbacks import (
+    Candidates,
+    Pair,
+    add_candidate,
+    candidates_for,
+    index_id_of,
+    may_pair,
+    measure_fit,
+)
 from onewell.matching.grouping import Grouping, group
 from onewell.matching.profile import TOO_COMMON, Profile
 from onewell.matching.rulebook import RuleBook
 from onewell.records.head import Head
+from onewell.storage import keys
 
-TOO_COMMON_BUCKETS = "too-common"
-"""A marker for each too-common bucket whose records have been separated, so they need not be read again."""
+TOO_COMMON_BUCKETS = keys.TOO_COMMON_BUCKETS
 
 
 @dataclass
 class Subgraph:
+    """The match entries and masters that a change can reach, as they were read under one rule book."""
+
     book: RuleBook
     entries: dict[str, MatchEntry] = field(default_factory=dict)
     profiles: dict[str, Profile] = field(default_factory=dict)
     masters: dict[str, Head] = field(default_factory=dict)
     common: set[str] = field(default_factory=set)
+    """The too-common buckets."""
     newly_common: dict[str, list[str]] = field(default_factory=dict)
+    """The records of each too-common bucket that has no marker yet."""
     no_longer_common: set[str] = field(default_factory=set)
+    """The buckets that have a marker, and should not."""
     stale: set[str] = field(default_factory=set)
     """Records whose entry was made under other rules, or before a master that it follows changed."""
 
@@ -38,23 +51,25 @@ class Subgraph:
 
 
 class SubgraphReader:
+    """Reads one subgraph. `substitutes` gives entries to use in place of the stored ones."""
+
     def __init__(
-        self, stores: MasteringStores, book: RuleBook, supposing: Mapping[str, MatchEntry] | None = None
+        self, stores: MasteringStores, book: RuleBook, substitutes: Mapping[str, MatchEntry] | None = None
     ) -> None:
-        """`supposing` gives entries to use in place of the stored ones."""
         self._documents, self._entries, self._records = stores.context.documents, stores.match_index, stores.records
         self._book = book
         self._subgraph = Subgraph(book)
-        self._known: dict[str, MatchEntry | None] = dict(supposing or {})
+        self._known: dict[str, MatchEntry | None] = dict(substitutes or {})
         self._profiles: dict[str, Profile | None] = {}
         self._candidates: dict[str, Candidates] = {}
-        self._marked = {bucket for bucket, _ in self._documents.parts(TOO_COMMON_BUCKETS)}
+        self._marked = {bucket for bucket, _ in read_too_common_markers(self._documents)}
 
     def read(self, dirty: DirtySet) -> Subgraph:
+        """Follow memberships, decisions, buckets and fallback links from the dirty set until nothing new is found."""
         subgraph = self._subgraph
-        ids, masters, left = set(dirty.records), set(dirty.masters), set(dirty.buckets)
+        ids, masters, dirty_buckets = set(dirty.records), set(dirty.masters), set(dirty.buckets)
         seen = DirtySet()
-        while ids or masters or left:
+        while ids or masters or dirty_buckets:
             seen.records |= ids
             entries = dict(self._load(ids))
             subgraph.entries.update(entries)
@@ -64,7 +79,7 @@ class SubgraphReader:
             masters.update(
                 filter(
                     None,
-                    (each.master or (each.former_master if each.takes_part else None) for each in entries.values()),
+                    (each.master or (each.former_master if each.is_matchable else None) for each in entries.values()),
                 )
             )
             heads = self._records.heads(masters - seen.masters)
@@ -74,20 +89,24 @@ class SubgraphReader:
             buckets = {
                 bucket for each in profiles for bucket in (*each.buckets, *each.candidate_buckets)
             } - seen.buckets
-            seen.buckets |= buckets | left
+            seen.buckets |= buckets | dirty_buckets
             ids = {id for head in heads.values() if not head.deleted for id in head.master.members}
-            ids.update(id for each in entries.values() for id in each.peers)
+            ids.update(id for each in entries.values() for id in each.declared_same)
             ids.update(
-                self._sharing(buckets | left, left, {bucket for each in profiles for bucket in _lookup_buckets(each)})
+                self._linked_by_buckets(
+                    buckets | dirty_buckets,
+                    dirty_buckets,
+                    {bucket for each in profiles for bucket in _lookup_buckets(each)},
+                )
             )
-            ids.update(id for profile in profiles for id in self._near(profile, seen.records))
+            ids.update(id for profile in profiles for id in self._linked_by_fallbacks(profile, seen.records))
             # The records of a bucket that has just become too common lose their links, near and far.
-            crowded = (
+            unlinked = (
                 self._known[id]
-                for bucket in subgraph.newly_common.keys() & (buckets | left)
+                for bucket in subgraph.newly_common.keys() & (buckets | dirty_buckets)
                 for id in subgraph.newly_common[bucket]
             )
-            left = {bucket for each in crowded if each for bucket in each.candidate_buckets} - subgraph.common
+            dirty_buckets = {bucket for each in unlinked if each for bucket in each.candidate_buckets} - subgraph.common
             ids, masters = ids - seen.records, set()
         self._find_stale()
         return subgraph
@@ -100,18 +119,18 @@ class SubgraphReader:
         return [(id, entry) for id in ids if (entry := self._known[id])]
 
     def _profile(self, id: str) -> Profile | None:
-        """None for a record indexed under other rules. The job that applies the new ones will come to it."""
+        """Return a record's profile, or None if it was indexed under other rules: their job will come to it."""
         if id not in self._profiles:
             entry = self._known[id]
             self._profiles[id] = entry.profile(id, self._book) if entry else None
         return self._profiles[id]
 
-    def _sharing(self, buckets: set[str], left: set[str], sought: set[str]) -> Iterator[str]:
-        """The records that these buckets link. `left`: a record has left them, or lost its links into them."""
-        listed = self._documents.lookup(BUCKET, buckets, TOO_COMMON + 1)
+    def _linked_by_buckets(self, buckets: set[str], dirty_buckets: set[str], looked_up: set[str]) -> Iterator[str]:
+        """Yield the records that these buckets link. A record has left each dirty one, or lost its links into it."""
+        listed = self._documents.lookup(keys.BUCKET, buckets, TOO_COMMON + 1)
         self._load(id for ids in listed.values() for id in ids)
         for bucket in buckets & (listed.keys() | self._marked):
-            members = self._members(bucket, listed.get(bucket, []))
+            members = self._bucket_members(bucket, listed.get(bucket, []))
             is_common, is_marked = len(members) > TOO_COMMON, bucket in self._marked
             if is_common:
                 self._subgraph.common.add(bucket)
@@ -122,43 +141,43 @@ class SubgraphReader:
             if is_marked:
                 self._subgraph.no_longer_common.add(bucket)
             profiles = [profile for id in members if (profile := self._profile(id))]
-            if index_of(bucket):
+            if index_id_of(bucket):
                 self._candidates[bucket] = {}
                 for profile in profiles:
-                    file_under(self._candidates[bucket], profile)
-                if is_marked or bucket in left:
+                    add_candidate(self._candidates[bucket], profile)
+                if is_marked or bucket in dirty_buckets:
                     yield from (profile.id for profile in profiles)
             elif (
                 is_marked
-                or bucket in left
-                or bucket in sought
+                or bucket in dirty_buckets
+                or bucket in looked_up
                 or any(bucket in _lookup_buckets(each) for each in profiles)
             ):
                 yield from members
 
-    def _members(self, bucket: str, listed: list[str]) -> list[str]:
-        """The records that really are in the bucket. Of a marked one, only enough to show that it is still full."""
+    def _bucket_members(self, bucket: str, listed: list[str]) -> list[str]:
+        """List the records that really are in a bucket. Of a marked one, only enough to show that it is still full."""
         members = [id for id in listed if (entry := self._known[id]) and bucket in entry.buckets]
         if len(listed) > TOO_COMMON:
-            pages = batched(self._documents.browse(BUCKET + bucket, after=listed[-1]), TOO_COMMON)
+            pages = batched(self._documents.browse(keys.BUCKET + bucket, after=listed[-1]), TOO_COMMON)
             while not (len(members) > TOO_COMMON and bucket in self._marked) and (page := next(pages, None)):
                 members += [id for id, entry in self._load(page) if bucket in entry.buckets]
         return members
 
-    def _near(self, record: Profile, inside: set[str]) -> Iterator[str]:
-        """The records that a fallback could join with this one, by the rules of either."""
+    def _linked_by_fallbacks(self, record: Profile, already_read: set[str]) -> Iterator[str]:
+        """Yield the records that a fallback could join with this one, by the rules of either."""
         family = self._book.family_of(record)
         for bucket in record.candidate_buckets:
             if not (candidates := self._candidates.get(bucket)):
                 continue
-            index = index_of(bucket)
-            for other in offered(candidates, record, family.within_source):
-                if other.id in inside or not may_pair(record, other):
+            index = index_id_of(bucket)
+            for other in candidates_for(candidates, record, family.within_source):
+                if other.id in already_read or not may_pair(record, other):
                     continue
                 if record.same or other.same:
                     # What a steward has joined goes by its best-ranked record's rules, which could be any source's.
                     fallbacks = (each for rules in family.by_source.values() for each in rules.fallbacks)
-                    linked = any(fit(each, record.values, other.values) for each in fallbacks)
+                    linked = any(measure_fit(each, record.values, other.values) for each in fallbacks)
                 else:
                     back = record.rules is not other.rules and Pair(other, record, index).is_linked()
                     linked = back or Pair(record, other, index).is_linked()

@@ -1,4 +1,4 @@
-"""Brings the masters that some WKS records can affect into line. Any number of workers may run at once.
+"""Brings the masters that some WKS records can affect up to date. Any number of workers may run at once.
 
 A query cannot be the condition of a write, so no worker can know that what it read is still true when it
 writes. Instead it reads again after every write, and stops only when a read shows nothing to do. Whoever
@@ -11,7 +11,6 @@ from typing import NamedTuple
 from onewell.core.retry import attempts
 from onewell.mastering.checkpoint import Checkpoint, DirtySet
 from onewell.mastering.indexer import ContributorCache, Indexer
-from onewell.mastering.match_index import FOLLOWERS
 from onewell.mastering.reconciler import Reconciler
 from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import Subgraph, SubgraphReader
@@ -19,32 +18,38 @@ from onewell.matching.grouping import Grouping
 from onewell.matching.rulebook import RuleBook
 from onewell.records.head import Head
 from onewell.records.statuses import StageReporter, Status
+from onewell.storage import keys
 
 
 class MasteringWorker:
+    """Indexes, groups and merges records, and writes their masters."""
+
     def __init__(self, stores: MasteringStores) -> None:
         self._stores = stores
 
     def run(self, ids: Sequence[str], *, rebuild: bool = False, retry_key: str = "") -> set[str]:
-        """Returns the ids of the masters that it changed. `rebuild` merges even those that seem up to date.
+        """Master these records, and return the ids of the masters that changed.
 
-        `errand` names the to-do of work whose retry may come with other ids.
+        `rebuild` merges even the masters that seem up to date. `retry_key` names the checkpoint of work whose retry may
+        come with other ids.
         """
-        return _Run(self._stores, ids, rebuild, retry_key).finish()
+        return _Run(self._stores, ids, rebuild, retry_key).execute()
 
     def mend(self, dirty: DirtySet) -> None:
-        """Rebuild all that the leads reach, even a master to which no record leads."""
+        """Rebuild all that the dirty set reaches, even a master that no record's entry names."""
         run = _Run(self._stores, [], rebuild=True)
-        run.follow(dirty)
-        run.finish()
+        run.include(dirty)
+        run.execute()
 
 
-class _Settled(NamedTuple):
+class _Converged(NamedTuple):
     subgraph: Subgraph
     grouping: Grouping
 
 
 class _Run:
+    """One attempt at mastering some records, and then those whose match keys follow their masters."""
+
     def __init__(self, stores: MasteringStores, ids: Sequence[str], rebuild: bool, retry_key: str = "") -> None:
         self._stores, self._ids, self._rebuild = stores, ids, rebuild
         self._context, self._records, self._rules = stores.context, stores.records, stores.rules
@@ -53,45 +58,46 @@ class _Run:
         self._indexer = Indexer(stores, self._contributors, self._checkpoint)
         self._changed: dict[str, Head] = {}
 
-    def follow(self, dirty: DirtySet) -> None:
-        self._checkpoint.open.add(dirty.records, dirty.masters, dirty.buckets)
+    def include(self, dirty: DirtySet) -> None:
+        self._checkpoint.pending.update(dirty)
 
-    def finish(self) -> set[str]:
+    def execute(self) -> set[str]:
         reporter = StageReporter(self._context, "WKE_SYNC", self._ids).start("Mastering started")
-        heads = self._contributors.at_least(dict.fromkeys(self._ids, 0))
+        heads = self._contributors.get(dict.fromkeys(self._ids, 0))
         book = self._rules.current()
         # A wellbore's key is its well's master, so wells go first. That only saves work: any order ends the same.
-        later = {id for id, head in heads.items() if (rules := book.for_record(head.record)) and rules.following}
-        wave = heads.keys() - later
-        outcomes: dict[str, Status] = {}
+        later = {id for id, head in heads.items() if (rules := book.for_record(head.record)) and rules.following_keys}
+        batch = heads.keys() - later
+        statuses: dict[str, Status] = {}
         for _ in attempts("following references"):
-            if wave or not later:
-                settled = self._settle(wave, book)
-                outcomes.update(_outcomes({id: heads[id].record["version"] for id in wave if id in heads}, settled))
-                book = settled.subgraph.book
-            followers = self._context.documents.members(FOLLOWERS, self._checkpoint.checked().records)
-            wave, later = later | followers, set()
-            if not wave:
+            if batch or not later:
+                converged = self._converge(batch, book)
+                statuses.update(_statuses({id: heads[id].record["version"] for id in batch if id in heads}, converged))
+                book = converged.subgraph.book
+            followers = self._context.documents.members(keys.FOLLOWERS, self._checkpoint.pop_pending().records)
+            batch, later = later | followers, set()
+            if not batch:
                 break
-        self._scrub({id: head.purged for id, head in heads.items() if head.purged})
+        self._erase_purged({id: head.purged for id, head in heads.items() if head.purged})
         deleted = [Status(id, "SUCCESS", "Record deleted") for id, head in self._changed.items() if head.deleted]
-        reporter.finish([*outcomes.values(), *deleted])
-        self._checkpoint.finish()
+        reporter.finish([*statuses.values(), *deleted])
+        self._checkpoint.delete()
         return set(self._changed)
 
-    def _scrub(self, purged: dict[str, int]) -> None:
-        """A purged record's values must not live on in earlier versions of its masters."""
+    def _erase_purged(self, purged: dict[str, int]) -> None:
+        """Remove the earlier versions of masters that hold a purged record's values."""
         for id, entry in self._stores.match_index.get(purged).items():
             for master in filter(None, (*entry.past_masters, entry.master)):
                 self._records.forget(master, made_from=(id, purged[id]))
 
-    def _settle(self, seeds: Collection[str], book: RuleBook) -> _Settled:
+    def _converge(self, seeds: Collection[str], book: RuleBook) -> _Converged:
+        """Read, group and write, until a read shows nothing left to write."""
         stale, inputs, grouping = seeds, None, Grouping()
         for _ in attempts("mastering"):
             self._indexer.refresh(stale, book)
             self._checkpoint.take_over()
             book = self._rules.current()
-            dirty = self._checkpoint.open
+            dirty = self._checkpoint.pending
             subgraph = SubgraphReader(self._stores, book).read(
                 DirtySet({*seeds, *dirty.records}, dirty.masters, dirty.buckets)
             )
@@ -106,24 +112,24 @@ class _Run:
                 continue
             if not differences.changes:
                 break
-            touched = differences.touched
-            self._checkpoint.note(touched.records, touched.masters, touched.buckets)
+            self._checkpoint.save(differences.touched)
             self._records.index(differences.plans)
             self._context.documents.commit(differences.changes)
             self._changed.update((head.record["id"], head) for _, (head, changed), _ in differences.plans if changed)
         self._changed = {id: subgraph.masters.get(id, head) for id, head in self._changed.items()}
-        # An earlier try may have deleted a master, and not lived to say so.
+        # An earlier attempt may have deleted a master, and died before reporting it.
         self._changed |= {id: head for id in dirty.masters if (head := subgraph.masters.get(id)) and head.deleted}
-        return _Settled(subgraph, grouping)
+        return _Converged(subgraph, grouping)
 
 
-def _outcomes(versions: dict[str, int], settled: _Settled) -> Iterator[tuple[str, Status]]:
-    subgraph, grouping = settled
+def _statuses(versions: dict[str, int], converged: _Converged) -> Iterator[tuple[str, Status]]:
+    """Yield the status to report for each record, given its version."""
+    subgraph, grouping = converged
     held = {case.record_id: case.candidates for case in grouping.cases.values() if case.reason == "held"}
     for id, version in versions.items():
         entry = subgraph.entries[id]
         if entry.refusal:
-            code, reason = int(entry.refusal[0]), str(entry.refusal[1])
+            code, reason = entry.refusal.code, entry.refusal.message
             yield id, Status(id, "SKIPPED" if code == 404 else "FAILED", reason, code)
         elif entry.master:
             master = subgraph.masters[entry.master]

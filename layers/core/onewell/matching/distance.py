@@ -3,15 +3,15 @@
 import math
 from functools import lru_cache
 from itertools import product
-from typing import Any
 
 _EARTH_RADIUS_METRES = 6_371_009
 _CELL_IN_RADII = 4
-Point = tuple[float, float, float]
+
+type Point = tuple[float, float, float]
 
 
-def position_text(value: Any) -> str | None:
-    """A longitude and latitude as a key value. None for anything else, and for the placeholder 0, 0."""
+def position_text(value: object) -> str | None:
+    """Format a longitude and latitude as a key value. None for anything else, and for the placeholder 0, 0."""
     if type(value) is not list or len(value) < 2:
         return None
     longitude, latitude = value[:2]
@@ -23,22 +23,22 @@ def position_text(value: Any) -> str | None:
 
 @lru_cache(maxsize=65536)
 def _point(text: str) -> Point:
-    """Metres from the Earth's centre, where neither the poles nor the date line are special."""
+    """Convert a position to metres from the Earth's centre, where neither the poles nor the date line are special."""
     longitude, latitude = map(math.radians, map(float, text.split(",")))
     across = _EARTH_RADIUS_METRES * math.cos(latitude)
     return across * math.cos(longitude), across * math.sin(longitude), _EARTH_RADIUS_METRES * math.sin(latitude)
 
 
 def metres(first: str, second: str) -> float:
-    """In a straight line, which up to 200 km is within 10 m of the great circle."""
+    """Measure the straight line between two positions. Up to 200 km, it is within 10 m of the great circle."""
     return math.dist(_point(first), _point(second))
 
 
 def cells(position: str, radius: float) -> tuple[int, list[str]]:
-    """The grid cells within the radius of a position, after the place among them of the one that holds it."""
-    size, place, spans = radius * _CELL_IN_RADII, 0, []
+    """List the grid cells within the radius of a position. The index of the one that holds it comes first."""
+    size, own, spans = radius * _CELL_IN_RADII, 0, []
     for each in _point(position):
         low, high = int((each - radius) // size), int((each + radius) // size)
         spans.append((low,) if low == high else (low, high))
-        place = place * len(spans[-1]) + int(each // size) - low
-    return place, [f"{x} {y} {z}" for x, y, z in product(*spans)]
+        own = own * len(spans[-1]) + int(each // size) - low
+    return own, [f"{x} {y} {z}" for x, y, z in product(*spans)]

@@ -1,4 +1,4 @@
-"""Links between records that share no identifier: finding the candidates, and judging how well they fit."""
+"""Links records that share no identifier: finds the candidates, and measures how well they fit."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -16,6 +16,8 @@ _POSITION_ERROR_METRES = 25
 
 
 class Fit(NamedTuple):
+    """How well two records agree under a fallback."""
+
     similarity: float
     """The mean over the fallback's `similarity` keys; 1 if it has none."""
     metres: float
@@ -23,19 +25,20 @@ class Fit(NamedTuple):
 
     @property
     def rank(self) -> tuple[float, float]:
+        """A sort key that puts the best fit first."""
         return -self.similarity, self.metres
 
     def is_clearly_better_than(self, other: Fit) -> bool:
-        """Sources survey one well tens of metres apart, so being a little nearer proves nothing."""
+        """Compare two fits. Sources put one well tens of metres apart, so being a little nearer proves nothing."""
         ours, theirs = self.metres + _POSITION_ERROR_METRES, other.metres + _POSITION_ERROR_METRES
-        lead = self.similarity - other.similarity
-        if abs(lead) <= _MUCH_MORE_ALIKE and max(ours, theirs) > _CLEARLY_NEARER * min(ours, theirs):
+        margin = self.similarity - other.similarity
+        if abs(margin) <= _MUCH_MORE_ALIKE and max(ours, theirs) > _CLEARLY_NEARER * min(ours, theirs):
             return ours < theirs
-        return lead > _CLEARLY_MORE_ALIKE
+        return margin > _CLEARLY_MORE_ALIKE
 
 
 class Link(NamedTuple):
-    """`record` agrees with `other` on all keys of its source's fallback number `number`."""
+    """Two records that agree on all the keys of a fallback. `number` is its index in the rules of `record`."""
 
     number: int
     record: Profile
@@ -48,34 +51,34 @@ class Link(NamedTuple):
 
 
 class FallbackIndex:
-    """Buckets by the exact keys of some fallbacks and, if they have a distance key, by grid cell."""
+    """Puts records in buckets by the exact keys of some fallbacks and, if they have a distance key, by grid cell."""
 
-    def __init__(self, id: str, exact: tuple[str, ...], place: str | None, radius: float) -> None:
-        self.id, self.radius, self._exact, self._place = id, radius, exact, place
-        self.keys = (*exact, place) if place else exact
+    def __init__(self, id: str, exact: tuple[str, ...], position_key: str | None, radius: float) -> None:
+        self.id, self.radius, self._exact, self._position_key = id, radius, exact, position_key
+        self.keys = (*exact, position_key) if position_key else exact
         self._needed, self._scale = frozenset(self.keys), f"|{radius}"
 
     def buckets(self, namespace: str, values: Values) -> tuple[list[str], list[str]]:
-        """Those that a record is in, and those that hold its candidates."""
+        """Return the buckets that a record is in, and those that hold its candidates."""
         if not values.keys() >= self._needed:
             return [], []
         namespace += self._scale
         combinations = product(*map(values.__getitem__, self._exact))
-        if not self._place:
+        if not self._position_key:
             names = [self.id + bucket_name(namespace, self.keys, each) for each in combinations]
             return names, names
-        filed, around = [], []
+        inside, around = [], []
         for combination in combinations:
-            for position in values[self._place]:
+            for position in values[self._position_key]:
                 own, near = cells(position, self.radius)
                 names = [self.id + bucket_name(namespace, self.keys, (*combination, cell)) for cell in near]
-                filed.append(names[own])
+                inside.append(names[own])
                 around += names
-        return (filed, around) if len(values[self._place]) == 1 else (sorted(set(filed)), sorted(set(around)))
+        return (inside, around) if len(values[self._position_key]) == 1 else (sorted(set(inside)), sorted(set(around)))
 
 
-def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
-    """Whether two records' values pass, and their distance or similarity."""
+def compare_values(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
+    """Return whether two records' values for a key pass, and their distance or similarity."""
     is_one_pair = len(ours) == 1 == len(theirs)
     if comparison.within_metres is not None:
         nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
@@ -88,14 +91,15 @@ def measure(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) 
     return (comparison.similarity or 0) <= best <= highest, best
 
 
-def fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
+def measure_fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
+    """Measure how well two records fit under a fallback. None if a comparison fails."""
     similarities, farthest = [], 0.0
     for comparison in fallback.comparisons:
         if comparison.key not in ours or comparison.key not in theirs:
             if comparison.optional:
                 continue
             return None
-        passes, measured = measure(comparison, ours[comparison.key], theirs[comparison.key])
+        passes, measured = compare_values(comparison, ours[comparison.key], theirs[comparison.key])
         if not passes:
             return None
         if comparison.within_metres is not None:
@@ -106,49 +110,50 @@ def fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
 
 
 class Pair(NamedTuple):
-    """Two records that one index has brought together. `record`'s fallbacks judge them."""
+    """Two records that one index has brought together, to be compared under the fallbacks of `record`."""
 
     record: Profile
     other: Profile
     index_id: str
 
     def link(self, number: int) -> Link | None:
-        """`number` is one of `numbers`."""
+        """Compare the records under one of `fallback_numbers`, and return their link if they pass."""
         record, other, _ = self
         fallback = record.rules.fallbacks[number]
         usable = fallback.within_source or record.source != other.source
-        found = usable and fit(fallback, record.values, other.values)
+        found = usable and measure_fit(fallback, record.values, other.values)
         return Link(number, record, other, found) if found else None
 
-    def numbers(self) -> Sequence[int]:
-        """Those of the fallbacks that use the index."""
+    def fallback_numbers(self) -> Sequence[int]:
+        """List the numbers of the fallbacks that use the index."""
         return self.record.rules.by_index.get(self.index_id, ())
 
     def is_linked(self) -> bool:
-        return any(map(self.link, self.numbers()))
+        return any(map(self.link, self.fallback_numbers()))
 
 
-def strictest(pairs: Sequence[Pair]) -> Link:
-    """The link of the first fallback that one of the pairs passes, as one must."""
-    tries = sorted((number, place) for place, pair in enumerate(pairs) for number in pair.numbers())
-    return next(link for number, place in tries if (link := pairs[place].link(number)))
+def strictest_link(pairs: Sequence[Pair]) -> Link:
+    """Return the link of the first fallback that one of the pairs passes. One must pass."""
+    tries = sorted((number, index) for index, pair in enumerate(pairs) for number in pair.fallback_numbers())
+    return next(link for number, index in tries if (link := pairs[index].link(number)))
 
 
-def index_of(bucket: str) -> str:
-    """The id of a fallback bucket's index. Empty for the bucket of a first priority."""
+def index_id_of(bucket: str) -> str:
+    """Return the id of a fallback bucket's index, or an empty string for the bucket of a first priority."""
     return bucket[: bucket.find(":") + 1]
 
 
-Candidates = dict[str, list[Profile]]
+type Candidates = dict[str, list[Profile]]
 """The records of one bucket, by source, so that a source's own records cost nothing to pass over."""
 
 
-def file_under(candidates: Candidates, record: Profile) -> None:
-    # What a steward has joined may have any source's rules, so it is offered to every record.
+def add_candidate(candidates: Candidates, record: Profile) -> None:
+    # What a steward has joined may have any source's rules, so it is a candidate for every record.
     candidates.setdefault("" if record.same else record.source, []).append(record)
 
 
-def offered(candidates: Candidates, record: Profile, own_source: bool) -> list[Profile]:
+def candidates_for(candidates: Candidates, record: Profile, own_source: bool) -> list[Profile]:
+    """List the records of a bucket that a record is compared with. `own_source` includes those of its source."""
     found = []
     for source, others in candidates.items():
         if own_source or record.same or source != record.source:
@@ -157,30 +162,31 @@ def offered(candidates: Candidates, record: Profile, own_source: bool) -> list[P
 
 
 def may_pair(record: Profile, other: Profile) -> bool:
+    """Say whether two records are worth comparing: they have no conflict, or a decision may outrank it."""
     return other.id != record.id and bool(record.same or other.same or not in_conflict(record, other))
 
 
 def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
-    """A record in a too-common bucket is in no pair under its fallbacks."""
-    seeking = [record for record in profiles if record.candidate_buckets]
-    filed: dict[str, Candidates] = defaultdict(dict)
-    for record in seeking:
+    """Yield the pairs that fallbacks must compare. A record in a too-common bucket is in none under that index."""
+    eligible = [record for record in profiles if record.candidate_buckets]
+    by_bucket: dict[str, Candidates] = defaultdict(dict)
+    for record in eligible:
         for bucket in record.buckets:
             if bucket not in common:
-                file_under(filed[bucket], record)
-    for record in seeking:
+                add_candidate(by_bucket[bucket], record)
+    for record in eligible:
         rules, alone = record.rules, {record.source}
-        is_in_a_crowd = bool(common) and any(bucket in common for bucket in record.buckets)
+        in_common_bucket = bool(common) and any(bucket in common for bucket in record.buckets)
         pairs = {}
         for bucket in record.candidate_buckets:
-            candidates = filed.get(bucket)
+            candidates = by_bucket.get(bucket)
             if not candidates or (candidates.keys() == alone and not (rules.within_source or record.same)):
                 continue
-            index_id = index_of(bucket)
-            if is_in_a_crowd and all(each in common for each in record.buckets if index_of(each) == index_id):
+            index_id = index_id_of(bucket)
+            if in_common_bucket and all(each in common for each in record.buckets if index_id_of(each) == index_id):
                 continue
-            for other in offered(candidates, record, rules.within_source):
+            for other in candidates_for(candidates, record, rules.within_source):
                 # Under the same rules two records fit each other equally, so only the first need find the second.
-                if (record.id < other.id or other.rules is not rules or is_in_a_crowd) and may_pair(record, other):
+                if (record.id < other.id or other.rules is not rules or in_common_bucket) and may_pair(record, other):
                     pairs[other.id, index_id] = Pair(record, other, index_id)
         yield from pairs.values()

@@ -1,32 +1,38 @@
-"""Which records are one real thing. The answer depends on records, rules and decisions, never on their order."""
+"""Groups the records that describe one thing. The result depends on records, rules and decisions, never on order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from onewell.core.graphs import connected_components
+from onewell.matching.case_reason import CaseReason
 from onewell.matching.component import Component, bits
-from onewell.matching.fallbacks import Link, Pair, find_pairs, strictest
-from onewell.matching.passes import Passes
+from onewell.matching.fallbacks import Link, Pair, find_pairs, strictest_link
+from onewell.matching.passes import FallbackPasses
 from onewell.matching.profile import TOO_COMMON, Profile, buckets_of
 
-Rank = Callable[[Profile], Any]
+type Rank = Callable[[Profile], tuple[int | str, ...]]
+"""Gives the sort key that puts first the record whose rules apply to all that a steward has declared the same."""
 
 
 class Case(NamedTuple):
     """A record that could belong to several masters."""
 
     record_id: str
-    reason: str
+    reason: CaseReason
     candidates: list[str]
-    """A record of each."""
+    """A record of each of those masters."""
 
 
 @dataclass
 class Grouping:
+    """The result of grouping."""
+
     groups: list[list[str]] = field(default_factory=list)
+    """The sorted ids of each master's records."""
     cases: dict[str, Case] = field(default_factory=dict)
+    """By record id."""
     links: list[Link] = field(default_factory=list)
     """The fallback links that joined masters."""
 
@@ -43,49 +49,49 @@ def group(
 ) -> Grouping:
     """Group whole components. `common` names the too-common buckets, when not all their records are given."""
     if common is None:
-        common = too_common(profiles)
+        common = _too_common_buckets(profiles)
     units = [_Unit(each, [each]) for each in profiles if not each.same]
     declared = [each for each in profiles if each.same]
     for members in _connected(declared, [[(each.namespace, id) for id in each.same] for each in declared]):
-        units.append(_unit(sorted(members, key=rank)))
-    sought = {bucket for unit in units for bucket in unit.profile.lookup_buckets if bucket not in common}
-    ties: list[set[Any]] = [sought.intersection(unit.profile.buckets) for unit in units]
+        units.append(_build_unit(sorted(members, key=rank)))
+    looked_up = {bucket for unit in units for bucket in unit.profile.lookup_buckets if bucket not in common}
+    connections: list[set[Hashable]] = [looked_up.intersection(unit.profile.buckets) for unit in units]
     unit_of = {
         member.id: number for number, unit in enumerate(units) for member in unit.members if member.candidate_buckets
     }
     pairs: dict[str, list[Pair]] = defaultdict(list)
     for pair in find_pairs([member for unit in units for member in unit.members], common):
         ours, theirs = ends = unit_of[pair.record.id], unit_of[pair.other.id]
-        # Records that are tied already are compared only if nothing stricter turns out to join them.
-        if ties[ours].isdisjoint(ties[theirs]):
+        # Records that are connected already are compared only if nothing stricter turns out to join them.
+        if connections[ours].isdisjoint(connections[theirs]):
             if not pair.is_linked():
                 continue
-            ties[ours].add(ends)
-            ties[theirs].add(ends)
+            connections[ours].add(ends)
+            connections[theirs].add(ends)
         pairs[pair.record.id].append(pair)
 
     result = Grouping()
-    for component in _connected(units, ties):
+    for component in _connected(units, connections):
         ids = sorted([member.id for unit in component for member in unit.members])
-        if len(component) == 1 or _all_agree([unit.profile for unit in component], sought):
+        if len(component) == 1 or _all_agree([unit.profile for unit in component], looked_up):
             result.groups.append(ids)
             continue
         within = [pair for id in ids for pair in pairs.get(id, ())]
-        if _is_lone_pair(component, sought):
+        if _is_lone_pair(component, looked_up):
             result.groups.append(ids)
-            result.links.append(strictest(within))
+            result.links.append(strictest_link(within))
         else:
-            _settle(component, within, common, result)
+            _group_component(component, within, common, result)
     return result
 
 
-def too_common(profiles: Iterable[Profile]) -> set[str]:
+def _too_common_buckets(profiles: Iterable[Profile]) -> set[str]:
     sizes = Counter([bucket for profile in profiles for bucket in profile.buckets])
     return {bucket for bucket, size in sizes.items() if size > TOO_COMMON}
 
 
-def _unit(members: list[Profile]) -> _Unit:
-    """The unit has all its records' values, under the rules of the best-ranked."""
+def _build_unit(members: list[Profile]) -> _Unit:
+    """Combine records into a unit that has all their values, under the rules of the first, which is best-ranked."""
     best = members[0]
     if len(members) == 1:
         return _Unit(best, members)
@@ -112,23 +118,23 @@ def _unit(members: list[Profile]) -> _Unit:
     return _Unit(profile, [member._replace(rules=best.rules) for member in members])
 
 
-def _connected[T](items: Sequence[T], ties: Sequence[Collection[Any]]) -> Iterator[list[T]]:
-    """The items in sets, such that any two with a tie in common are in one set."""
-    holders = defaultdict(list)
-    for index, own in enumerate(ties):
-        for tie in own:
-            holders[tie].append(index)
+def _connected[T](items: Sequence[T], connections: Sequence[Collection[Hashable]]) -> Iterator[list[T]]:
+    """Split the items into sets, such that any two with a connection in common are in one set."""
+    items_with = defaultdict(list)
+    for index, own in enumerate(connections):
+        for connection in own:
+            items_with[connection].append(index)
 
     def neighbours(index: int) -> list[int]:
-        return [other for tie in ties[index] for other in holders.pop(tie, ())]
+        return [other for connection in connections[index] for other in items_with.pop(connection, ())]
 
     return ([items[index] for index in found] for found in connected_components(range(len(items)), neighbours))
 
 
-def _all_agree(records: list[Profile], sought: set[str]) -> bool:
-    """The usual case: each seeks one and the same bucket, and nothing sets any two apart."""
+def _all_agree(records: list[Profile], looked_up: set[str]) -> bool:
+    """Detect the usual case: every record looks up one and the same bucket, and nothing sets any two apart."""
     first = records[0]
-    if len(first.lookup_buckets) != 1 or first.lookup_buckets[0] not in sought:
+    if len(first.lookup_buckets) != 1 or first.lookup_buckets[0] not in looked_up:
         return False
     keys: set[str] = set()
     for each in records:
@@ -140,30 +146,31 @@ def _all_agree(records: list[Profile], sought: set[str]) -> bool:
     )
 
 
-def _is_lone_pair(units: list[_Unit], sought: set[str]) -> bool:
-    """Two records that only fallbacks tie. Their link can have no rival."""
+def _is_lone_pair(units: list[_Unit], looked_up: set[str]) -> bool:
+    """Detect two records that only fallbacks connect. Their link can have no rival."""
     if len(units) != 2 or units[0].profile.same or units[1].profile.same:
         return False
-    return sought.intersection(units[0].profile.buckets).isdisjoint(units[1].profile.buckets)
+    return looked_up.intersection(units[0].profile.buckets).isdisjoint(units[1].profile.buckets)
 
 
-def _settle(units: list[_Unit], pairs: list[Pair], common: Collection[str], result: Grouping) -> None:
+def _group_component(units: list[_Unit], pairs: list[Pair], common: Collection[str], result: Grouping) -> None:
+    """Cluster a component by priorities and then by fallbacks, and add its groups, links and cases to the result."""
     component = Component(
         [unit.profile for unit in units], [{each.source for each in unit.members} for unit in units], common
     )
-    component.place()
-    if pairs and len(set(component.master_of)) > 1:
-        place: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
-        result.links += Passes(component, place).run(pairs)
+    component.assign()
+    if pairs and len(set(component.cluster_of)) > 1:
+        index_of: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
+        result.links += FallbackPasses(component, index_of).run(pairs)
     ids = {
-        master: sorted(member.id for index in bits(master.members) for member in units[index].members)
-        for master in dict.fromkeys(component.master_of)
+        cluster: sorted(member.id for index in bits(cluster.members) for member in units[index].members)
+        for cluster in dict.fromkeys(component.cluster_of)
     }
     result.groups += ids.values()
     for index, reason, candidates in component.undecided:
         # A later step may have joined the record with a candidate, or the candidates with each other.
-        own = component.master_of[index]
-        others = {component.master_of[each] for each in candidates}
+        own = component.cluster_of[index]
+        others = {component.cluster_of[each] for each in candidates}
         if own not in others:
             id = units[index].profile.id
             earlier = result.cases.get(id, Case(id, reason, []))

@@ -1,4 +1,4 @@
-"""Match keys: reading a record's values for a key, in the form in which they are compared."""
+"""Reads a record's values for each match key, in the form in which they are compared."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -7,20 +7,21 @@ from typing import Any
 from pydantic import Field
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, digest, is_container, is_empty
+from onewell.core.json import digest, is_container, is_empty
 from onewell.core.paths import EACH, Path, finder, getter, markers, parse_path, split_at_markers
 from onewell.core.validation import errors_at, suggest
 from onewell.matching.distance import position_text
-from onewell.matching.normalisers import NORMALISERS
+from onewell.matching.normalisers import MASTER, NORMALISERS
 from onewell.osdu.comparison import comparable
 from onewell.osdu.conditions import Conditional, RecordTest, compile_test, rule_operands, shared_arrays
 from onewell.osdu.types import RecordContent
 
-MASTER = "master"
 _LONGEST_KEPT_WHOLE = 200
 
 
 class KeySpec(Conditional):
+    """A match key: the attribute to compare, and how to normalise it."""
+
     match_key: str
     normalize: str | None = None
     ignore_values: list[Any] = Field(default_factory=list)
@@ -28,6 +29,8 @@ class KeySpec(Conditional):
 
 
 class FallbackKeySpec(KeySpec):
+    """A fallback's match key, which may compare by similarity or distance."""
+
     similarity: float | None = Field(None, ge=0, le=1)
     max_similarity: float | None = Field(None, ge=0, le=1)
     within_metres: float | None = Field(None, gt=0, le=200_000)
@@ -35,6 +38,8 @@ class FallbackKeySpec(KeySpec):
 
 
 class MatchKey:
+    """A compiled match key."""
+
     def __init__(self, spec: KeySpec, partition: str) -> None:
         with errors_at("matchKey"):
             path = parse_path(spec.match_key)
@@ -48,23 +53,24 @@ class MatchKey:
             hint = suggest(spec.normalize or "", [*NORMALISERS, MASTER])
             raise Invalid("normalize", f"{spec.normalize!r} is not a normaliser", hint)
         tests = []
-        for place, condition, attribute in spec.conditions(("equals", "contains")):
+        for at, condition, attribute in spec.conditions(("equals", "contains")):
             if not isinstance(condition.value, str):
-                raise Invalid(f"{place}.value", "is required, and must be a string")
+                raise Invalid(f"{at}.value", "is required, and must be a string")
             depth, rest = shared_arrays(path, attribute)
             if markers(path) and not depth:
-                raise Invalid(f"{place}.attribute", f"must be in the same array as {spec.match_key}")
+                raise Invalid(f"{at}.attribute", f"must be in the same array as {spec.match_key}")
             tests.append(compile_test(condition.type, rule_operands(condition, partition), depth, rest))
 
         self._is_position = isinstance(spec, FallbackKeySpec) and spec.within_metres is not None
-        # Keys that read the same values share an id, however those values are then compared.
+        # Keys that read the same values share an id, however those values are then compared. Ids are stored,
+        # so renaming a field of `KeySpec` changes the stored format.
         reading = spec.model_dump(include=set(KeySpec.model_fields), exclude_defaults=True)
         self.id = digest([reading, self._is_position])[:8]
         self.label = f"{spec.match_key} ({spec.normalize})" if spec.normalize else spec.match_key
         self.follows_masters = spec.normalize == MASTER
-        self.place = digest(spec.model_dump(include={"match_key", *Conditional.model_fields}))
-        """Keys with one place find the same values."""
-        self.found = _values_finder(path, spec.combine(tests))
+        self.selector = digest(spec.model_dump(include={"match_key", *Conditional.model_fields}))
+        """Keys with the same selector find the same values."""
+        self.find = _values_finder(path, spec.combine(tests))
         self._normalise = NORMALISERS.get(spec.normalize or "")
         self._ignored = {comparable(value) for value in spec.ignore_values if not is_empty(value)}
         self._default = [] if is_empty(spec.default) else [comparable(spec.default)]
@@ -72,7 +78,10 @@ class MatchKey:
         self.needs_text = bool(self._ignored) or not self._is_position
 
     def values(self, found: list[tuple[Any, str]], masters: Mapping[str, str]) -> list[str]:
-        """`found` has each value with its `comparable` text. `masters` gives each reference's master, if it has one."""
+        """Normalise the values that `find` gave, each paired with its `comparable` text.
+
+        `masters` gives each reference's master, if it has one.
+        """
         values, normalise, ignored = [], self._normalise, self._ignored
         for value, text in found:
             if text in ignored:
@@ -90,22 +99,22 @@ class MatchKey:
 
 
 class KeyReader:
-    """Keys that find the same values in a record, and so look for them once."""
+    """Reads several keys that have the same selector, looking in the record only once."""
 
     def __init__(self, keys: Sequence[MatchKey]) -> None:
-        self._keys, self._find = keys, keys[0].found
+        self._keys, self._find = keys, keys[0].find
         self._needs_text = any(key.needs_text for key in keys)
         self._defaults = self._read([], {})
         # Names, operators and counties recur, and taking them apart is slow.
-        is_worth_keeping = any(key.is_normalised for key in keys) and not any(key.follows_masters for key in keys)
-        self._of_text = lru_cache(4096)(lambda text: self._read([text], {})) if is_worth_keeping else None
+        is_worth_caching = any(key.is_normalised for key in keys) and not any(key.follows_masters for key in keys)
+        self._read_cached = lru_cache(4096)(lambda text: self._read([text], {})) if is_worth_caching else None
 
     def values(self, record: RecordContent, masters: Mapping[str, str]) -> Mapping[str, list[str]]:
-        """By key id. A key without values is left out."""
+        """Return a record's values by key id, leaving out a key that has none."""
         if not (found := self._find(record)):
             return self._defaults
-        if self._of_text and len(found) == 1 and type(found[0]) is str and len(found[0]) <= _LONGEST_KEPT_WHOLE:
-            return self._of_text(found[0])
+        if self._read_cached and len(found) == 1 and type(found[0]) is str and len(found[0]) <= _LONGEST_KEPT_WHOLE:
+            return self._read_cached(found[0])
         return self._read(found, masters)
 
     def _read(self, found: list[Any], masters: Mapping[str, str]) -> Mapping[str, list[str]]:
@@ -113,15 +122,19 @@ class KeyReader:
         return {key.id: values for key in self._keys if (values := key.values(texts, masters))}
 
 
-def key_readers(keys: Iterable[MatchKey]) -> list[KeyReader]:
+def build_key_readers(keys: Iterable[MatchKey]) -> list[KeyReader]:
+    """Build one reader for each selector among the keys."""
     alike: dict[str, dict[str, MatchKey]] = {}
     for key in keys:
-        alike.setdefault(key.place, {})[key.id] = key
+        alike.setdefault(key.selector, {})[key.id] = key
     return [KeyReader(list(each.values())) for each in alike.values()]
 
 
-def _values_finder(path: Path, test: RecordTest | None) -> Callable[[Json], list[Any]]:
-    """Finds the values that pass. Nearly all keys have at most one array, and need none of the general machinery."""
+def _values_finder(path: Path, test: RecordTest | None) -> Callable[[RecordContent], list[Any]]:
+    """Build a function that finds the values at a path which pass a test.
+
+    Nearly all keys have at most one array, and get a faster function than the general one.
+    """
     passes = test or (lambda record, elements: True)
     match [getter(stretch) for stretch in split_at_markers(path)]:
         case [get]:

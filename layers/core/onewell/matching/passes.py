@@ -3,23 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from onewell.core.graphs import connected_components
 from onewell.matching.component import Cluster, Component, Undecided
 from onewell.matching.fallbacks import Link, Pair
 
-_Edges = dict[Cluster, dict[Cluster, Link]]
+type _Edges = dict[Cluster, dict[Cluster, Link]]
 
 
-class Passes:
-    def __init__(self, component: Component, place: Mapping[str, int]) -> None:
-        """`place` gives each record's index in the component."""
-        self._component, self._place = component, place
+class FallbackPasses:
+    """Joins a component's clusters, in one pass for each fallback. `index_of` gives each record's index in it."""
+
+    def __init__(self, component: Component, index_of: Mapping[str, int]) -> None:
+        self._component, self._index_of = component, index_of
 
     def run(self, pairs: Iterable[Pair]) -> list[Link]:
-        """Returns the links that joined masters. Those left undecided become the component's cases."""
-        master_of, place = self._component.master_of, self._place
+        """Apply the passes, and return the links that joined clusters. Undecided ones become the component's cases."""
+        cluster_of, index_of = self._component.cluster_of, self._index_of
         by_pass: dict[int, list[Pair]] = defaultdict(list)
         for pair in pairs:
-            for number in pair.numbers():
+            for number in pair.fallback_numbers():
                 by_pass[number].append(pair)
         links, used = [], []
         for number in sorted(by_pass):
@@ -27,41 +29,45 @@ class Passes:
             found = [
                 link
                 for pair in by_pass[number]
-                if master_of[place[pair.record.id]] is not master_of[place[pair.other.id]]
+                if cluster_of[index_of[pair.record.id]] is not cluster_of[index_of[pair.other.id]]
                 and (link := pair.link(number))
             ]
             if not found:
                 continue
             found.sort(key=lambda link: (link.fit.rank, link.record.id, link.other.id))
             links += found
-            for masters, joining in list(self._clusters(self._uncontested(self._edges(found)))):
-                if not self._hold_a_conflict(masters, joining):
+            for clusters, joining in list(self._connected_clusters(self._uncontested(self._edges(found)))):
+                if not self._have_conflict(clusters, joining):
                     used += joining
-                    for master in masters[1:]:
-                        self._component.join(masters[0], master)
+                    for cluster in clusters[1:]:
+                        self._component.join(clusters[0], cluster)
         self._component.undecided += self._cases(self._edges(links))
         return used
 
     def _edges(self, links: Iterable[Link]) -> _Edges:
-        """The best link between each pair of masters that could still become one."""
+        """Return the best link between each pair of clusters that could still become one."""
         edges: _Edges = defaultdict(dict)
         for link in links:
-            ours, theirs = (self._component.master_of[self._place[each.id]] for each in (link.record, link.other))
+            ours, theirs = (self._component.cluster_of[self._index_of[each.id]] for each in (link.record, link.other))
             if not (
                 ours is theirs
                 or ours.held
                 or theirs.held
                 or theirs in edges.get(ours, ())
-                or _clash(ours, theirs, link)
+                or _cannot_join(ours, theirs, link)
             ):
                 edges[ours][theirs] = edges[theirs][ours] = link
         return edges
 
     def _uncontested(self, edges: _Edges) -> _Edges:
+        """Drop each link that is not clearly better than a rival: one to a cluster that excludes its other end."""
+
         def is_contested(ours: Cluster, theirs: Cluster, link: Link) -> bool:
-            # Each master's links are in order of fit, so a rival is usually among the first.
+            # Each cluster's links are in order of fit, so a rival is usually among the first.
             return any(
-                rival is not theirs and _clash(rival, theirs, link) and not link.fit.is_clearly_better_than(other.fit)
+                rival is not theirs
+                and _cannot_join(rival, theirs, link)
+                and not link.fit.is_clearly_better_than(other.fit)
                 for rival, other in edges[ours].items()
             )
 
@@ -74,47 +80,37 @@ class Passes:
             for ours, linked in edges.items()
         }
 
-    def _clusters(self, edges: _Edges) -> Iterator[tuple[list[Cluster], list[Link]]]:
-        seen = set()
-        for start in edges:
-            if start in seen or not edges[start]:
-                continue
-            seen.add(start)
-            masters, links = [start], []
-            for master in masters:
-                for other, link in edges[master].items():
-                    links.append(link)
-                    if other not in seen:
-                        seen.add(other)
-                        masters.append(other)
-            yield masters, list({id(link): link for link in links}.values())
+    def _connected_clusters(self, edges: _Edges) -> Iterator[tuple[list[Cluster], list[Link]]]:
+        """Yield each set of clusters that the edges connect, with its links."""
+        for clusters in connected_components((each for each in edges if edges[each]), edges.__getitem__):
+            yield clusters, list({id(link): link for cluster in clusters for link in edges[cluster].values()}.values())
 
-    def _hold_a_conflict(self, masters: list[Cluster], links: list[Link]) -> bool:
+    def _have_conflict(self, clusters: list[Cluster], links: list[Link]) -> bool:
         strict = next((link for link in links if not link.fallback.within_source), links[0])
         joined = Cluster(0, 0, 0, set())
-        for master in masters:
-            if _clash(joined, master, strict):
+        for cluster in clusters:
+            if _cannot_join(joined, cluster, strict):
                 return True
-            joined.members |= master.members
-            joined.sources |= master.sources
+            joined.members |= cluster.members
+            joined.sources |= cluster.sources
         return False
 
     def _cases(self, edges: _Edges) -> Iterator[Undecided]:
-        """One case for each master that has to choose, starting with those that have most to choose from."""
-        subjects = {master: self._own_record(master, linked.values()) for master, linked in edges.items()}
+        """Yield a case for each cluster that has to choose, starting with those that have most to choose from."""
+        subjects = {cluster: self._first_linked_record(cluster, linked.values()) for cluster, linked in edges.items()}
         covered: set[Cluster] = set()
-        for master in sorted(edges, key=lambda each: (-len(edges[each]), subjects[each])):
-            if not covered.issuperset(edges[master]):
-                covered.add(master)
-                candidates = [self._place[subjects[other]] for other in edges[master]]
-                yield Undecided(self._place[subjects[master]], "contested", candidates)
+        for cluster in sorted(edges, key=lambda each: (-len(edges[each]), subjects[each])):
+            if not covered.issuperset(edges[cluster]):
+                covered.add(cluster)
+                candidates = [self._index_of[subjects[other]] for other in edges[cluster]]
+                yield Undecided(self._index_of[subjects[cluster]], "contested", candidates)
 
-    def _own_record(self, master: Cluster, links: Iterable[Link]) -> str:
+    def _first_linked_record(self, cluster: Cluster, links: Iterable[Link]) -> str:
         ids = (each.id for link in links for each in (link.record, link.other))
-        return min(id for id in ids if self._component.master_of[self._place[id]] is master)
+        return min(id for id in ids if self._component.cluster_of[self._index_of[id]] is cluster)
 
 
-def _clash(first: Cluster, second: Cluster, link: Link) -> bool:
-    """A source does not hold one thing twice, unless the fallback says that it may."""
+def _cannot_join(first: Cluster, second: Cluster, link: Link) -> bool:
+    """Say whether two clusters conflict. A source does not hold one thing twice, unless the fallback allows it."""
     one_source = not link.fallback.within_source and not first.sources.isdisjoint(second.sources)
     return one_source or bool(first.members & second.conflicts)

@@ -1,4 +1,4 @@
-"""All that grouping knows about a record and its rules."""
+"""Describes a record and its rules, as far as grouping needs them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ TOO_COMMON = 500
 
 _HASHER = blake2b(digest_size=10)
 
-Values = Mapping[str, Sequence[str]]
+type Values = Mapping[str, Sequence[str]]
+"""A record's normalised values, by key id."""
 
 
 class Comparison(NamedTuple):
@@ -32,6 +33,8 @@ class Comparison(NamedTuple):
 
 
 class Fallback(NamedTuple):
+    """A compiled rule that links records which no priority matches."""
+
     name: str
     comparisons: tuple[Comparison, ...]
     within_source: bool
@@ -62,6 +65,8 @@ class SourceRules:
 
 
 class Profile(NamedTuple):
+    """One record, as grouping sees it."""
+
     id: str
     source: str
     rules: SourceRules
@@ -70,17 +75,18 @@ class Profile(NamedTuple):
     buckets: Sequence[str]
     """One for each combination of values under the first priority, and under each fallback's index, of any source."""
     lookup_buckets: Sequence[str]
-    """Those under the first priority of its own source: it finds the records that are in one of them."""
+    """The buckets under the first priority of its own source: it finds the records that are in one of them."""
     candidate_buckets: Sequence[str] = ()
     """The buckets that hold its candidates for any source's fallbacks."""
     namespace: str = ""
     same: Sequence[str] = ()
-    """The stewards' decisions that declare it one with the other records that have them."""
+    """The ids of the decisions that declare it the same as the other records that have them."""
     apart: Sequence[str] = ()
-    """Those that declare it different."""
+    """The ids of the decisions that declare it different from the other records that have them."""
 
 
 def in_conflict(first: Profile, second: Profile) -> bool:
+    """Say whether two records differ on a `mustAgree` key of either, or have been declared different."""
     for key in (
         first.rules.must_agree if first.rules is second.rules else (*first.rules.must_agree, *second.rules.must_agree)
     ):
@@ -91,7 +97,7 @@ def in_conflict(first: Profile, second: Profile) -> bool:
 
 
 def buckets_of(namespace: str, keys: Sequence[str], values: Values) -> list[str]:
-    """Two records agree on all these keys exactly when they share a bucket."""
+    """List a record's buckets under some keys. Two records agree on all the keys exactly when they share one."""
     try:
         combinations = product(*map(values.__getitem__, keys))
     except KeyError:
@@ -100,6 +106,7 @@ def buckets_of(namespace: str, keys: Sequence[str], values: Values) -> list[str]
 
 
 def bucket_name(namespace: str, keys: Sequence[str], combination: Sequence[str]) -> str:
+    """Hash one combination of key values into a bucket's name, which is stored."""
     hasher = _HASHER.copy()
     hasher.update(orjson.dumps((namespace, keys, combination)))
     return hasher.hexdigest()

@@ -1,4 +1,4 @@
-"""All the rules of a partition at one moment, and how they describe a record."""
+"""Compiles all the rules of a partition, and turns records into profiles under them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -8,8 +8,8 @@ import orjson
 
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json, digest
-from onewell.matching.fallbacks import index_of
-from onewell.matching.match_keys import key_readers
+from onewell.matching.fallbacks import index_id_of
+from onewell.matching.match_keys import build_key_readers
 from onewell.matching.profile import Profile, Values, buckets_of
 from onewell.matching.rules import SYSTEM, SYSTEM_RULES, MatchRules
 from onewell.merging.ranking import source_of
@@ -34,34 +34,34 @@ class FamilyRules:
         compiled = [MatchRules(document, partition) for document in matching]
         self.by_source = {each.source: each.rules for each in compiled}
         self.keys = {id: key for each in compiled for id, key in each.keys.items()}
-        self.following = [key for key in self.keys.values() if key.follows_masters]
+        self.following_keys = [key for key in self.keys.values() if key.follows_masters]
         # Fallbacks with the same exact keys share one index, whose grid suits the widest of them.
-        by_reach = sorted((index for each in compiled for index in each.indexes), key=lambda index: index.radius)
-        self.indexes = {index.id: index for index in by_reach}
+        by_radius = sorted((index for each in compiled for index in each.indexes), key=lambda index: index.radius)
+        self.indexes = {index.id: index for index in by_radius}
         self.within_source = any(rules.within_source for rules in self.by_source.values())
         self._shipped = shipped
         # The system rule compares a source's own ids, so it must not find records whose ids mean nothing elsewhere.
-        self._sought = {
+        self._first_priorities = {
             governed: {each.rules.priorities[0] for each in compiled if not (governed and each.source == SYSTEM)}
             for governed in (False, True)
         }
-        self._read = {
-            governed: key_readers(
+        self._readers = {
+            governed: build_key_readers(
                 key for each in compiled if not (governed and each.source == SYSTEM) for key in each.keys.values()
             )
             for governed in (False, True)
         }
 
     def references(self, record: RecordContent) -> list[str]:
-        """The references whose masters `profile` needs."""
-        return [value for key in self.following for value in key.found(record) if type(value) is str]
+        """List the record's references whose masters `profile` needs."""
+        return [value for key in self.following_keys for value in key.find(record) if type(value) is str]
 
     def namespace(self, record: RecordContent) -> str:
-        """Records meet only within one family and scope."""
+        """Return the record's family and scope. Records match only within one namespace."""
         return f"{self.family}|{record.get('tags', {}).get('scope', '')}"
 
     def profile(self, record: RecordContent, masters: Mapping[str, str]) -> Profile:
-        """Raises `Invalid` or `NotFound` for a record that cannot be mastered."""
+        """Read a record's key values and buckets. Raise `Invalid` or `NotFound` if it cannot be mastered."""
         if not (source := source_of(record)):
             raise Invalid("data.Source", "is empty, and mastering needs it", "set it in the mapping or the record")
         governed = self._shipped.source in self.by_source and self._shipped.governs(record)
@@ -69,54 +69,62 @@ class FamilyRules:
         if not (rules := own or self.by_source.get(self._shipped.source if governed else SYSTEM)):
             raise NotFound(f"No match rules for kind {record['kind']}")
         values: dict[str, list[str]] = {}
-        for place in self._read[governed]:
-            values.update(place.values(record, masters))
+        for reader in self._readers[governed]:
+            values.update(reader.values(record, masters))
         if sum(map(len, values.values())) > len(values):
             self._check_combinations(values, governed)
         namespace = self.namespace(record)
         buckets: list[str] = []
         lookup_buckets: list[str] = []
         candidate_buckets: list[str] = []
-        for keys in self._sought[governed]:
+        for keys in self._first_priorities[governed]:
             buckets += (exact := buckets_of(namespace, keys, values))
             lookup_buckets = exact if keys == rules.priorities[0] else lookup_buckets
         for index in self.indexes.values():
-            filed, around = index.buckets(namespace, values)
-            buckets += filed
+            inside, around = index.buckets(namespace, values)
+            buckets += inside
             candidate_buckets += around
         buckets.sort()
         return Profile(record["id"], source, rules, values, buckets, lookup_buckets, candidate_buckets, namespace)
 
     def _check_combinations(self, values: Values, governed: bool) -> None:
-        for keys in (*self._sought[governed], *(index.keys for index in self.indexes.values())):
+        for keys in (*self._first_priorities[governed], *(index.keys for index in self.indexes.values())):
             if prod([len(values.get(key, ())) for key in keys]) > MAX_COMBINATIONS:
                 problem = f"the record has more than {MAX_COMBINATIONS:,} combinations of key values"
                 raise Invalid(self.labels(keys), problem)
 
     def labels(self, keys: Iterable[str]) -> str:
+        """Name keys for a person, given their ids."""
         return ", ".join(self.keys[key].label for key in keys)
 
     def rank(self, profile: Profile) -> tuple[int, str, str]:
-        """A record's place under the merge rule for `data.*`."""
-        key_readers = (self.merging.default or [UNLISTED])[0].places
-        return key_readers.get(profile.source, len(key_readers)), profile.source, profile.id
+        """Return a record's sort key under the merge rule for `data.*`."""
+        ranks = (self.merging.default or [UNLISTED])[0].ranks
+        return ranks.get(profile.source, len(ranks)), profile.source, profile.id
 
     def keys_of(self, bucket: str, profile: Profile) -> tuple[str, ...]:
-        """The keys whose values put a record in a bucket."""
-        if index := self.indexes.get(index_of(bucket)):
+        """Return the ids of the keys whose values put a record in a bucket."""
+        if index := self.indexes.get(index_id_of(bucket)):
             return index.keys
         return next(
-            (keys for keys in self._sought[False] if bucket in buckets_of(profile.namespace, keys, profile.values)), ()
+            (
+                keys
+                for keys in self._first_priorities[False]
+                if bucket in buckets_of(profile.namespace, keys, profile.values)
+            ),
+            (),
         )
 
 
 class RuleBook:
+    """A partition's saved and shipped rules at one moment. Each family is compiled on first use."""
+
     def __init__(self, saved: Mapping[str, Json], shipped: ShippedRules, partition: str) -> None:
-        given = {
+        built_in = {
             match_slot(rule_family(each["kind"]), each["source"]): each
             for each in (*SYSTEM_RULES, *shipped.match_rules)
         }
-        self.documents = {**given, **saved}
+        self.documents = {**built_in, **saved}
         self._shipped, self._partition = shipped, partition
         self._families: dict[str, FamilyRules] = {}
 
@@ -135,12 +143,13 @@ class RuleBook:
         return self.family(profile.namespace.partition("|")[0])
 
     def for_record(self, record: RecordContent) -> FamilyRules | None:
+        """Return the rules of a record's family, or None if its kind is not mastered."""
         kind = parse_kind(record["kind"])
         return self.family(kind.family) if kind.is_mastered else None
 
 
-def rule_book(saved: Mapping[str, Json], shipped: ShippedRules, partition: str) -> RuleBook:
-    """Compiled once for as long as the rules stay the same."""
+def compile_rule_book(saved: Mapping[str, Json], shipped: ShippedRules, partition: str) -> RuleBook:
+    """Return the rule book for some saved rules. It is cached for as long as they stay the same."""
     return _compiled(orjson.dumps(saved), shipped, partition)
 
 
@@ -150,8 +159,10 @@ def _compiled(saved: bytes, shipped: ShippedRules, partition: str) -> RuleBook:
 
 
 def match_slot(family: str, source: str) -> str:
+    """Return the settings key under which a source's match rules are saved."""
     return f"match|{family}|{source}"
 
 
 def merge_slot(family: str) -> str:
+    """Return the settings key under which a family's merge rules are saved."""
     return f"merge|{family}"

@@ -1,4 +1,4 @@
-"""Match rules: the payload, checked and compiled."""
+"""Validates and compiles one source's match rules."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from onewell.osdu.kinds import rule_family
 from onewell.osdu.names import SourceName
 
 SYSTEM = "system"
-
+"""The source of the default rules, which compare records' own ids."""
 
 _SYSTEM_KEYS = {
     "Well": "FacilityID",
@@ -34,17 +34,23 @@ SYSTEM_RULES: list[Json] = [
 
 
 class PrioritySpec(Model):
+    """Match keys that must all agree. The lowest priority finds records, and the others choose among them."""
+
     priority: int = Field(gt=0)
     match_keys: list[KeySpec] = Field(min_length=1, max_length=20)
 
 
 class FallbackSpec(Model):
+    """Match keys that link records which no priority matches."""
+
     name: str | None = Field(None, max_length=200)
     match_keys: list[FallbackKeySpec] = Field(min_length=1, max_length=20)
     within_source: bool = False
 
 
 class MatchRulesPayload(Model):
+    """One source's match rules for a kind."""
+
     kind: str
     source: SourceName
     match_rules: list[PrioritySpec] = Field(min_length=1, max_length=20)
@@ -53,6 +59,8 @@ class MatchRulesPayload(Model):
 
 
 class MatchRules:
+    """A compiled match rules document: its keys, its fallback indexes and its `SourceRules`."""
+
     def __init__(self, document: Any, partition: str) -> None:
         payload = MatchRulesPayload.parse(document)
         self.family = rule_family(payload.kind)
@@ -74,25 +82,25 @@ class MatchRules:
             fallbacks=tuple(self._fallback(number, each) for number, each in enumerate(payload.fallbacks)),
         )
 
-    def _compile(self, specs: list[KeySpec], place: str) -> tuple[str, ...]:
-        return tuple(sorted({self._key(spec, f"{place}[{index}]") for index, spec in enumerate(specs)}))
+    def _compile(self, specs: list[KeySpec], at: str) -> tuple[str, ...]:
+        return tuple(sorted({self._key(spec, f"{at}[{index}]") for index, spec in enumerate(specs)}))
 
-    def _key(self, spec: KeySpec, place: str) -> str:
-        with errors_at(place):
+    def _key(self, spec: KeySpec, at: str) -> str:
+        with errors_at(at):
             key = MatchKey(spec, self._partition)
         self.keys[key.id] = key
         return key.id
 
     def _fallback(self, number: int, spec: FallbackSpec) -> Fallback:
-        place = f"fallbacks[{number}].matchKeys"
+        at = f"fallbacks[{number}].matchKeys"
         comparisons = []
         for index, key in enumerate(spec.match_keys):
             if (
                 key.within_metres is not None
                 and (key.similarity, key.max_similarity, key.normalize, key.default) != (None,) * 4
             ):
-                raise Invalid(f"{place}[{index}].withinMetres", "cannot be used with similarity, normalize or default")
-            id = self._key(key, f"{place}[{index}]")
+                raise Invalid(f"{at}[{index}].withinMetres", "cannot be used with similarity, normalize or default")
+            id = self._key(key, f"{at}[{index}]")
             comparisons.append(Comparison(id, key.similarity, key.max_similarity, key.within_metres, key.optional))
         exact = tuple(sorted({each.key for each in comparisons if each.is_exact}))
         distances = sorted(
@@ -100,7 +108,7 @@ class MatchRules:
         )
         if not exact and not distances:
             hint = "add a key without similarity, or one with withinMetres, that is not optional"
-            raise Invalid(place, "no key can be served by an index", hint)
+            raise Invalid(at, "no key can be served by an index", hint)
         radius, position = distances[0] if distances else (0, None)
         self.indexes.append(served_by := FallbackIndex(f"{digest([exact, position])[:6]}:", exact, position, radius))
         # The cheapest comparisons come first, as most candidates fail one.

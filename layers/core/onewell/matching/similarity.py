@@ -1,4 +1,4 @@
-"""How alike two names are, and how far apart two places."""
+"""Measures how alike two names are."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -14,13 +14,13 @@ _MOST_WORDS = 24
 
 @lru_cache(maxsize=65536)
 def similarity(first: str, second: str) -> float:
-    """From 0 to 1: mostly how much of the shorter name is in the longer, word by word and in any order."""
+    """Score two names from 0 to 1, mostly by how much of the shorter is in the longer, word by word in any order."""
     if first == second:
         return 1.0
     ours, theirs = first.split()[:_MOST_WORDS], second.split()[:_MOST_WORDS]
     if "".join(ours) == "".join(theirs):
         return 1.0
-    sides = [_matched(ours, theirs), _matched(theirs, ours)]
+    sides = [_score_words(ours, theirs), _score_words(theirs, ours)]
     unmatched = [[word for word, score in side if not score] for side in sides]
     if all(len(words) == 1 and len(words[0]) <= _LABEL_LENGTH for words in unmatched):
         return _SIBLINGS if min(len(ours), len(theirs)) > 1 else 0.0
@@ -31,11 +31,12 @@ def similarity(first: str, second: str) -> float:
     return round(0.8 * max(shares) + 0.2 * min(shares), 6)
 
 
-def _matched(words: list[str], others: list[str]) -> list[tuple[str, float]]:
-    """How well each word is among the others. One that has its equal is not there for a mere likeness."""
+def _score_words(words: list[str], others: list[str]) -> list[tuple[str, float]]:
+    """Score each word by its best match among the others. One that has an exact match is not used for a near one."""
     free = [other for other in others if other not in words]
     return [
-        (word, 1.0 if word in others else max((_likeness(word, each) for each in free), default=0.0)) for word in words
+        (word, 1.0 if word in others else max((_word_similarity(word, each) for each in free), default=0.0))
+        for word in words
     ]
 
 
@@ -43,17 +44,17 @@ def _weight(word: str) -> int:
     return min(len(word), 5)
 
 
-def _likeness(one: str, other: str) -> float:
+def _word_similarity(one: str, other: str) -> float:
     if one.isdigit() or other.isdigit():
         return 0.0
-    spelling = _spelling()(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0
+    spelling = _spelling_scorer()(one, other, score_cutoff=_MISSPELT) if max(len(one), len(other)) > 4 else 0.0
     if not (one.startswith(other) or other.startswith(one)):
         return spelling
     return max(spelling, _INITIAL if min(len(one), len(other)) == 1 else _ABBREVIATED)
 
 
 @cache
-def _spelling() -> Callable[..., float]:
+def _spelling_scorer() -> Callable[..., float]:
     from rapidfuzz.distance import Indel  # Most requests compare no names, and start sooner without it.
 
     return Indel.normalized_similarity

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Literal
 
 from onewell.core.json import Json, canonical_json
 from onewell.core.paths import Marker, Path, finder
+from onewell.merging.override import Override
 from onewell.merging.ranking import UPDATED_AT, SourceValue, default_order
 from onewell.merging.rules import MergeRules
-from onewell.merging.survivorship import Choice, Merged, decide, merge
+from onewell.merging.survivorship import Choice, Merged, apply_rules, merge
 from onewell.osdu.acl import admin_group
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.meta import named_paths, renamed
@@ -16,51 +18,60 @@ from onewell.osdu.types import Record, RecordContent
 
 
 def build_master(
-    id: str, contributors: Sequence[Record], rules: MergeRules, partition: str, pins: Sequence[Json] = ()
+    id: str, contributors: Sequence[Record], rules: MergeRules, partition: str, overrides: Sequence[Override] = ()
 ) -> RecordContent:
-    merged = merge(contributors, rules, pins)
+    """Merge contributors into a golden record, which has only the ACL groups that all share, and every legal tag."""
+    merged = merge(contributors, rules, overrides)
     kind = max(parse_kind(record["kind"]) for record in contributors)
     record: RecordContent = {
         "id": id,
         "kind": str(kind._replace(source="wke")),
-        "acl": {role: _shared_groups(contributors, role) or [admin_group(partition)] for role in ("viewers", "owners")},
-        "legal": legal_block(_all(contributors, "legaltags"), _all(contributors, "otherRelevantDataCountries")),
+        "acl": {
+            "viewers": _shared_groups(contributors, "viewers") or [admin_group(partition)],
+            "owners": _shared_groups(contributors, "owners") or [admin_group(partition)],
+        },
+        "legal": legal_block(
+            _legal_union(contributors, "legaltags"), _legal_union(contributors, "otherRelevantDataCountries")
+        ),
         "ancestry": {"parents": sorted(f"{each['id']}:{each['version']}" for each in contributors)},
         "data": merged.data,
     }
-    if tags := _tags(contributors, rules):
+    if tags := _merge_tags(contributors, rules):
         record["tags"] = tags
-    if meta := _meta(contributors, merged):
+    if meta := _merge_meta(contributors, merged):
         record["meta"] = meta
     return record
 
 
-def _shared_groups(contributors: Sequence[Record], role: str) -> list[str]:
+def _shared_groups(contributors: Sequence[Record], role: Literal["viewers", "owners"]) -> list[str]:
     first, *others = (record["acl"][role] for record in contributors)
     return sorted(set(first).intersection(*others))
 
 
-def _all(contributors: Sequence[Record], field: str) -> list[str]:
+def _legal_union(
+    contributors: Sequence[Record], field: Literal["legaltags", "otherRelevantDataCountries"]
+) -> list[str]:
     return sorted({value for record in contributors for value in record["legal"][field]})
 
 
-def _tags(contributors: Sequence[Record], rules: MergeRules) -> dict[str, str]:
+def _merge_tags(contributors: Sequence[Record], rules: MergeRules) -> dict[str, str]:
     by_name: dict[str, list[SourceValue]] = {}
     for record in default_order([record for record in contributors if "tags" in record]):
         for name, value in record["tags"].items():
             if name != UPDATED_AT and value.strip():
                 by_name.setdefault(name, []).append(SourceValue(record, value))
-    return {name: decide(offers, rules.default)[1][0].value for name, offers in by_name.items()}
+    return {name: apply_rules(candidates, rules.default)[1][0].value for name, candidates in by_name.items()}
 
 
-def _meta(contributors: Sequence[Record], merged: Merged) -> list[Json]:
+def _merge_meta(contributors: Sequence[Record], merged: Merged) -> list[Json]:
+    """Combine the contributors' `meta` items that describe values which won, under those values' new paths."""
     if not (described := [record for record in contributors if record.get("meta")]):
         return []
     choices = merged.choices({name[1] for record in described for name in named_paths(record["meta"])})
     combined: dict[bytes, Json] = {}
     for record in default_order(described):
         won = {at: choice.origin for at, choice in choices.items() if choice.winner is record}
-        for item in renamed(record["meta"], partial(_survivals, record, won, choices)):
+        for item in renamed(record["meta"], partial(_surviving_paths, record, won, choices)):
             names = item.get("propertyNames")
             kept = combined.setdefault(canonical_json({**item, "propertyNames": type(names) is list}), item)
             if kept is not item and type(names) is list:
@@ -68,16 +79,16 @@ def _meta(contributors: Sequence[Record], merged: Merged) -> list[Json]:
     return list(combined.values())
 
 
-def _survivals(record: Record, won: dict[Path, Path], choices: dict[Path, Choice], name: Path) -> Iterator[Path]:
-    """Where the value that a contributor's meta item names is in the master, if it won."""
+def _surviving_paths(record: Record, won: dict[Path, Path], choices: dict[Path, Choice], name: Path) -> Iterator[Path]:
+    """Yield the paths in the master of the value that a contributor's `meta` item names, if it won."""
     if not finder(name)(record):
         return
     for at, origin in won.items():
         if name[1] != origin[1] or not all(map(_same_step, name, origin, strict=False)):
             continue
-        place = at + name[len(origin) :]
-        if not any(place[:length] in choices for length in range(len(at) + 1, len(place) + 1)):
-            yield place
+        path = at + name[len(origin) :]
+        if not any(path[:length] in choices for length in range(len(at) + 1, len(path) + 1)):
+            yield path
 
 
 def _same_step(named: object, actual: object) -> bool:

@@ -1,4 +1,4 @@
-"""The order in which contributors are trusted, and how a strategy picks among their values."""
+"""Orders contributors, and their values under a merge rule's sources and strategy."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,19 +17,20 @@ _OLDEST = float("-inf")
 
 
 class SourceValue(NamedTuple):
-    """One contributor's value for some place in the master."""
+    """One contributor's value for some path in the master."""
 
     record: Record
     value: Any
 
 
 def source_of(record: RecordContent) -> str:
+    """Return a record's `data.Source`, or an empty string if it has none."""
     source = record["data"].get("Source")
     return source if isinstance(source, str) and source.strip() else ""
 
 
 def default_order(contributors: Sequence[Record]) -> list[Record]:
-    """By source, then newest first, then the original hole, then by id. Every ranking breaks its ties this way."""
+    """Sort by source, then newest first, then original hole first, then id. Every ranking breaks ties this way."""
     if len(contributors) <= 1:
         return list(contributors)
     by_source = {source_of(record): record for record in contributors}
@@ -40,24 +41,24 @@ def default_order(contributors: Sequence[Record]) -> list[Record]:
     )
 
 
-def ranked(offers: list[SourceValue], rule: MergeRule) -> list[SourceValue]:
-    """Offers that are in unlisted order, best first under the rule."""
-    if len(offers) == 1:
-        return offers
-    if rule.places:
-        offers = sorted(offers, key=lambda offer: rule.places.get(source_of(offer.record), len(rule.places)))
+def ranked(candidates: list[SourceValue], rule: MergeRule) -> list[SourceValue]:
+    """Sort values best first under a rule. They must be given in the default order."""
+    if len(candidates) == 1:
+        return candidates
+    if rule.ranks:
+        candidates = sorted(candidates, key=lambda each: rule.ranks.get(source_of(each.record), len(rule.ranks)))
     if rule.strategy == "newest":
-        return sorted(offers, key=lambda offer: -_updated(offer.record))
+        return sorted(candidates, key=lambda each: -_updated(each.record))
     if rule.strategy == "longest":
-        return sorted(offers, key=lambda offer: -_length(offer.value))
+        return sorted(candidates, key=lambda each: -_length(each.value))
     if rule.strategy == "mostFrequent":
-        votes = Counter(comparable(offer.value) for offer in offers)
-        return sorted(offers, key=lambda offer: -votes[comparable(offer.value)])
-    return offers
+        votes = Counter(comparable(each.value) for each in candidates)
+        return sorted(candidates, key=lambda each: -votes[comparable(each.value)])
+    return candidates
 
 
 def _sidetrack(record: Record) -> str:
-    """Ids made from rows are hashes, and a well should not be named after whichever sidetrack hashes lowest."""
+    """Return the sidetrack code. Row ids are hashes, and a well should not be named after whichever hashes lowest."""
     return str(value_at(record, ("data", "ExtensionProperties", "API12")) or "")[10:].zfill(2)
 
 

@@ -1,4 +1,4 @@
-"""Merge rules: the payload, checked and compiled into a tree that mirrors a record's `data`."""
+"""Validates merge rules, and compiles them into a tree that mirrors a record's `data`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,26 +20,34 @@ _EXTENSIONS = "ExtensionProperties"
 
 
 class RuleSpec(Conditional):
+    """An order of sources, for the contributors or elements that pass its conditions."""
+
     priorities: list[SourceName] = Field(min_length=1, max_length=1000)
     strategy: Strategy | None = None
 
 
 class AttributeSpec(Model):
+    """The rules for one attribute. The first that some contributor passes applies."""
+
     attribute: str
     rules: list[RuleSpec] = Field(min_length=1, max_length=100)
     strategy: Strategy = "priority"
 
 
 class MergeRulesPayload(Model):
+    """The merge rules for a kind."""
+
     kind: str
     merge_rules: list[AttributeSpec] = Field(min_length=1, max_length=1000)
 
 
 @dataclass(frozen=True, eq=False)
 class MergeRule:
+    """One compiled rule. `label` names it in explanations."""
+
     label: str
-    places: Mapping[str, int]
-    """Each listed source's place in `priorities`."""
+    ranks: Mapping[str, int]
+    """Each listed source's index in `priorities`."""
     test: RecordTest | None = None
     strategy: Strategy = "priority"
 
@@ -53,6 +61,8 @@ class ElementRules(NamedTuple):
 
 @dataclass
 class Node:
+    """The rules for one path in `data`, and the nodes under it."""
+
     rules: list[MergeRule] = field(default_factory=list)
     children: dict[str, Node] = field(default_factory=dict)
     splits: bool = False
@@ -60,6 +70,7 @@ class Node:
     per_element: list[MergeRule] = field(default_factory=list)
     """The rules of `X[*]`, if some have conditions."""
     grouped_by: list[Path] = field(default_factory=list)
+    """The paths inside an element that those conditions read. Elements that agree on them win or lose together."""
     picked: list[ElementRules] = field(default_factory=list)
 
 
@@ -67,8 +78,10 @@ UNLISTED = MergeRule("no rule: sources in alphabetical order", {})
 
 
 class MergeRules:
+    """A compiled merge rules document. With None for the document, it has no rules."""
+
     def __init__(self, document: Any, partition: str, mirrors: Mapping[str, Sequence[str]] | None = None) -> None:
-        """`mirrors` names, for an attribute, the `ExtensionProperties` that repeat it and so follow its rule."""
+        """Compile a document. `mirrors` names the `ExtensionProperties` that repeat an attribute and share its rule."""
         self.root = Node(children={_EXTENSIONS: Node(splits=True)}, splits=True)
         self.default: list[MergeRule] = []
         self.family = ""
@@ -80,7 +93,7 @@ class MergeRules:
         seen = set()
         for index, spec in enumerate(payload.merge_rules):
             with errors_at(f"mergeRules[{index}]"):
-                path = _attribute(spec.attribute)
+                path = _parse_attribute(spec.attribute)
                 if path in seen:
                     raise Invalid("attribute", f"{spec.attribute} has rules already")
                 seen.add(path)
@@ -130,11 +143,11 @@ class MergeRules:
         label = (
             f"{owner.attribute}: {order}" if strategy == "priority" else f"{owner.attribute}: {strategy}, then {order}"
         )
-        places = {source: place for place, source in enumerate(dict.fromkeys(spec.priorities))}
-        return MergeRule(label, places, spec.combine(tests), strategy)
+        ranks = {source: rank for rank, source in enumerate(dict.fromkeys(spec.priorities))}
+        return MergeRule(label, ranks, spec.combine(tests), strategy)
 
 
-def _attribute(text: str) -> Path:
+def _parse_attribute(text: str) -> Path:
     with errors_at("attribute"):
         path = parse_path(text)
         if path[0] != "data" or len(path) < 2 or not isinstance(path[1], str):

@@ -1,10 +1,11 @@
-"""Blends contributors' `data` into a master's, and notes where each value came from."""
+"""Merges contributors' `data` into a master's, and records where each value came from."""
 
 from collections.abc import Collection, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from onewell.core.json import Json, canonical_json, filled_members, is_empty
 from onewell.core.paths import Path, Step, parse_path, value_at
+from onewell.merging.override import Override
 from onewell.merging.ranking import SourceValue, default_order, ranked
 from onewell.merging.rules import UNLISTED, ElementRules, MergeRule, MergeRules, Node
 from onewell.osdu.conditions import without_final_colon
@@ -12,21 +13,27 @@ from onewell.osdu.types import Record
 
 
 class Choice(NamedTuple):
-    winner: Record
+    """Where one value of a master came from, and the rule that chose it."""
+
+    winner: Record | Override
     origin: Path
-    """Where the value is in the winner. It differs from its place in the master only by array indexes."""
+    """Where the value is in the winner. It differs from its path in the master only by array indexes."""
     rule: MergeRule
     among: Sequence[SourceValue]
     member: str | None = None
     """If set, `among` holds the objects that the values are members of, which saves listing them for each name."""
 
     @property
-    def offers(self) -> Sequence[SourceValue]:
-        """Every value that was in the running."""
+    def winner_id(self) -> str:
+        return self.winner.id if isinstance(self.winner, Override) else self.winner["id"]
+
+    @property
+    def candidates(self) -> Sequence[SourceValue]:
+        """Every contributor's value that could have been chosen."""
         return self.among if self.member is None else _members(self.among, self.member)
 
 
-class Taken(NamedTuple):
+class BulkChoice(NamedTuple):
     """The members of an object that one contributor won under a plain order of sources."""
 
     winner: Record
@@ -37,14 +44,16 @@ class Taken(NamedTuple):
 
 
 class Merged(NamedTuple):
+    """A master's `data`, and the origin of each value."""
+
     data: Json
-    taken: Sequence[Taken]
-    """Most values. They are noted in bulk, since few callers ask about each."""
+    taken: Sequence[BulkChoice]
+    """The origin of most values. It is kept in bulk, since few callers ask about each."""
     decided: dict[Path, Choice]
-    """The others."""
+    """The origin of the other values, by path."""
 
     def choices(self, attributes: Container[Step] | None = None) -> dict[Path, Choice]:
-        """By place in the master. Of the values taken in bulk, only those under `attributes`, if given."""
+        """Return each value's origin, by path. `attributes`, if given, limits those that are kept in bulk."""
         choices = {
             (at := (*path, name)): Choice(winner, at, rule, among, name)
             for winner, path, names, rule, among in self.taken
@@ -61,43 +70,48 @@ class _Element(NamedTuple):
     """By path inside the element."""
 
 
-def merge(contributors: Sequence[Record], rules: MergeRules, pins: Sequence[Json] = ()) -> Merged:
-    """`pins` are stewards' overrides."""
+def merge(contributors: Sequence[Record], rules: MergeRules, overrides: Sequence[Override] = ()) -> Merged:
+    """Choose each value from among the contributors under the rules, and then apply the stewards' overrides."""
     merger = _Merger(rules.default)
-    offers = [SourceValue(record, record["data"]) for record in default_order(contributors)]
-    merged = Merged(merger.children(("data",), rules.root, offers, ()), merger.taken, merger.choices)
+    candidates = [SourceValue(record, record["data"]) for record in default_order(contributors)]
+    merged = Merged(merger.merge_object(("data",), rules.root, candidates, ()), merger.taken, merger.choices)
     # Overrides from records that came together later may disagree, and then the latest stands.
-    for pin in sorted(pins, key=lambda each: each["id"]):
-        merged = _pinned(merged, pin, offers)
+    for override in sorted(overrides, key=lambda each: each.id):
+        merged = _apply_override(merged, override, candidates)
     return merged
 
 
-def _pinned(merged: Merged, pin: Json, offers: list[SourceValue]) -> Merged:
-    path = parse_path(pin["attribute"])
-    steward = {"id": pin["id"], "data": {"Source": pin["createUser"]}}
-    lost = [SourceValue(record, value) for record, data in offers if not is_empty(value := value_at(data, path[1:]))]
+def _apply_override(merged: Merged, override: Override, contributors: list[SourceValue]) -> Merged:
+    path = parse_path(override.attribute)
+    values = [
+        SourceValue(record, value) for record, data in contributors if not is_empty(value := value_at(data, path[1:]))
+    ]
     choices = {at: choice for at, choice in merged.choices().items() if at[: len(path)] != path}
-    choices[path] = Choice(
-        steward, path, MergeRule(f"overridden: {pin['reason']}", {}), [SourceValue(steward, pin["value"]), *lost]
-    )
-    return Merged(replaced(merged.data, path[1:], pin["value"]), (), choices)
+    choices[path] = Choice(override, path, MergeRule(f"overridden: {override.reason}", {}), values)
+    return Merged(_with_value(merged.data, path[1:], override.value), (), choices)
 
 
-def decide(offers: list[SourceValue], rules: Sequence[MergeRule]) -> tuple[MergeRule, list[SourceValue]]:
-    """The first rule that some contributor passes, and those who pass it, best first."""
+def apply_rules(candidates: list[SourceValue], rules: Sequence[MergeRule]) -> tuple[MergeRule, list[SourceValue]]:
+    """Return the first rule that some contributor passes, and the values of those that pass it, best first."""
     for rule in rules:
-        if passing := offers if rule.test is None else [each for each in offers if rule.test(each.record, (None,))]:
+        if (
+            passing := candidates
+            if rule.test is None
+            else [each for each in candidates if rule.test(each.record, (None,))]
+        ):
             return rule, ranked(passing, rule)
-    return UNLISTED, offers
+    return UNLISTED, candidates
 
 
 class _Merger:
+    """Walks the tree of rules for one master, collecting its choices."""
+
     def __init__(self, default: list[MergeRule]) -> None:
         self._default = default
-        self.taken: list[Taken] = []
+        self.taken: list[BulkChoice] = []
         self.choices: dict[Path, Choice] = {}
 
-    def children(self, path: Path, node: Node, parents: list[SourceValue], enclosing: Sequence[MergeRule]) -> Json:
+    def merge_object(self, path: Path, node: Node, parents: list[SourceValue], enclosing: Sequence[MergeRule]) -> Json:
         inherited = [*enclosing, *self._default]
         rule = inherited[0] if inherited else UNLISTED
         one_order = rule.test is None and rule.strategy == "priority"
@@ -109,35 +123,37 @@ class _Merger:
             if one_order and taken:
                 for name in node.children:
                     taken.pop(name, None)
-                self.taken.append(Taken(record, path, taken, rule, parents))
+                self.taken.append(BulkChoice(record, path, taken, rule, parents))
         for name in [name for name in node.children if name in merged] if one_order else list(merged):
-            offers = _members(parents, name)
+            candidates = _members(parents, name)
             if child := node.children.get(name):
-                merged[name] = self._ruled((*path, name), child, offers, child.rules or enclosing)
+                merged[name] = self._merge_node((*path, name), child, candidates, child.rules or enclosing)
                 if is_empty(merged[name]):
                     del merged[name]
             else:
-                merged[name] = self._whole((*path, name), offers, inherited)
+                merged[name] = self._choose_whole((*path, name), candidates, inherited)
         return merged
 
-    def _whole(self, path: Path, offers: list[SourceValue], rules: Sequence[MergeRule]) -> Any:
-        rule, passing = decide(offers, rules)
+    def _choose_whole(self, path: Path, candidates: list[SourceValue], rules: Sequence[MergeRule]) -> Any:
+        """Choose one contributor's value as it is, or the union of their arrays."""
+        rule, passing = apply_rules(candidates, rules)
         if rule.strategy == "union" and type(passing[0].value) is list:
-            return self._array(path, list(_union(path, passing, rule)))
-        self.choices[path] = Choice(passing[0].record, path, rule, offers)
+            return self._build_array(path, list(_union(path, passing, rule)))
+        self.choices[path] = Choice(passing[0].record, path, rule, candidates)
         return passing[0].value
 
-    def _ruled(self, path: Path, node: Node, offers: list[SourceValue], own: Sequence[MergeRule]) -> Any:
+    def _merge_node(self, path: Path, node: Node, candidates: list[SourceValue], own: Sequence[MergeRule]) -> Any:
+        """Merge a value that has rules of its own, or inside it."""
         rules = [*own, *self._default]
-        rule, passing = decide(offers, rules)
+        rule, passing = apply_rules(candidates, rules)
         best = passing[0]
         if node.splits and type(best.value) is dict:
-            return self.children(path, node, [each for each in offers if type(each.value) is dict], own)
+            return self.merge_object(path, node, [each for each in candidates if type(each.value) is dict], own)
         if type(best.value) is not list or not (node.per_element or node.picked):
-            return self._whole(path, offers, rules)
-        arrays = [each for each in offers if type(each.value) is list]
+            return self._choose_whole(path, candidates, rules)
+        arrays = [each for each in candidates if type(each.value) is list]
         if node.per_element:
-            elements = list(self._per_element(path, node, arrays))
+            elements = list(self._choose_elements(path, node, arrays))
         elif rule.strategy == "union":
             elements = list(_union(path, passing, rule))
         else:
@@ -145,40 +161,46 @@ class _Merger:
         for picked in node.picked:
             for each in picked.rules:
                 _pick(path, elements, arrays, picked, each)
-        return self._array(path, elements)
+        return self._build_array(path, elements)
 
-    def _per_element(self, path: Path, node: Node, arrays: list[SourceValue]) -> Iterator[_Element]:
+    def _choose_elements(self, path: Path, node: Node, arrays: list[SourceValue]) -> Iterator[_Element]:
+        """Apply the rules of `X[*]`: elements are grouped by the first rule that they pass, and each group is chosen."""
         rules = node.per_element
         groups: dict[tuple[int, bytes], dict[str, tuple[SourceValue, list[int]]]] = {}
-        for offer in arrays:
-            for index, element in enumerate(offer.value):
+        for candidate in arrays:
+            for index, element in enumerate(candidate.value):
                 if not is_empty(element):
                     owner = next(
-                        (n for n, rule in enumerate(rules) if _passes(rule, offer.record, element)), len(rules)
+                        (n for n, rule in enumerate(rules) if _passes(rule, candidate.record, element)), len(rules)
                     )
-                    key = canonical_json([_plain(value_at(element, inside)) for inside in node.grouped_by])
-                    groups.setdefault((owner, key), {}).setdefault(offer.record["id"], (offer, []))[1].append(index)
+                    key = canonical_json([_grouping_value(value_at(element, inside)) for inside in node.grouped_by])
+                    groups.setdefault((owner, key), {}).setdefault(candidate.record["id"], (candidate, []))[1].append(
+                        index
+                    )
         chosen = []
-        for (owner, _), holders in groups.items():
-            offers = [
-                SourceValue(offer.record, [offer.value[n] for n in indexes]) for offer, indexes in holders.values()
+        for (owner, _), by_contributor in groups.items():
+            candidates = [
+                SourceValue(candidate.record, [candidate.value[n] for n in indexes])
+                for candidate, indexes in by_contributor.values()
             ]
             rule, passing = (
-                (rules[owner], ranked(offers, rules[owner])) if owner < len(rules) else decide(offers, self._default)
+                (rules[owner], ranked(candidates, rules[owner]))
+                if owner < len(rules)
+                else apply_rules(candidates, self._default)
             )
-            order = [offer.record["id"] for offer in ranked(arrays, MergeRule(rule.label, rule.places))]
+            order = [candidate.record["id"] for candidate in ranked(arrays, MergeRule(rule.label, rule.ranks))]
             seen: set[bytes] = set()
             for record, values in passing if rule.strategy == "union" else passing[:1]:
-                offer, indexes = holders[record["id"]]
+                candidate, indexes = by_contributor[record["id"]]
                 chosen += [
-                    (owner, order.index(record["id"]), index, _element(path, offer, index, rule, offers))
+                    (owner, order.index(record["id"]), index, _element(path, candidate, index, rule, candidates))
                     for index in indexes
-                    if canonical_json(offer.value[index]) not in seen
+                    if canonical_json(candidate.value[index]) not in seen
                 ]
                 seen.update(map(canonical_json, values))
         return (element for *_, element in sorted(chosen, key=lambda each: each[:3]))
 
-    def _array(self, path: Path, elements: list[_Element]) -> list[Any]:
+    def _build_array(self, path: Path, elements: list[_Element]) -> list[Any]:
         for index, element in enumerate(elements):
             self.choices.update({(*path, index, *inside): choice for inside, choice in element.choices.items()})
         return [element.value for element in elements]
@@ -188,50 +210,52 @@ def _members(parents: Sequence[SourceValue], name: str) -> list[SourceValue]:
     return [SourceValue(record, value) for record, parent in parents if not is_empty(value := parent.get(name))]
 
 
-def _element(path: Path, offer: SourceValue, index: int, rule: MergeRule, rivals: Sequence[SourceValue]) -> _Element:
-    return _Element(offer.value[index], {(): Choice(offer.record, (*path, index), rule, rivals)})
+def _element(
+    path: Path, candidate: SourceValue, index: int, rule: MergeRule, rivals: Sequence[SourceValue]
+) -> _Element:
+    return _Element(candidate.value[index], {(): Choice(candidate.record, (*path, index), rule, rivals)})
 
 
-def _union(path: Path, offers: list[SourceValue], rule: MergeRule) -> Iterator[_Element]:
+def _union(path: Path, candidates: list[SourceValue], rule: MergeRule) -> Iterator[_Element]:
     seen = set()
-    for offer in offers:
-        for index, element in enumerate(offer.value if type(offer.value) is list else ()):
+    for candidate in candidates:
+        for index, element in enumerate(candidate.value if type(candidate.value) is list else ()):
             if not is_empty(element) and (key := canonical_json(element)) not in seen:
                 seen.add(key)
-                yield _element(path, offer, index, rule, ())
+                yield _element(path, candidate, index, rule, ())
 
 
 def _pick(
     path: Path, elements: list[_Element], arrays: list[SourceValue], picked: ElementRules, rule: MergeRule
 ) -> None:
-    """`X[#].p`: the winner's `p` replaces that of the first element that passes."""
+    """Apply a rule of `X[#].p`: the winner's `p` replaces that of the first element that passes."""
     inside = picked.inside
     firsts = {}
-    offers = []
-    for offer in arrays:
-        index = next((n for n, element in enumerate(offer.value) if _passes(rule, offer.record, element)), None)
-        if index is not None and not is_empty(value := value_at(offer.value[index], inside)):
-            firsts[offer.record["id"]] = (offer, index)
-            offers.append(SourceValue(offer.record, value))
-    if not offers:
+    candidates = []
+    for candidate in arrays:
+        index = next((n for n, element in enumerate(candidate.value) if _passes(rule, candidate.record, element)), None)
+        if index is not None and not is_empty(value := value_at(candidate.value[index], inside)):
+            firsts[candidate.record["id"]] = (candidate, index)
+            candidates.append(SourceValue(candidate.record, value))
+    if not candidates:
         return
-    winner, value = ranked(offers, rule)[0]
-    offer, index = firsts[winner["id"]]
+    winner, value = ranked(candidates, rule)[0]
+    candidate, index = firsts[winner["id"]]
     for position, element in enumerate(elements):
         if _passes(rule, winner, element.value):
             choices = {at: choice for at, choice in element.choices.items() if at[: len(inside)] != inside}
-            choices[inside] = Choice(winner, (*path, index, *inside), rule, offers)
-            elements[position] = _Element(replaced(element.value, inside, value), choices)
+            choices[inside] = Choice(winner, (*path, index, *inside), rule, candidates)
+            elements[position] = _Element(_with_value(element.value, inside, value), choices)
             return
-    elements.append(_element(path, offer, index, rule, ()))
+    elements.append(_element(path, candidate, index, rule, ()))
 
 
-def replaced(node: Any, path: Path, value: Any) -> Any:
-    """A copy with the value at a path of names, or for None with nothing there."""
+def _with_value(node: Any, path: Path, value: Any) -> Any:
+    """Return a copy with the value at a path of names or, for None, with nothing there."""
     if not path:
         return value
     parent = node if type(node) is dict else {}
-    child = replaced(parent.get(path[0]), path[1:], value)
+    child = _with_value(parent.get(path[0]), path[1:], value)
     return {name: each for name, each in {**parent, path[0]: child}.items() if name != path[0] or child is not None}
 
 
@@ -239,5 +263,5 @@ def _passes(rule: MergeRule, record: Record, element: Any) -> bool:
     return rule.test is None or rule.test(record, (element,))
 
 
-def _plain(value: Any) -> Any:
+def _grouping_value(value: Any) -> Any:
     return without_final_colon(value) if type(value) is str else value

@@ -1,1 +1,1 @@
-"""What stewards ask and decide: lineage, reasons, review cases and trials of records and rules."""
+"""Explains golden records to stewards, lists their review cases, takes their decisions and tries records out."""

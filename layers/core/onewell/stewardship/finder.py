@@ -7,16 +7,17 @@ from itertools import batched, chain, islice
 from typing import NamedTuple
 
 from onewell.core.errors import Invalid, NotFound
-from onewell.core.json import Json
 from onewell.core.text import alphanumeric, words
 from onewell.mapping.definition import wks_id
-from onewell.mastering.match_index import BUCKET, MatchIndex
+from onewell.mastering.decision import Decision
+from onewell.mastering.match_index import MatchIndex
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.names import index_words, indexed_texts
 from onewell.osdu.records import is_id, parent_ids, referenced_ids
 from onewell.osdu.types import Record
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
+from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.wells.identifiers import api_number, canadian_uwi
 
@@ -24,17 +25,21 @@ MAX_RESULTS = 20
 _SHORTEST_PART = 3
 _READ_TOGETHER = 100
 _START_OF_API_NUMBER = re.compile(r"\d\d-\d{3}[\d-]*")
-_FEW = 1000
-_SAMPLE_OF_A_CROWD = 50
+_MAX_COUNTED = 1000
+_BUCKET_SAMPLE = 50
 
 
 class Located(NamedTuple):
+    """A golden record, and one of its contributors."""
+
     master: Record
     record_id: str
     """The contributor that the id stands for; the first, if it is the master's own."""
 
 
 class Finder:
+    """Looks up golden records for one caller."""
+
     def __init__(
         self,
         context: Context,
@@ -47,7 +52,10 @@ class Finder:
         self._mapped_families = mapped_families
 
     def locate(self, id: str, kind: str | None = None) -> Located:
-        """`id` is that of a raw, WKS, golden or retired record. `kind` chooses among a raw record's masters."""
+        """Find the golden record for the id of a raw, WKS, golden or retired record.
+
+        `kind` chooses among a raw record's golden records.
+        """
         for master_id, record_id in self._by_id(
             id, kind and rule_family(kind.replace(":wke:", ":wks:"), any_version=True)
         ):
@@ -56,8 +64,8 @@ class Finder:
                 return Located(master, record_id or parent_ids(master)[0])
         raise NotFound(f"no golden record is made from {id[:600]}, or has that id")
 
-    def contributors(self, ids: list[str]) -> list[str]:
-        """The ids, with each golden one replaced by that of a contributor."""
+    def contributor_ids(self, ids: list[str]) -> list[str]:
+        """Return the ids, with each golden record's replaced by that of a contributor."""
         heads = self._records.heads(id for id in ids if is_id(id))
         if missing := [id for id in ids if id not in heads]:
             raise NotFound(f"there is no record {missing[0][:600]}")
@@ -69,7 +77,7 @@ class Finder:
         )
 
     def search(self, what: str) -> list[Record]:
-        """At most one more than `MAX_RESULTS`. A name that no record has in full is taken as part of one."""
+        """Find golden records, up to one more than `MAX_RESULTS`. A name that none has in full is taken as a part."""
         what = what.strip()
         by_id = (master for master, _ in self._by_id(what, None))
         for masters in (by_id, self._by_name(what, whole=True), self._by_name(what, whole=False)):
@@ -78,7 +86,7 @@ class Finder:
         raise NotFound(f"no golden record has the id, API number or name {what[:100]!r}")
 
     def suggestions(self, what: str, entity: str) -> Iterator[Record]:
-        """Those of one entity: the exact ones, and then those whose name or number only starts so."""
+        """Yield golden records of one entity: the exact matches, then those whose name or number only starts so."""
         start = what.replace("-", "") if _START_OF_API_NUMBER.fullmatch(what) else what
         ids = chain(
             (master for master, _ in self._by_id(what, None)),
@@ -87,21 +95,22 @@ class Finder:
         )
         return self._readable(id for id in ids if id.split(":")[1] == entity)
 
-    def may_see(self, decision: Json) -> bool:
+    def may_see_decision(self, decision: Decision) -> bool:
+        """Say whether the caller may read every record that a decision is about."""
         heads = self._records.heads(decision["recordIds"])
         return len(self._storage.readable(head.record for head in heads.values())) == len(heads)
 
-    def open_masters(self, ids: Iterable[str]) -> dict[str, str]:
-        """The master of each record whose master the caller may read."""
+    def readable_masters(self, ids: Iterable[str]) -> dict[str, str]:
+        """Return the master of each record whose master the caller may read."""
         masters = {id: master for master, id in self._masters(list(ids))}
         readable = {each["id"] for each in self._storage.readable(self._records.live(masters.values()).values())}
         return {id: master for id, master in masters.items() if master in readable}
 
-    def open_in_crowd(self, bucket: str) -> list[str]:
-        """Among the first records of a too-common bucket, those whose master the caller may read."""
-        listed = islice(self._context.documents.browse(BUCKET + bucket), _SAMPLE_OF_A_CROWD)
+    def readable_in_bucket(self, bucket: str) -> list[str]:
+        """List, among the first records of a too-common bucket, those whose master the caller may read."""
+        listed = islice(self._context.documents.browse(keys.BUCKET + bucket), _BUCKET_SAMPLE)
         entries = self._match_index.get(listed)
-        return sorted(self.open_masters(id for id, entry in entries.items() if bucket in entry.buckets))
+        return sorted(self.readable_masters(id for id, entry in entries.items() if bucket in entry.buckets))
 
     def _readable(self, master_ids: Iterator[str]) -> Iterator[Record]:
         seen: set[str] = set()
@@ -136,23 +145,28 @@ class Finder:
         for text in dict.fromkeys(texts):
             if len(alphanumeric(text)) < (1 if whole else _SHORTEST_PART):
                 continue
-            for ids in batched(self._having(words(text), last_whole=whole), _READ_TOGETHER):
+            for ids in batched(self._with_rarest_word(words(text), last_whole=whole), _READ_TOGETHER):
                 live = self._records.live(ids)
-                fitting = [
-                    id for id, record in live.items() if any(_fits(text, each, whole) for each in indexed_texts(record))
+                matching = [
+                    id
+                    for id, record in live.items()
+                    if any(_name_matches(text, each, whole) for each in indexed_texts(record))
                 ]
-                yield from (id for id in fitting if parse_kind(live[id]["kind"]).is_golden)
-                yield from (master for master, _ in self._masters(fitting))
+                yield from (id for id in matching if parse_kind(live[id]["kind"]).is_golden)
+                yield from (master for master, _ in self._masters(matching))
 
-    def _having(self, wanted: list[str], *, last_whole: bool) -> Iterator[str]:
-        """The records that have whichever of the words seems rarest."""
+    def _with_rarest_word(self, wanted: list[str], *, last_whole: bool) -> Iterator[str]:
+        """Yield the ids of the records that have whichever of the words seems rarest."""
 
-        def listed(place: int) -> Iterator[str]:
-            whole = last_whole or place < len(wanted) - 1
-            return self._records.word_index.having(index_words(wanted[place]).pop(), whole=whole)
+        def listed(position: int) -> Iterator[str]:
+            whole = last_whole or position < len(wanted) - 1
+            return self._records.word_index.having(index_words(wanted[position]).pop(), whole=whole)
 
         return listed(
-            min(range(len(wanted))[:8], key=lambda place: (len(list(islice(listed(place), _FEW))), -len(wanted[place])))
+            min(
+                range(len(wanted))[:8],
+                key=lambda position: (len(list(islice(listed(position), _MAX_COUNTED))), -len(wanted[position])),
+            )
         )
 
     def _masters(self, wks_ids: list[str]) -> Iterator[tuple[str, str]]:
@@ -160,7 +174,7 @@ class Finder:
         return ((master, id) for id in wks_ids if id in entries and (master := entries[id].master))
 
 
-def _fits(asked: str, text: str, whole: bool) -> bool:
+def _name_matches(asked: str, text: str, whole: bool) -> bool:
     if whole:
         return alphanumeric(asked) == alphanumeric(text)
     *first, last = words(asked)

@@ -1,10 +1,9 @@
-"""Which master a WKS record would join, among those that the caller may read. Nothing is stored."""
+"""Tries a WKS record against the masters that the caller may read. Nothing is stored."""
 
 from collections import Counter
 from typing import Any
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
 from onewell.mastering.stores import MasteringStores
@@ -13,10 +12,14 @@ from onewell.osdu.records import parse_trial_record
 from onewell.records.service import RecordService
 from onewell.stewardship.finder import Finder
 from onewell.stewardship.reasons import CASE_REASONS, Reasons
+from onewell.stewardship.replies import MatchTrial
 
 
-def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, document: Any) -> Json:
-    """The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one."""
+def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, document: Any) -> MatchTrial:
+    """Say which master a record would join, and why.
+
+    The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one.
+    """
     partition = stores.context.partition
     record = parse_trial_record(document, partition)
     id = record["id"]
@@ -26,25 +29,29 @@ def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, d
         storage.require_readable(stored)
     known = stores.match_index.get([id]).get(id, MatchEntry())
     masters = stores.match_index.masters_of(rules.references(record))
-    entry = known.indexed(known.made_from, record, rules, masters, known.decisions)
+    entry = known.reindexed(record, rules, masters, known.decisions)
     if entry.refusal:
-        raise Invalid("", str(entry.refusal[1]))
+        raise Invalid("", entry.refusal.message)
 
-    subgraph = SubgraphReader(stores, stores.rules.current(), supposing={id: entry}).read(DirtySet({id}))
+    subgraph = SubgraphReader(stores, stores.rules.current(), substitutes={id: entry}).read(DirtySet({id}))
     if not storage.reads_everything:
-        # Even a refusal would tell the caller that a closed record has the name, number or place that they guessed.
+        # Even a refusal would tell the caller that a restricted record has the name, number or position they guessed.
         records = storage.readable(stores.records.live(subgraph.profiles).values())
-        shown = finder.open_masters(each["id"] for each in records)
+        shown = finder.readable_masters(each["id"] for each in records)
         subgraph.profiles = {
             each: profile for each, profile in subgraph.profiles.items() if each == id or each in shown
         }
-        subgraph.common = set(filter(finder.open_in_crowd, subgraph.common))
+        subgraph.common = set(filter(finder.readable_in_bucket, subgraph.common))
     grouping = subgraph.group()
     members = next(ids for ids in grouping.groups if id in ids)
     case = grouping.cases.get(id)
     joined = Counter(master for each in members if each != id and (master := subgraph.entries[each].master))
     candidates = [master for each in (case.candidates if case else ()) if (master := subgraph.entries[each].master)]
-    why = next(Reasons(subgraph, grouping, finder.may_see).memberships([id, *(each for each in members if each != id)]))
+    why = next(
+        Reasons(subgraph, grouping, finder.may_see_decision).explain_members(
+            [id, *(each for each in members if each != id)]
+        )
+    )
     if case and not joined:
         why["reason"] = CASE_REASONS[case.reason]
     return {

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from onewell.core.json import Json
+from onewell.mastering.decision import Decision
 from onewell.mastering.subgraph import Subgraph
-from onewell.matching.fallbacks import measure
+from onewell.matching.fallbacks import compare_values
 from onewell.matching.grouping import Grouping
 from onewell.matching.profile import Comparison, Profile, in_conflict
+from onewell.stewardship.replies import KeyComparison, MembershipReason, PairReason, RuleCheck, RuleCheckType
 
 CASE_REASONS = {
     "held": "it agrees with several golden records, so it is held in one of its own",
@@ -18,42 +19,54 @@ CASE_REASONS = {
 
 
 class Reasons:
-    def __init__(self, subgraph: Subgraph, grouping: Grouping, may_see: Callable[[Json], bool]) -> None:
-        """`may_see` says whether the caller may read every record of a decision."""
+    """Explains one grouping. `may_see` says whether the caller may read every record of a decision."""
+
+    def __init__(self, subgraph: Subgraph, grouping: Grouping, may_see: Callable[[Decision], bool]) -> None:
         self._subgraph, self._grouping, self._may_see = subgraph, grouping, may_see
         self._group_of = {id: ids for ids in grouping.groups for id in ids}
         self._links = {each.id: link for link in reversed(grouping.links) for each in (link.record, link.other)}
 
-    def memberships(self, ids: Sequence[str]) -> Iterator[Json]:
-        """Why each of a master's contributors is there."""
+    def explain_members(self, ids: Sequence[str]) -> Iterator[MembershipReason]:
+        """Say why each of a master's contributors is in it."""
         profiles, members = self._subgraph.profiles, set(ids)
-        holders = defaultdict(list)
+        records_with = defaultdict(list)
         for record in (profiles[id] for id in ids if id in profiles):
-            for tie in (*record.buckets, *record.same):
-                holders[tie].append(record)
+            for connection in (*record.buckets, *record.same):
+                records_with[connection].append(record)
         for id in ids:
             if id in profiles:
                 yield {
                     "rules": profiles[id].rules.name,
                     "keys": [],
-                    **self._membership(profiles[id], holders, members),
+                    **self._why_member(profiles[id], records_with, members),
                 }
             else:
                 yield {"reason": "it is waiting to be mastered again", "keys": []}
 
-    def _membership(self, record: Profile, holders: dict[str, list[Profile]], members: set[str]) -> Json:
-        def first_other(ties: Sequence[str]) -> Profile | None:
-            usable = (tie for tie in ties if tie not in self._subgraph.common)
-            return next((other for tie in usable for other in holders[tie] if other.id != record.id), None)
+    def _why_member(
+        self, record: Profile, records_with: dict[str, list[Profile]], members: set[str]
+    ) -> MembershipReason:
+        def first_other(connections: Sequence[str]) -> Profile | None:
+            usable = (connection for connection in connections if connection not in self._subgraph.common)
+            return next(
+                (other for connection in usable for other in records_with[connection] if other.id != record.id), None
+            )
 
         if other := first_other(record.same):
             decision = next(
-                each for each in self._subgraph.entries[record.id].decided("same") if each["id"] in other.same
+                each for each in self._subgraph.entries[record.id].decisions_of_type("same") if each["id"] in other.same
             )
-            return {"reason": self._worded(decision), "matched": other.id, "decision": decision["id"]}
+            return {
+                "reason": self._describe_decision(decision),
+                "matched": other.id,
+                "decision": decision["id"],
+                "keys": [],
+            }
         if other := first_other(record.lookup_buckets):
             return self._by_priority(record, other, by=record)
-        for other in (each for bucket in record.buckets for each in holders[bucket] if bucket in each.lookup_buckets):
+        for other in (
+            each for bucket in record.buckets for each in records_with[bucket] if bucket in each.lookup_buckets
+        ):
             if other.id != record.id and not self._subgraph.common.issuperset(
                 {*other.lookup_buckets} & {*record.buckets}
             ):
@@ -61,20 +74,21 @@ class Reasons:
         # A record that is yet to join may be one that the caller cannot read.
         if (link := self._links.get(record.id)) and {link.record.id, link.other.id} <= members:
             other = link.other if link.record.id == record.id else link.record
-            keys = self._compared(link.fallback.comparisons, record, other)
+            keys = self._compare_keys(link.fallback.comparisons, record, other)
             measured = "".join(f", {each['metres']:,.0f} m apart" for each in keys if "metres" in each)
             reason = f"the fallback {link.fallback.name!r} links it to {other.source}{measured}"
             return {"reason": reason, "rule": link.fallback.name, "matched": other.id, "keys": keys}
-        return {"reason": self._alone(record) if len(members) == 1 else "it is waiting to be mastered again"}
+        reason = self._why_alone(record) if len(members) == 1 else "it is waiting to be mastered again"
+        return {"reason": reason, "keys": []}
 
-    def _by_priority(self, record: Profile, other: Profile, by: Profile) -> Json:
-        """`by` is the one of the two whose rules found the other."""
-        keys = self._compared([Comparison(key) for key in by.rules.priorities[0]], record, other)
+    def _by_priority(self, record: Profile, other: Profile, by: Profile) -> MembershipReason:
+        """Explain a match under a first priority. `by` is the one of the two whose rules found the other."""
+        keys = self._compare_keys([Comparison(key) for key in by.rules.priorities[0]], record, other)
         shared = (f"{each['key']} = {', '.join(sorted({*each['values']} & {*each['otherValues']}))}" for each in keys)
         reason = f"it agrees with {other.source} on {' and '.join(shared)}"
         return {"reason": reason, "rule": f"{by.rules.name}, priority 1", "matched": other.id, "keys": keys}
 
-    def _alone(self, record: Profile) -> str:
+    def _why_alone(self, record: Profile) -> str:
         if case := self._grouping.cases.get(record.id):
             return CASE_REASONS[case.reason]
         if not self._subgraph.common.isdisjoint(record.buckets):
@@ -84,26 +98,29 @@ class Reasons:
         )
         return f"it has no value for {lacking}, and nothing else places it" if lacking else "no other record matches it"
 
-    def pair(self, first_id: str, second_id: str) -> Json:
-        """Two records under the rules of each."""
+    def explain_pair(self, first_id: str, second_id: str) -> PairReason:
+        """Compare two records under the rules of each, and say why they are together or apart."""
         together = self._subgraph.entries[first_id].master == self._subgraph.entries[second_id].master
         first, second = self._subgraph.profiles.get(first_id), self._subgraph.profiles.get(second_id)
-        answer: Json = {"recordIds": [first_id, second_id], "together": together, "checks": []}
+
+        def answer(reason: str, checks: list[RuleCheck]) -> PairReason:
+            return {"recordIds": [first_id, second_id], "together": together, "checks": checks, "reason": reason}
+
         if not first or not second:
-            return {**answer, "reason": "one of them is waiting to be mastered again"}
+            return answer("one of them is waiting to be mastered again", [])
         if first.namespace != second.namespace:
-            return {**answer, "reason": "they are of different entities, major versions or projects"}
+            return answer("they are of different entities, major versions or projects", [])
         checks = [
             check
             for rules in dict.fromkeys([first.rules, second.rules])
-            for check in self._checks(first._replace(rules=rules), second)
+            for check in self._check_rules(first._replace(rules=rules), second)
         ]
         reason = self._why_together(first, second, checks) if together else self._why_apart(first, second, checks)
-        return {**answer, "reason": reason, "checks": checks}
+        return answer(reason, checks)
 
-    def _checks(self, record: Profile, other: Profile) -> Iterator[Json]:
+    def _check_rules(self, record: Profile, other: Profile) -> Iterator[RuleCheck]:
         rules = record.rules
-        steps = [
+        steps: list[tuple[RuleCheckType, str, list[Comparison]]] = [
             *(
                 ("priority", f"priority {number}", [Comparison(key) for key in keys])
                 for number, keys in enumerate(rules.priorities, 1)
@@ -112,7 +129,7 @@ class Reasons:
             *(("fallback", each.name, list(each.comparisons)) for each in rules.fallbacks),
         ]
         for type, name, comparisons in steps:
-            keys = self._compared(comparisons, record, other)
+            keys = self._compare_keys(comparisons, record, other)
             yield {
                 "rules": rules.name,
                 "type": type,
@@ -121,20 +138,24 @@ class Reasons:
                 "keys": keys,
             }
 
-    def _why_together(self, first: Profile, second: Profile, checks: list[Json]) -> str:
-        if shared := [each for each in self._subgraph.entries[first.id].decided("same") if each["id"] in second.same]:
-            return self._worded(shared[0])
-        passed = _joining(checks)
+    def _why_together(self, first: Profile, second: Profile, checks: list[RuleCheck]) -> str:
+        if shared := [
+            each for each in self._subgraph.entries[first.id].decisions_of_type("same") if each["id"] in second.same
+        ]:
+            return self._describe_decision(shared[0])
+        passed = _passed_joining_rules(checks)
         return f"they agree under {passed[0]['rule']!r}" if passed else "other contributors link them"
 
-    def _why_apart(self, first: Profile, second: Profile, checks: list[Json]) -> str:
+    def _why_apart(self, first: Profile, second: Profile, checks: list[RuleCheck]) -> str:
         if shared := [
-            each for each in self._subgraph.entries[first.id].decided("different") if each["id"] in second.apart
+            each
+            for each in self._subgraph.entries[first.id].decisions_of_type("different")
+            if each["id"] in second.apart
         ]:
-            return self._worded(shared[0])
+            return self._describe_decision(shared[0])
         if broken := [each for each in checks if each["type"] == "mustAgree" and not each["passes"]]:
             return f"they must agree on {broken[0]['keys'][0]['key']}, and do not"
-        if not (passed := _joining(checks)):
+        if not (passed := _passed_joining_rules(checks)):
             return "no match rule or fallback links them"
         ours, theirs = ([self._subgraph.profiles[id] for id in self._group_of[each.id]] for each in (first, second))
         start = f"they agree under {passed[0]['rule']!r}, but"
@@ -148,20 +169,25 @@ class Reasons:
             return f"{start} another record fits as well, so there is a review case"
         return f"{start} another record fits better, or a later priority tells them apart"
 
-    def _worded(self, decision: Json) -> str:
+    def _describe_decision(self, decision: Decision) -> str:
         verdict = "the same" if decision["type"] == "same" else "different"
         if not self._may_see(decision):
             return f"a steward declared them {verdict}"
         return f"{decision['createUser']} declared them {verdict}: {decision['reason']}"
 
-    def _compared(self, comparisons: Sequence[Comparison], record: Profile, other: Profile) -> list[Json]:
+    def _compare_keys(self, comparisons: Sequence[Comparison], record: Profile, other: Profile) -> list[KeyComparison]:
         keys = self._subgraph.book.family_of(record).keys
         results = []
         for each in comparisons:
             ours, theirs = record.values.get(each.key, []), other.values.get(each.key, [])
-            result = {"key": keys[each.key].label, "values": ours, "otherValues": theirs, "passes": each.optional}
+            result: KeyComparison = {
+                "key": keys[each.key].label,
+                "values": ours,
+                "otherValues": theirs,
+                "passes": each.optional,
+            }
             if ours and theirs:
-                result["passes"], measured = measure(each, ours, theirs)
+                result["passes"], measured = compare_values(each, ours, theirs)
                 if each.within_metres is not None:
                     result["metres"] = round(measured, 1)
                 elif each.similarity is not None or each.max_similarity is not None:
@@ -170,5 +196,5 @@ class Reasons:
         return results
 
 
-def _joining(checks: list[Json]) -> list[Json]:
+def _passed_joining_rules(checks: list[RuleCheck]) -> list[RuleCheck]:
     return [each for each in checks if each["passes"] and (each["type"] == "fallback" or each["rule"] == "priority 1")]

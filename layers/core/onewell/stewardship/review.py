@@ -1,57 +1,65 @@
-"""Review cases and decisions, as far as the caller may read the records that they are about."""
+"""Lists review cases and handles decisions, as far as the caller may read the records that they are about."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import batched
 from typing import Any
 
 from onewell.core.errors import Invalid, NotFound
-from onewell.core.json import Json, digest
+from onewell.core.json import digest
 from onewell.core.validation import errors_at
-from onewell.mastering.decisions import MAX_RECORDS, MAX_TOGETHER, Proposal
-from onewell.mastering.reconciler import CASES
+from onewell.mastering.cases import read_cases, read_too_common_markers
+from onewell.mastering.decision import Decision, DecisionContent
+from onewell.mastering.decisions import NO_DECISIONS
+from onewell.mastering.proposal import MAX_RECORDS, Proposal
 from onewell.mastering.stores import MasteringStores
-from onewell.mastering.subgraph import TOO_COMMON_BUCKETS
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.records import is_id
 from onewell.records.service import RecordService
-from onewell.stewardship.explainer import describe
+from onewell.stewardship.explainer import describe_contributor
 from onewell.stewardship.finder import Finder
 from onewell.stewardship.reasons import CASE_REASONS
+from onewell.stewardship.replies import RecordCase, ReviewCase, TooCommonCase
 
 _CASES_READ_TOGETHER = 50
+_MAX_DECISIONS_TOGETHER = 49
 
 
 class Review:
+    """The review cases and decisions that one caller may see."""
+
     def __init__(self, stores: MasteringStores, storage: RecordService, finder: Finder) -> None:
         self._stores, self._documents, self._decisions = stores, stores.context.documents, stores.decisions
         self._storage, self._finder = storage, finder
 
-    def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, Json]]:
-        """Each open case, after its place in the listing."""
+    def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, ReviewCase]]:
+        """List the open cases with their cursors: those of records first, then those of too-common values."""
         family = kind and rule_family(kind.replace(":wke:", ":wks:"), any_version=True)
-        return heapq.merge(self._record_cases(family, after), self._crowds(family, after), key=lambda each: each[0])
+        return heapq.merge(
+            self._record_cases(family, after), self._too_common_cases(family, after), key=lambda each: each[0]
+        )
 
-    def decide(self, document: Any) -> Json:
-        return self._decisions.add([self._checked(document)])[0]
+    def decide(self, document: Any) -> Decision:
+        """Validate and store one decision."""
+        return self._decisions.add([self._validate(document)])[0]
 
-    def decide_together(self, documents: list[Any]) -> list[Json]:
-        """Only `different` decisions, which cannot contradict each other."""
-        if not 0 < len(documents) <= MAX_TOGETHER:
-            raise Invalid("the body", f"an array holds 1 to {MAX_TOGETHER} decisions")
-        proposals = []
+    def decide_together(self, documents: list[Any]) -> list[Decision]:
+        """Store several decisions in one write. All must be `different`, as those cannot contradict each other."""
+        if not 0 < len(documents) <= _MAX_DECISIONS_TOGETHER:
+            raise Invalid("the body", f"an array holds 1 to {_MAX_DECISIONS_TOGETHER} decisions")
+        contents = []
         for index, document in enumerate(documents):
             with errors_at(f"[{index}]"):
-                proposals.append(fields := self._checked(document))
-                if fields["type"] != "different":
+                contents.append(content := self._validate(document))
+                if content["type"] != "different":
                     raise Invalid("type", "must be different, in an array")
-        if len({id for each in proposals for id in each["recordIds"]}) > MAX_RECORDS:
+        if len({id for each in contents for id in each["recordIds"]}) > MAX_RECORDS:
             raise Invalid("the body", f"may name at most {MAX_RECORDS} records")
-        return self._decisions.add(proposals)
+        return self._decisions.add(contents)
 
-    def _checked(self, document: Any) -> Json:
-        fields = Proposal.parse(document).checked()
-        ids = fields["recordIds"]
+    def _validate(self, document: Any) -> DecisionContent:
+        content = Proposal.parse(document).content()
+        ids = content["recordIds"]
         records = self._stores.records.live(id for id in ids if is_id(id))
         for id in ids:
             if id not in records:
@@ -66,61 +74,65 @@ class Review:
         }
         if len(namespaces) > 1:
             raise Invalid("recordIds", "the records are of different entities, major versions or projects")
-        return fields
+        return content
 
-    def decisions(self, record_id: str | None, after: str) -> Iterator[Json]:
+    def decisions(self, record_id: str | None, after: str) -> Iterator[Decision]:
+        """List the active decisions, or those about one record, oldest first."""
+        active: Iterable[Decision]
         if record_id:
-            stored = self._decisions.about([record_id] if is_id(record_id) else []).get(record_id)
-            standing = iter(
-                sorted(
-                    (each for each in (stored.value if stored else ()) if each["id"] > after),
-                    key=lambda each: each["id"],
-                )
-            )
+            stored = self._decisions.about([record_id] if is_id(record_id) else []).get(record_id, NO_DECISIONS)
+            active = sorted((each for each in stored.decisions if each["id"] > after), key=lambda each: each["id"])
         else:
-            standing = self._decisions.standing(after)
-        return filter(self._finder.may_see, standing)
+            active = self._decisions.standing(after)
+        return filter(self._finder.may_see_decision, active)
 
     def undo(self, id: str) -> None:
-        if not self._finder.may_see(self._decisions.get(id)):
+        if not self._finder.may_see_decision(self._decisions.get(id)):
             raise NotFound(f"there is no decision {id}")
         self._decisions.undo(id)
 
-    def _record_cases(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
-        stored = (
-            (id, case) for id, (_, case) in self._documents.parts(CASES, after) if family in (None, case["family"])
-        )
+    def _record_cases(self, family: str | None, after: str) -> Iterator[tuple[str, RecordCase]]:
+        stored = ((id, case) for id, case in read_cases(self._documents, after) if family in (None, case["family"]))
         for some in batched(stored, _CASES_READ_TOGETHER):
             ids = {each for id, case in some for each in (id, *case["candidates"])}
-            masters, records = self._finder.open_masters(ids), self._stores.records.live(ids)
+            masters, records = self._finder.readable_masters(ids), self._stores.records.live(ids)
             for id, case in some:
                 if all(each in masters and each in records for each in (id, *case["candidates"])):
                     yield (
                         id,
                         {
-                            **_case(id, case["reason"]),
+                            "id": _case_id(id),
+                            "type": case["reason"],
+                            "reason": CASE_REASONS[case["reason"]],
                             "recordId": id,
                             "masterId": masters[id],
-                            "record": describe(records[id]),
+                            "record": describe_contributor(records[id]),
                             "candidates": [masters[each] for each in case["candidates"]],
-                            "candidateRecords": [describe(records[each]) for each in case["candidates"]],
+                            "candidateRecords": [describe_contributor(records[each]) for each in case["candidates"]],
                         },
                     )
 
-    def _crowds(self, family: str | None, after: str) -> Iterator[tuple[str, Json]]:
+    def _too_common_cases(self, family: str | None, after: str) -> Iterator[tuple[str, TooCommonCase]]:
         book = self._stores.rules.current()
-        for bucket, (_, marker) in self._documents.parts(TOO_COMMON_BUCKETS):
+        for bucket, marker in read_too_common_markers(self._documents):
             if f"~{bucket}" <= after or family not in (None, marker["family"]):
                 continue
-            entries = self._stores.match_index.get(self._finder.open_in_crowd(bucket)[:1])
+            entries = self._stores.match_index.get(self._finder.readable_in_bucket(bucket)[:1])
             for example in filter(None, (entry.profile(id, book) for id, entry in entries.items())):
                 rules = book.family_of(example)
                 values = {rules.keys[key].label: example.values[key] for key in rules.keys_of(bucket, example)}
                 yield (
                     f"~{bucket}",
-                    {**_case(bucket, "tooCommon"), "recordId": example.id, "candidates": [], "values": values},
+                    {
+                        "id": _case_id(bucket),
+                        "type": "tooCommon",
+                        "reason": CASE_REASONS["tooCommon"],
+                        "recordId": example.id,
+                        "candidates": [],
+                        "values": values,
+                    },
                 )
 
 
-def _case(subject: str, type: str) -> Json:
-    return {"id": digest(subject)[:16], "type": type, "reason": CASE_REASONS[type]}
+def _case_id(subject: str) -> str:
+    return digest(subject)[:16]
