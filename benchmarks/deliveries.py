@@ -54,7 +54,7 @@ class Counting:
             yield item
 
 
-class Site:
+class Installation:
     def __init__(self, embedded: Embedded, datasets: int) -> None:
         self.now, self.store, self._queues = START, Counting(embedded.backend.store), embedded.queues
         self.backend = dataclasses.replace(embedded.backend, store=self.store, clock=lambda: self.now)
@@ -106,7 +106,7 @@ class Site:
 def scale(datasets: int, days: int, folder: Path) -> None:
     print(f"{datasets:,} datasets, {days} earlier days")
     with closing(Embedded(folder)) as embedded:
-        installation = Site(embedded, datasets)
+        installation = Installation(embedded, datasets)
         installation.show("apply them", installation.configure)
         installation.check()
         installation.deliver(installation.dsids[100:])
@@ -131,7 +131,7 @@ def scale(datasets: int, days: int, folder: Path) -> None:
 def loads(folder: Path) -> None:
     print("Loads")
     with closing(Embedded(folder)) as embedded:
-        installation = Site(embedded, 5)
+        installation = Installation(embedded, 5)
         installation.configure()
 
         def post(dsid: str, size: int) -> None:

@@ -12,7 +12,7 @@ def service(tmp_path):
 
 
 @pytest.fixture
-def watched(service):
+def monitored(service):
     """One dataset that needs two tenors by 12:00 UTC, on a Wednesday morning."""
     service.feed(time="10:00", late="12:00", missing="18:00")
     service.dataset(expected={"*": 2})

@@ -21,13 +21,13 @@ from tests.support.interleaving import watched as counting
 ID = DeliveryId.parse(f"{DSID}:{DAY}")
 
 
-def test_a_dataset_that_receives_nothing_goes_through_every_band_once(watched):
+def test_a_dataset_that_receives_nothing_goes_through_every_band_once(monitored):
     seen = {}
     for _ in range(11 * 60):
-        watched.now += timedelta(minutes=1)
-        watched.tick()
-        delivery = watched.delivery()
-        seen.setdefault((delivery["status"], delivery["score"]), f"{watched.now:%H:%M}")
+        monitored.now += timedelta(minutes=1)
+        monitored.tick()
+        delivery = monitored.delivery()
+        seen.setdefault((delivery["status"], delivery["score"]), f"{monitored.now:%H:%M}")
 
     assert seen == {
         ("waiting", 4): "08:01",
@@ -37,27 +37,27 @@ def test_a_dataset_that_receives_nothing_goes_through_every_band_once(watched):
         ("late", 1): "16:01",
         ("missing", 1): "18:01",
     }
-    assert watched.actions() == ["late", "late", "late", "missing"]
-    assert watched.alerts() == [("late", "medium", "open")] * 3 + [("missing", "high", "open")]
+    assert monitored.actions() == ["late", "late", "late", "missing"]
+    assert monitored.alerts() == [("late", "medium", "open")] * 3 + [("missing", "high", "open")]
     assert messages(delivery)[-2:] == [
         "warning system lateness score changed to 1",
         "fatal system lateness status changed to missing",
     ]
     assert len(delivery["timeline"]) == 7
-    assert watched.sent["alerts"][0].startswith(
+    assert monitored.sent["alerts"][0].startswith(
         f"OPEN: {DSID} for {DAY} was due by 12:00 (Late Data: < 1h). Expected 2 total tenors, got 0"
     )
 
-    watched.report("M01", "M02")
-    assert {status for *_, status in watched.alerts()} == {"closed"}
-    assert [each["alert"]["status"] for each in watched.notices("alertrecord")] == ["open"] * 4 + ["closed"] * 4
-    assert len({json.loads(body)["eventId"] for body in watched.sent["datasets"]}) == 14
+    monitored.report("M01", "M02")
+    assert {status for *_, status in monitored.alerts()} == {"closed"}
+    assert [each["alert"]["status"] for each in monitored.notices("alertrecord")] == ["open"] * 4 + ["closed"] * 4
+    assert len({json.loads(body)["eventId"] for body in monitored.sent["datasets"]}) == 14
 
 
-def test_a_jump_over_several_bands_reports_the_one_reached(watched):
-    watched.at(f"{DAY} 17:00").tick()
+def test_a_jump_over_several_bands_reports_the_one_reached(monitored):
+    monitored.at(f"{DAY} 17:00").tick()
 
-    [notice] = watched.notices()
+    [notice] = monitored.notices()
     assert {**notice, "eventId": ""} == {
         "eventId": "",
         "service": "dataset",
@@ -72,18 +72,18 @@ def test_a_jump_over_several_bands_reports_the_one_reached(watched):
     }
 
 
-def test_a_load_that_is_late_before_any_check_noticed_leaves_a_closed_alert(watched):
-    watched.at(f"{DAY} 12:30").report("M01", "M02")
+def test_a_load_that_is_late_before_any_check_noticed_leaves_a_closed_alert(monitored):
+    monitored.at(f"{DAY} 12:30").report("M01", "M02")
 
-    assert (watched.actions(), watched.alerts()) == (["update", "late", "complete"], [("late", "medium", "closed")])
+    assert (monitored.actions(), monitored.alerts()) == (["update", "late", "complete"], [("late", "medium", "closed")])
 
 
-def test_after_an_outage_the_last_seven_days_are_made_up(watched):
-    watched.at("2025-01-27 09:00").tick()
+def test_after_an_outage_the_last_seven_days_are_made_up(monitored):
+    monitored.at("2025-01-27 09:00").tick()
 
     statuses = {
-        row["ondate"][-2:]: watched.delivery(ondate=row["ondate"])["status"]
-        for row in watched.get("?_function=report&name=tenors")
+        row["ondate"][-2:]: monitored.delivery(ondate=row["ondate"])["status"]
+        for row in monitored.get("?_function=report&name=tenors")
     }
     assert statuses == {
         **dict.fromkeys(["15", "20", "21", "22", "23", "24"], "missing"),
@@ -93,76 +93,76 @@ def test_after_an_outage_the_last_seven_days_are_made_up(watched):
     }
 
 
-def test_a_worker_whose_clock_is_behind_does_not_lose_the_next_day(watched):
-    watched.tick()
-    tick(watched.at("2025-01-16 00:00").backend)
-    watched.at(f"{DAY} 23:59:59.9").settle()
+def test_a_worker_whose_clock_is_behind_does_not_lose_the_next_day(monitored):
+    monitored.tick()
+    tick(monitored.at("2025-01-16 00:00").backend)
+    monitored.at(f"{DAY} 23:59:59.9").settle()
 
-    watched.at("2025-01-16 00:01").tick()
+    monitored.at("2025-01-16 00:01").tick()
 
-    assert watched.ids("/delivery") == [f"{DSID}:2025-01-16"]
-
-
-def test_alerts_false_keeps_the_notices_and_drops_the_records(watched):
-    watched.dataset(alerts=False)
-    watched.at(f"{DAY} 12:01").tick()
-
-    assert (watched.actions(), watched.alerts(), watched.sent["alerts"]) == (["late"], [], [])
+    assert monitored.ids("/delivery") == [f"{DSID}:2025-01-16"]
 
 
-def test_a_change_reaches_today_and_later_and_leaves_the_past(watched):
+def test_alerts_false_keeps_the_notices_and_drops_the_records(monitored):
+    monitored.dataset(alerts=False)
+    monitored.at(f"{DAY} 12:01").tick()
+
+    assert (monitored.actions(), monitored.alerts(), monitored.sent["alerts"]) == (["late"], [], [])
+
+
+def test_a_change_reaches_today_and_later_and_leaves_the_past(monitored):
     for ondate in ("2025-01-14", DAY, "2025-01-16"):
-        watched.report("M01", ondate=ondate)
+        monitored.report("M01", ondate=ondate)
 
-    watched.at(f"{DAY} 13:00").dataset(expected={"*": 1})
+    monitored.at(f"{DAY} 13:00").dataset(expected={"*": 1})
 
-    assert [watched.delivery(ondate=day)["complete"] for day in ("2025-01-14", DAY, "2025-01-16")] == [
+    assert [monitored.delivery(ondate=day)["complete"] for day in ("2025-01-14", DAY, "2025-01-16")] == [
         False,
         True,
         True,
     ]
-    assert watched.delivery()["score"] == 4
+    assert monitored.delivery()["score"] == 4
 
 
-def test_a_later_deadline_takes_lateness_back_and_can_be_missed_again(watched):
-    watched.at(f"{DAY} 19:00").tick()
+def test_a_later_deadline_takes_lateness_back_and_can_be_missed_again(monitored):
+    monitored.at(f"{DAY} 19:00").tick()
 
-    watched.feed(late="20:00", missing=None)
-    assert (watched.delivery()["status"], watched.delivery()["score"], watched.get("/alert?status=open")) == (
+    monitored.feed(late="20:00", missing=None)
+    assert (monitored.delivery()["status"], monitored.delivery()["score"], monitored.get("/alert?status=open")) == (
         "active",
         4,
         [],
     )
-    watched.at(f"{DAY} 20:01").tick()
-    assert [alert["kind"] for alert in watched.get(f"/alert?status=open&dsid={DSID}")] == ["late"]
+    monitored.at(f"{DAY} 20:01").tick()
+    assert [alert["kind"] for alert in monitored.get(f"/alert?status=open&dsid={DSID}")] == ["late"]
 
 
-def test_deleting_a_dataset_closes_its_alerts_and_ends_the_checks(watched):
-    watched.at(f"{DAY} 12:01").tick()
+def test_deleting_a_dataset_closes_its_alerts_and_ends_the_checks(monitored):
+    monitored.at(f"{DAY} 12:01").tick()
 
-    watched.ok("DELETE", f"/info/{DSID}")
-    watched.at("2025-01-17 23:00").tick()
+    monitored.ok("DELETE", f"/info/{DSID}")
+    monitored.at("2025-01-17 23:00").tick()
 
-    assert (watched.actions(), watched.alerts()) == (["late"], [("late", "medium", "closed")])
-    assert (watched.delivery()["status"], watched.get(f"/delivery/{DAY}")) == ("late", [])
-    assert not [item for item in watched.stored() if "timers" in item[0]]
+    assert (monitored.actions(), monitored.alerts()) == (["late"], [("late", "medium", "closed")])
+    assert (monitored.delivery()["status"], monitored.get(f"/delivery/{DAY}")) == ("late", [])
+    assert not [item for item in monitored.stored() if "timers" in item[0]]
 
 
-def test_people_raise_and_close_alerts(watched):
-    alert = watched.ok("POST", "/alert", {"dsid": DSID, "ondate": DAY, "message": "Looks odd"})
-    watched.report("M01", "M02")
-    assert watched.get(f"/alert?ondate={DAY}") == [alert]
+def test_people_raise_and_close_alerts(monitored):
+    alert = monitored.ok("POST", "/alert", {"dsid": DSID, "ondate": DAY, "message": "Looks odd"})
+    monitored.report("M01", "M02")
+    assert monitored.get(f"/alert?ondate={DAY}") == [alert]
 
-    closed = watched.ok("POST", "/alert", {"_id": alert["_id"], "status": "closed", "reason": "It was fine"})
+    closed = monitored.ok("POST", "/alert", {"_id": alert["_id"], "status": "closed", "reason": "It was fine"})
 
     assert (closed["kind"], closed["status"], closed["reason"]) == ("manual", "closed", "It was fine")
-    assert watched.call("POST", "/alert", {"_id": "nothing", "status": "closed", "reason": "x"}).status == 404
+    assert monitored.call("POST", "/alert", {"_id": "nothing", "status": "closed", "reason": "x"}).status == 404
 
 
-def test_a_reset_discards_the_data_and_allows_new_notices(watched):
-    watched.report("M01", "M02", id="a")
+def test_a_reset_discards_the_data_and_allows_new_notices(monitored):
+    monitored.report("M01", "M02", id="a")
 
-    reset = watched.act("reset")
+    reset = monitored.act("reset")
 
     assert (reset["status"], reset["actual"], reset["deliveries"], reset["timings"]["actual"]) == (
         "waiting",
@@ -170,20 +170,20 @@ def test_a_reset_discards_the_data_and_allows_new_notices(watched):
         {},
         [],
     )
-    assert watched.report("M01", "M02", id="a")["complete"]
-    assert watched.actions() == ["update", "complete"] * 2
+    assert monitored.report("M01", "M02", id="a")["complete"]
+    assert monitored.actions() == ["update", "complete"] * 2
 
 
-def test_an_operator_can_mark_a_delivery_as_delivered_or_accept_its_counts(watched):
-    watched.report("M01")
-    assert (watched.act("saveExpected")["status"], watched.get(f"/info/{DSID}")["expected"]) == (
+def test_an_operator_can_mark_a_delivery_as_delivered_or_accept_its_counts(monitored):
+    monitored.report("M01")
+    assert (monitored.act("saveExpected")["status"], monitored.get(f"/info/{DSID}")["expected"]) == (
         "loaded",
         {"*": 1, "Month": 1},
     )
 
-    watched.at("2025-01-16 12:10").tick()
-    marked = watched.act("delivered&_reason=by+phone", ondate="2025-01-16")
-    assert (marked["status"], marked["score"], watched.get("/alert?status=open")) == ("loaded", 3, [])
+    monitored.at("2025-01-16 12:10").tick()
+    marked = monitored.act("delivered&_reason=by+phone", ondate="2025-01-16")
+    assert (marked["status"], marked["score"], monitored.get("/alert?status=open")) == ("loaded", 3, [])
     assert any(
         line.endswith("@onewell.local completeness Marked as delivered: by phone") for line in marked["timeline"]
     )
@@ -195,21 +195,23 @@ def reporting(service, tenor):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_racing_and_dying_workers_count_every_load_and_raise_one_alert(watched, seed):
-    watched.at(f"{DAY} 12:30").dataset(expected={"*": 5})
-    watched.act("reset")
-    watched.settle()
-    watched.sent["datasets"].clear()
-    checks = [lambda backend: Services(Context(backend, "main")).monitor.follow([ID])] * 3
+def test_racing_and_dying_workers_count_every_load_and_raise_one_alert(monitored, seed):
+    monitored.at(f"{DAY} 12:30").dataset(expected={"*": 5})
+    monitored.act("reset")
+    monitored.settle()
+    monitored.sent["datasets"].clear()
+    checks = [lambda backend: Services(Context(backend, "main")).monitor.check_lateness([ID])] * 3
 
-    interleave(watched.backend, [*checks, *(reporting(watched, f"M0{n}") for n in range(5))], random.Random(seed), 0.05)
+    interleave(
+        monitored.backend, [*checks, *(reporting(monitored, f"M0{n}") for n in range(5))], random.Random(seed), 0.05
+    )
 
-    assert (watched.delivery()["actual"]["*"], len(watched.delivery()["deliveries"])) == (5, 5)
-    assert sorted(watched.actions()) == ["complete", "late", *["update"] * 5]
-    assert len(watched.alerts()) == 2  # one from before the reset
+    assert (monitored.delivery()["actual"]["*"], len(monitored.delivery()["deliveries"])) == (5, 5)
+    assert sorted(monitored.actions()) == ["complete", "late", *["update"] * 5]
+    assert len(monitored.alerts()) == 2  # one from before the reset
 
 
-def test_a_crash_at_any_point_of_saving_a_dataset_leaves_it_unsaved_or_watched(service):
+def test_a_crash_at_any_point_of_saving_a_dataset_leaves_it_unsaved_or_monitored(service):
     service.feed(late="07:00")
     for calls in count():
         with suppress(Killed):
@@ -267,14 +269,14 @@ def test_faults_neither_lose_nor_double_an_alert(service, seed):
     assert all(alert["_id"] in "".join(service.sent["alerts"]) for alert in service.get("/alert"))
 
 
-def test_an_event_that_is_relayed_twice_is_published_once(watched):
-    watched.at(f"{DAY} 12:01").get("?_function=lateness")
-    [(body,)] = watched.embedded._database.read("SELECT body FROM messages")
-    watched.settle()
+def test_an_event_that_is_relayed_twice_is_published_once(monitored):
+    monitored.at(f"{DAY} 12:01").get("?_function=lateness")
+    [(body,)] = monitored.embedded._database.read("SELECT body FROM messages")
+    monitored.settle()
 
-    consume(watched.backend, "changes", body, last_try=False)
+    consume(monitored.backend, "changes", body, last_try=False)
 
-    assert (watched.actions(), len(watched.sent["alerts"])) == (["late"], 1)
+    assert (monitored.actions(), len(monitored.sent["alerts"])) == (["late"], 1)
 
 
 def test_one_broken_dataset_does_not_stop_the_rest(service):

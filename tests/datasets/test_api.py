@@ -58,11 +58,11 @@ def test_a_reference_reads_as_the_catalogue_with_the_customers_fields(service):
     assert service.delivery("ICE.NDEX.BEP")["expected"] == {"*": 1}
 
 
-def test_the_datasets_of_a_deleted_feed_are_named_and_never_late(watched):
-    assert watched.ok("DELETE", "/feed/ACME.GAS")["datasets"] == [DSID]
-    watched.at(f"{DAY} 23:00").tick()
+def test_the_datasets_of_a_deleted_feed_are_named_and_never_late(monitored):
+    assert monitored.ok("DELETE", "/feed/ACME.GAS")["datasets"] == [DSID]
+    monitored.at(f"{DAY} 23:00").tick()
 
-    assert (watched.delivery()["status"], watched.call("GET", "/feed/ACME.GAS").status) == ("waiting", 404)
+    assert (monitored.delivery()["status"], monitored.call("GET", "/feed/ACME.GAS").status) == ("waiting", 404)
 
 
 def feed(**fields):
@@ -132,46 +132,46 @@ REFUSED = [
 ]
 
 
-def test_bad_input_is_a_400_that_names_the_field_and_changes_nothing(watched):
-    before = watched.stored()
+def test_bad_input_is_a_400_that_names_the_field_and_changes_nothing(monitored):
+    before = monitored.stored()
     for request, start in REFUSED:
-        status, body, headers = watched.call(*request)
+        status, body, headers = monitored.call(*request)
 
         assert (status, body["error"]["status"]) == (400, 400), request
         assert body["error"]["message"].startswith(start if ": " in start else (f"{start}:", f"{start}.")), request
         assert headers["x-odsl-error"] == [body["error"]["message"]]
-    assert watched.stored() == before
+    assert monitored.stored() == before
 
 
-def test_other_refusals_have_the_same_shape(watched):
-    viewer, editor = watched.key("viewer"), watched.key("editor")
+def test_other_refusals_have_the_same_shape(monitored):
+    viewer, editor = monitored.key("viewer"), monitored.key("editor")
     answers = [
-        watched.call("GET", "/info", key="wrong"),
-        watched.call("GET", f"/{DAY}?_function=initialise", key=viewer),
-        watched.call("GET", f"/{DSID}?_function=expected&_save=true", key=viewer),
-        watched.call("POST", LOAD, {"tenors": []}, key=viewer),
-        watched.call(*dataset(), key=editor),
-        watched.call("GET", "/info", headers={"x-odsl-environment": "test"}),
-        watched.call("GET", f"/{quote('é')}%0A"),
-        watched.call("GET", "/NOBODY?_function=expected"),
-        watched.call("DELETE", LOAD),
-        watched.call("POST", LOAD, {"tenors": ["M01"] * 10_001}),
+        monitored.call("GET", "/info", key="wrong"),
+        monitored.call("GET", f"/{DAY}?_function=initialise", key=viewer),
+        monitored.call("GET", f"/{DSID}?_function=expected&_save=true", key=viewer),
+        monitored.call("POST", LOAD, {"tenors": []}, key=viewer),
+        monitored.call(*dataset(), key=editor),
+        monitored.call("GET", "/info", headers={"x-odsl-environment": "test"}),
+        monitored.call("GET", f"/{quote('é')}%0A"),
+        monitored.call("GET", "/NOBODY?_function=expected"),
+        monitored.call("DELETE", LOAD),
+        monitored.call("POST", LOAD, {"tenors": ["M01"] * 10_001}),
     ]
 
     assert [each.body["error"]["status"] for each in answers] == [401, 403, 403, 403, 403, 403, 404, 404, 405, 413]
     assert all(each.headers["x-odsl-error"][0].isascii() for each in answers)
 
 
-def test_environments_are_kept_apart_and_production_is_the_default(watched):
-    key = watched.key(partitions=["test", "main"])
+def test_environments_are_kept_apart_and_production_is_the_default(monitored):
+    key = monitored.key(partitions=["test", "main"])
 
     def call(environment, *request):
-        return watched.call(
+        return monitored.call(
             *request, key=key, headers={"data-partition-id": None, "x-odsl-environment": environment}
         ).body
 
     call("test", "POST", "/info", {"_id": "T.T.T"})
-    watched.at("2025-01-16 01:00").tick()
+    monitored.at("2025-01-16 01:00").tick()
 
     assert [call(name, "GET", "/delivery?_distinct=dsid") for name in (None, "production", "test")] == [
         [DSID],
@@ -268,48 +268,48 @@ def test_lists_have_a_hundred_records_and_the_whole_count(service):
     assert service.get(f"/delivery/A.B.P110%3A{DAY}") == found[0]
 
 
-def test_initialise_and_lateness_count_and_are_safe_to_repeat(watched):
-    watched.dataset("ACME.GAS.TTF")
+def test_initialise_and_lateness_count_and_are_safe_to_repeat(monitored):
+    monitored.dataset("ACME.GAS.TTF")
 
-    assert watched.get(f"/2025-01-16?_function=initialise&dsid={DSID}") == {
+    assert monitored.get(f"/2025-01-16?_function=initialise&dsid={DSID}") == {
         "ondate": "2025-01-16",
         "created": 1,
         "existing": 0,
     }
-    assert watched.get("/2025-01-16?_function=initialise") == {"ondate": "2025-01-16", "created": 1, "existing": 1}
-    assert watched.get("/2025-01-14?_function=lateness")["checked"] == 0
+    assert monitored.get("/2025-01-16?_function=initialise") == {"ondate": "2025-01-16", "created": 1, "existing": 1}
+    assert monitored.get("/2025-01-14?_function=lateness")["checked"] == 0
     for time in ("12:10", "12:20"):
-        assert watched.at(f"2025-01-17 {time}").get("?_function=lateness") == {
+        assert monitored.at(f"2025-01-17 {time}").get("?_function=lateness") == {
             "ondate": "2025-01-17",
             "checked": 2,
             "late": 2,
             "missing": 0,
         }
-    assert (watched.actions(), watched.delivery(ondate="2025-01-17")["timings"]["late_delta"]) == (["late"] * 2, 20)
+    assert (monitored.actions(), monitored.delivery(ondate="2025-01-17")["timings"]["late_delta"]) == (["late"] * 2, 20)
 
 
-def test_expected_is_the_least_of_past_complete_days(watched):
-    watched.dataset(f"{DSID}2")
+def test_expected_is_the_least_of_past_complete_days(monitored):
+    monitored.dataset(f"{DSID}2")
     days = {"09": "M01 M02 M03 Y01 Y02 X", "10": "M01 M02 M03 M04 X", "11": "M01 M02", "13": "M01", "15": "Q01 Q02"}
     for day, tenors in days.items():
-        watched.report(*tenors.split(), ondate=f"2025-01-{day}")
+        monitored.report(*tenors.split(), ondate=f"2025-01-{day}")
     learned = {"dsid": DSID, "expected": {"*": 4, "Month": 3}, "days": 2}
 
-    assert watched.get(f"/private/{DSID}?_function=expected") == [{**learned, "saved": False}]
-    assert watched.get(f"/info/{DSID}")["expected"] == {"*": 2}
-    assert watched.get("/ACME?_function=expected&_save=true") == [
+    assert monitored.get(f"/private/{DSID}?_function=expected") == [{**learned, "saved": False}]
+    assert monitored.get(f"/info/{DSID}")["expected"] == {"*": 2}
+    assert monitored.get("/ACME?_function=expected&_save=true") == [
         {**learned, "saved": True},
         {"dsid": f"{DSID}2", "expected": {}, "days": 0, "saved": False},
     ]
-    assert watched.get(f"/info/{DSID}")["expected"] == learned["expected"]
+    assert monitored.get(f"/info/{DSID}")["expected"] == learned["expected"]
 
 
-def test_reports_cover_their_range(watched):
+def test_reports_cover_their_range(monitored):
     for day, time in (("10", "11:00"), ("11", "11:00"), ("13", "14:00")):
-        watched.report("M01", "M02", ondate=f"2025-01-{day}", history=True, timestamp=f"2025-01-{day}T{time}Z")
+        monitored.report("M01", "M02", ondate=f"2025-01-{day}", history=True, timestamp=f"2025-01-{day}T{time}Z")
 
     def report(name):
-        return watched.get(f"/ACME.?_function=report&from=2025-01-10&to={DAY}&name={name}")
+        return monitored.get(f"/ACME.?_function=report&from=2025-01-10&to={DAY}&name={name}")
 
     assert report("scores") == [
         {"dsid": DSID, "counts": {"0": 1, "1": 0, "2": 1, "3": 0, "4": 2}, "mean": 3, "onTimePercent": 50}

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from onewell.datasets.calendars.calendar import built_in
-from onewell.datasets.checks.functions import Day
+from onewell.datasets.checks.functions import CheckInput
 from onewell.datasets.checks.runner import run_checks
 from tests.datasets.service import DAY, DSID, check, messages, priced
 
@@ -43,7 +43,7 @@ def tenors(prefix, count):
     ],
 )
 def test_a_check_on_the_friday_before_the_clocks_change(expression, events, failures):
-    day = Day(date(2025, 3, 28), events, built_in, lambda: priced(M01=1.0, M02=0))
+    day = CheckInput(date(2025, 3, 28), events, built_in, lambda: priced(M01=1.0, M02=0))
 
     [result] = run_checks([check(expression)], day)
 
@@ -51,7 +51,7 @@ def test_a_check_on_the_friday_before_the_clocks_change(expression, events, fail
 
 
 def test_a_check_whose_group_is_gone_fails():
-    [result] = run_checks([{"name": "g", "group": "g"}], Day(date(2025, 3, 28), [], built_in, list))
+    [result] = run_checks([{"name": "g", "group": "g"}], CheckInput(date(2025, 3, 28), [], built_in, list))
 
     assert (result.status, result.failures) == ("failed", ["The check could not run: there is no group 'g'"])
 
@@ -73,50 +73,50 @@ def test_only_a_failed_check_for_that_weekday_blocks_completeness(service):
     assert messages(spoilt)[-1] == "warning x completeness Check: noTenor('D00') has failed"
 
 
-def test_a_critical_failure_holds_complete_back_until_it_is_corrected(watched):
-    watched.dataset(checks=[check("zeroCheck('PRICE')")], criticalChecks=[check("negativeCheck('PRICE')")])
+def test_a_critical_failure_holds_complete_back_until_it_is_corrected(monitored):
+    monitored.dataset(checks=[check("zeroCheck('PRICE')")], criticalChecks=[check("negativeCheck('PRICE')")])
 
-    severe = watched.report(*priced(M01=-1, M02=0))
+    severe = monitored.report(*priced(M01=-1, M02=0))
     assert (severe["status"], severe["qualityStatus"], severe["score"]) == ("loaded", "severe", 4)
-    assert watched.actions() == ["update", "failed"]
-    assert watched.report(*priced(M01=1))["qualityStatus"] == "failed"
-    assert watched.report(*priced(M02=1))["qualityStatus"] == "valid"
+    assert monitored.actions() == ["update", "failed"]
+    assert monitored.report(*priced(M01=1))["qualityStatus"] == "failed"
+    assert monitored.report(*priced(M02=1))["qualityStatus"] == "valid"
 
-    assert watched.actions()[2:] == ["update", "correction", "failed", "complete", "update", "correction"]
-    assert watched.alerts() == [("quality", "critical", "closed"), ("quality", "high", "closed")]
+    assert monitored.actions()[2:] == ["update", "correction", "failed", "complete", "update", "correction"]
+    assert monitored.alerts() == [("quality", "critical", "closed"), ("quality", "high", "closed")]
 
 
-def test_change_is_measured_from_the_latest_complete_delivery_by_absolute_tenor(watched):
-    watched.dataset(checks=[check("changeCheck('PRICE', 20)", "jump")])
+def test_change_is_measured_from_the_latest_complete_delivery_by_absolute_tenor(monitored):
+    monitored.dataset(checks=[check("changeCheck('PRICE', 20)", "jump")])
     march = {"absolute": "2025M03"}
-    watched.report({**march, "relative": "M03", "PRICE": 10}, *priced(Q01=1), ondate="2024-12-31")
-    watched.report({**march, "relative": "M02", "PRICE": 13}, ondate="2025-01-14")
+    monitored.report({**march, "relative": "M03", "PRICE": 10}, *priced(Q01=1), ondate="2024-12-31")
+    monitored.report({**march, "relative": "M02", "PRICE": 13}, ondate="2025-01-14")
 
-    [run] = watched.report({**march, "relative": "M02", "PRICE": 13})["checks"].values()
+    [run] = monitored.report({**march, "relative": "M02", "PRICE": 13})["checks"].values()
 
     assert run["jump"]["failures"] == ["PRICE moved more than 20%, from 10 to 13, for 2025M03"]
 
 
-def test_a_changed_group_is_used_when_quality_is_run_again(watched):
+def test_a_changed_group_is_used_when_quality_is_run_again(monitored):
     group = {"type": "quality", "category": "dataset", "name": "Gas checks", "checks": []}
-    watched.ok("POST", "/api/group/v1", group)
-    watched.dataset(
+    monitored.ok("POST", "/api/group/v1", group)
+    monitored.dataset(
         checks=[
             {"type": "group", "group": "Gas checks", "severity": "warning"},
             check("gapCheck('M')", "gaps", days=["MONDAY"]),
         ]
     )
-    assert watched.report(*priced(M01=0))["qualityStatus"] == "unchecked"
+    assert monitored.report(*priced(M01=0))["qualityStatus"] == "unchecked"
 
-    assert watched.call("POST", "/api/group/v1", {**group, "checks": [check("gapCheck('M')", "gaps")]}).status == 400
-    watched.ok("POST", "/api/group/v1", {**group, "checks": [check("zeroCheck('PRICE')")]})
+    assert monitored.call("POST", "/api/group/v1", {**group, "checks": [check("gapCheck('M')", "gaps")]}).status == 400
+    monitored.ok("POST", "/api/group/v1", {**group, "checks": [check("zeroCheck('PRICE')")]})
 
-    assert watched.act("quality")["qualityStatus"] == "warning"
-    assert (watched.actions(), watched.alerts()) == (["update", "warning"], [])
-    assert watched.ids("/api/group/v1/quality") == ["Gas checks", "default"]
-    refused = watched.call("DELETE", "/api/group/v1/quality/Gas%20checks")
+    assert monitored.act("quality")["qualityStatus"] == "warning"
+    assert (monitored.actions(), monitored.alerts()) == (["update", "warning"], [])
+    assert monitored.ids("/api/group/v1/quality") == ["Gas checks", "default"]
+    refused = monitored.call("DELETE", "/api/group/v1/quality/Gas%20checks")
     assert (refused.status, DSID in refused.body["error"]["message"]) == (409, True)
-    watched.dataset(checks=None)
-    watched.ok("DELETE", "/api/group/v1/quality/Gas%20checks")
-    assert watched.call("GET", "/api/group/v1/quality/Gas%20checks").status == 404
-    assert watched.delivery(ondate=DAY)["qualityStatus"] == "warning"
+    monitored.dataset(checks=None)
+    monitored.ok("DELETE", "/api/group/v1/quality/Gas%20checks")
+    assert monitored.call("GET", "/api/group/v1/quality/Gas%20checks").status == 404
+    assert monitored.delivery(ondate=DAY)["qualityStatus"] == "warning"

@@ -25,35 +25,35 @@ def run(service, minutes, step=1):
     return times
 
 
-def test_a_loader_retries_until_every_dataset_is_complete(watched):
-    watched.dataset("ACME.GAS.TTF")
-    watched.at(f"{DAY} 09:55").feed(smartFeed=True, loaders=[STANDARD])
-    assert watched.delivery()["smartStatus"] == "waiting"
+def test_a_loader_retries_until_every_dataset_is_complete(monitored):
+    monitored.dataset("ACME.GAS.TTF")
+    monitored.at(f"{DAY} 09:55").feed(smartFeed=True, loaders=[STANDARD])
+    assert monitored.delivery()["smartStatus"] == "waiting"
 
-    assert run(watched, 30) == ["10:00", "10:20"]
-    assert watched.report("M01", "M02")["smartStatus"] == "running"
-    assert run(watched, 20) == ["10:40"]
-    assert watched.report("M01", dsid="ACME.GAS.TTF")["smartStatus"] == "loaded"
-    assert run(watched, 40) == []
-    assert watched.get("/delivery?_distinct=smartStatus") == ["loaded"]
-    watched.act("reset")
-    assert [start["attempt"] for start in watched.starts()] == [4]
+    assert run(monitored, 30) == ["10:00", "10:20"]
+    assert monitored.report("M01", "M02")["smartStatus"] == "running"
+    assert run(monitored, 20) == ["10:40"]
+    assert monitored.report("M01", dsid="ACME.GAS.TTF")["smartStatus"] == "loaded"
+    assert run(monitored, 40) == []
+    assert monitored.get("/delivery?_distinct=smartStatus") == ["loaded"]
+    monitored.act("reset")
+    assert [start["attempt"] for start in monitored.starts()] == [4]
 
 
-def test_past_the_missing_time_a_loader_waits_for_a_person(watched):
-    watched.at(f"{DAY} 17:30").feed(
+def test_past_the_missing_time_a_loader_waits_for_a_person(monitored):
+    monitored.at(f"{DAY} 17:30").feed(
         smartFeed=True, loaders=[STANDARD, {"id": "by-hand", "type": "manual", "process": "P"}]
     )
-    watched.services.smart_feed("ACME.GAS", watched.now.date()).advance()
-    assert [(start["loader"], start["ONDATE"], start["attempt"]) for start in watched.starts()] == [
+    monitored.services.smart_feed("ACME.GAS", monitored.now.date()).advance()
+    assert [(start["loader"], start["ONDATE"], start["attempt"]) for start in monitored.starts()] == [
         ("standard", DAY, 1)
     ]
 
-    assert run(watched, 60) == ["17:50"]
-    assert watched.delivery()["smartStatus"] == "failed"
-    started = watched.ok("POST", f"/feed/ACME.GAS?_function=run&loader=by-hand&ondate={DAY}")
-    assert [(start["id"], start["process"]) for start in watched.starts()] == [(started["id"], "P")]
-    assert watched.call("POST", "/feed/ACME.GAS?_function=run&loader=other").status == 404
+    assert run(monitored, 60) == ["17:50"]
+    assert monitored.delivery()["smartStatus"] == "failed"
+    started = monitored.ok("POST", f"/feed/ACME.GAS?_function=run&loader=by-hand&ondate={DAY}")
+    assert [(start["id"], start["process"]) for start in monitored.starts()] == [(started["id"], "P")]
+    assert monitored.call("POST", "/feed/ACME.GAS?_function=run&loader=other").status == 404
 
 
 def test_with_no_missing_time_retries_end_after_a_day_and_closed_days_have_none(service):
@@ -68,13 +68,13 @@ def test_with_no_missing_time_retries_end_after_a_day_and_closed_days_have_none(
 
 
 @pytest.mark.parametrize(("days", "first"), [(4, "10:00"), (5, "10:30")])
-def test_an_auto_loader_starts_when_the_data_usually_comes(watched, days, first):
+def test_an_auto_loader_starts_when_the_data_usually_comes(monitored, days, first):
     for day, time in list(enumerate(["10:20", "10:30", "16:00", "10:40", "10:10"], 6))[:days]:
-        watched.report("M01", "M02", ondate=f"2025-01-{day:02}", history=True, timestamp=f"2025-01-{day:02}T{time}Z")
+        monitored.report("M01", "M02", ondate=f"2025-01-{day:02}", history=True, timestamp=f"2025-01-{day:02}T{time}Z")
 
-    watched.feed(smartFeed=True, loaders=[{"id": "auto", "type": "auto", "process": "GAS"}])
+    monitored.feed(smartFeed=True, loaders=[{"id": "auto", "type": "auto", "process": "GAS"}])
 
-    assert run(watched, 180, step=10)[0] == first
+    assert run(monitored, 180, step=10)[0] == first
 
 
 @pytest.mark.parametrize(

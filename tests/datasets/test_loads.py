@@ -67,19 +67,19 @@ def test_an_empty_load_completes_nothing(service):
     assert service.actions() == []
 
 
-def test_a_repeated_load_changes_nothing_and_other_content_is_a_further_batch(watched):
-    first = watched.report("M01", id="run")
+def test_a_repeated_load_changes_nothing_and_other_content_is_a_further_batch(monitored):
+    first = monitored.report("M01", id="run")
 
-    assert watched.at(f"{DAY} 09:00").report("M01", id="run") == first
-    assert watched.report("Q01", id="run")["deliveries"]["run"]["tenors"] == {"*": 2, "Month": 1, "Quarter": 1}
-    assert watched.actions() == ["update", "update", "complete"]
+    assert monitored.at(f"{DAY} 09:00").report("M01", id="run") == first
+    assert monitored.report("Q01", id="run")["deliveries"]["run"]["tenors"] == {"*": 2, "Month": 1, "Quarter": 1}
+    assert monitored.actions() == ["update", "update", "complete"]
 
 
-def test_a_changed_value_is_a_correction_and_leaves_the_score_alone(watched):
-    before = watched.report(*priced(M01=48.0, M02=1), id="a")
+def test_a_changed_value_is_a_correction_and_leaves_the_score_alone(monitored):
+    before = monitored.report(*priced(M01=48.0, M02=1), id="a")
     resent = [{"relative": "M01", "PRICE": 48, "VOLUME": 3, "eventtime": "now"}, *priced(M02=True)]
 
-    after = watched.at(f"{DAY} 20:00").report(*resent, id="b")
+    after = monitored.at(f"{DAY} 20:00").report(*resent, id="b")
 
     correction = {
         "timestamp": f"{DAY}T20:00:00.000Z",
@@ -95,8 +95,8 @@ def test_a_changed_value_is_a_correction_and_leaves_the_score_alone(watched):
         4,
         before["loadedTimeUTC"],
     ]
-    assert watched.actions() == ["update", "complete", "update", "correction"]
-    assert watched.get("/ACME?_function=report&name=corrections") == [{"dsid": DSID, "ondate": DAY, **correction}]
+    assert monitored.actions() == ["update", "complete", "update", "correction"]
+    assert monitored.get("/ACME?_function=report&name=corrections") == [{"dsid": DSID, "ondate": DAY, **correction}]
 
 
 def queue(service, time, **body):
@@ -105,36 +105,36 @@ def queue(service, time, **body):
 
 
 @pytest.mark.parametrize("loads", list(permutations([("09:00", 1), ("10:00", 0), ("11:00", 1)])))
-def test_the_later_load_wins_in_whatever_order_they_are_handled(watched, loads):
-    watched.at(f"{DAY} 11:30").dataset(checks=[check("zeroCheck('PRICE')")])
+def test_the_later_load_wins_in_whatever_order_they_are_handled(monitored, loads):
+    monitored.at(f"{DAY} 11:30").dataset(checks=[check("zeroCheck('PRICE')")])
 
     for time, price in loads:
-        queue(watched, time, events=priced(M01=price))
+        queue(monitored, time, events=priced(M01=price))
 
-    assert watched.delivery()["qualityStatus"] == "valid"
+    assert monitored.delivery()["qualityStatus"] == "valid"
 
 
 @pytest.mark.parametrize(("early", "loaded", "score"), [(["M01"], "12:30 UTC", 3), (["M01", "M03"], "11:00 UTC", 4)])
-def test_a_load_held_up_in_the_queue_is_timed_by_when_the_needed_data_was_sent(watched, early, loaded, score):
-    watched.at(f"{DAY} 17:00").tick()
+def test_a_load_held_up_in_the_queue_is_timed_by_when_the_needed_data_was_sent(monitored, early, loaded, score):
+    monitored.at(f"{DAY} 17:00").tick()
 
-    queue(watched, "12:30", tenors=["M02"])
-    queue(watched, "11:00", tenors=early)
+    queue(monitored, "12:30", tenors=["M02"])
+    queue(monitored, "11:00", tenors=early)
 
-    assert (watched.delivery()["timings"]["loaded"], watched.delivery()["score"]) == (loaded, score)
-    assert watched.alerts() == [("late", "medium", "closed")]
+    assert (monitored.delivery()["timings"]["loaded"], monitored.delivery()["score"]) == (loaded, score)
+    assert monitored.alerts() == [("late", "medium", "closed")]
 
 
-def test_history_is_scored_and_tells_nobody(watched):
+def test_history_is_scored_and_tells_nobody(monitored):
     past = {"ondate": "2025-01-06", "history": True}
 
-    partial = watched.report("M01", timestamp="2025-01-06T11:00:00Z", **past)
-    watched.tick()
-    whole = watched.report("M02", timestamp="2025-01-06T14:30:00+02:00", **past)
+    partial = monitored.report("M01", timestamp="2025-01-06T11:00:00Z", **past)
+    monitored.tick()
+    whole = monitored.report("M02", timestamp="2025-01-06T14:30:00+02:00", **past)
 
     assert (partial["status"], whole["score"]) == ("missing", 3)
     assert whole["timings"]["actual"] == [{"11:00 UTC": "partial"}, {"12:30 UTC": "loaded"}]
-    assert (watched.actions(), watched.alerts()) == ([], [])
+    assert (monitored.actions(), monitored.alerts()) == ([], [])
 
 
 def test_an_unknown_dataset_is_recorded_but_not_monitored(service):
@@ -152,37 +152,37 @@ def test_an_unknown_dataset_is_recorded_but_not_monitored(service):
     ]
 
 
-def test_a_thousand_loads_keep_every_item_small(watched):
+def test_a_thousand_loads_keep_every_item_small(monitored):
     id = DeliveryId.parse(f"{DSID}:{DAY}")
     for number in range(1000):
         body = {"tenors": [f"M{number % 50}"]}
-        watched.services.delivery_actions.report_load(
-            id, parse_load(body, id, at=watched.now, id=f"run-{number}", origin="loader")
+        monitored.services.delivery_actions.report_load(
+            id, parse_load(body, id, at=monitored.now, id=f"run-{number}", origin="loader")
         )
 
-    delivery = watched.delivery()
+    delivery = monitored.delivery()
 
     assert list(delivery["deliveries"]) == [f"run-{number}" for number in range(1000)]
     assert len(delivery["timeline"]) > 2000
-    assert max(len(item[-1]) for item in watched.stored()) < 40_000
-    assert watched.backend.files.names("bodies") == []
-    emptied = watched.act("reset")
+    assert max(len(item[-1]) for item in monitored.stored()) < 40_000
+    assert monitored.backend.files.names("bodies") == []
+    emptied = monitored.act("reset")
     assert (emptied["deliveries"], emptied["timeline"][:-2]) == ({}, delivery["timeline"])
 
 
-def test_a_load_whose_record_is_too_big_to_return_is_still_acknowledged(watched):
+def test_a_load_whose_record_is_too_big_to_return_is_still_acknowledged(monitored):
     def load(value):
-        return watched.report(*({"_id": str(number), **dict.fromkeys("ABCDEF", value)} for number in range(10_000)))
+        return monitored.report(*({"_id": str(number), **dict.fromkeys("ABCDEF", value)} for number in range(10_000)))
 
     load(1)
 
     assert load(2)["actual"] == {"*": 10_000}
-    assert watched.call("GET", f"/delivery/{DSID}:{DAY}").status == 413
-    assert watched.get(f"/delivery/{DSID}:{DAY}?_project=status")["status"] == "loaded"
+    assert monitored.call("GET", f"/delivery/{DSID}:{DAY}").status == 413
+    assert monitored.get(f"/delivery/{DSID}:{DAY}?_project=status")["status"] == "loaded"
 
 
-def test_users_text_cannot_forge_a_line_of_the_timeline(watched):
-    delivery = watched.report("M01", id="a\nb\x1b", origin="gas loader\n")
+def test_users_text_cannot_forge_a_line_of_the_timeline(monitored):
+    delivery = monitored.report("M01", id="a\nb\x1b", origin="gas loader\n")
 
     assert "info gas_loader_ delivery Got delivery a b  with 1 tenors" in messages(delivery)
 

@@ -45,19 +45,19 @@ PIECES = st.lists(st.sampled_from([*"()=,|-'\"{}.\\ \x00", "score", "timings", "
 
 @settings(max_examples=300)
 @given(st.sampled_from(VALID), st.sampled_from(FIELDS.split()), VALUES, st.booleans())
-def test_an_odd_field_is_taken_or_refused_and_breaks_no_later_check(watched, caplog, valid, field, value, nested):
+def test_an_odd_field_is_taken_or_refused_and_breaks_no_later_check(monitored, caplog, valid, field, value, nested):
     path, body = valid
     inner = {name: [{**each[0], field: value}] for name, each in body.items() if isinstance(each, list)}
     body = {**body, **(inner if nested else {field: value})}
 
-    assert watched.call("POST", path, body).status < 500
-    assert watched.call("POST", "/api/wells/v1/apply", [body]).status < 500
-    watched.tick()
+    assert monitored.call("POST", path, body).status < 500
+    assert monitored.call("POST", "/api/wells/v1/apply", [body]).status < 500
+    monitored.tick()
     assert not caplog.records
 
 
 @settings(max_examples=300)
 @given(st.sampled_from(["_filter", "_search", "_sort", "_project", "_distinct", "dsid", "_id", "ondate"]), PIECES)
-def test_an_odd_query_is_answered_or_refused(watched, name, pieces):
+def test_an_odd_query_is_answered_or_refused(monitored, name, pieces):
     for path in ("/info", "/delivery", "/alert"):
-        assert watched.call("GET", f"{path}?{urlencode({name: ''.join(pieces)})}").status in (200, 400)
+        assert monitored.call("GET", f"{path}?{urlencode({name: ''.join(pieces)})}").status in (200, 400)

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from onewell.datasets.calendars.calendar import built_in, of_rules
+from onewell.datasets.calendars.calendar import built_in, from_rules
 from onewell.datasets.calendars.holiday_rules import read_rule
 from onewell.datasets.ids import days
 from tests.datasets.service import DAY, check, messages
@@ -171,7 +171,7 @@ def closed_days(calendar, year, weekends=True):
 def test_a_rule_closes_its_days(phrase, year, closed):
     rule = read_rule(phrase)
 
-    assert closed_days(of_rules([rule]), year) == closed
+    assert closed_days(from_rules([rule]), year) == closed
     assert read_rule(rule) == rule
 
 

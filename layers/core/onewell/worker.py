@@ -1,6 +1,6 @@
 """Handles each queue's messages and the scheduled runs. Both backends run exactly this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -93,13 +93,13 @@ def abandon(backend: Backend, queue: str, body: bytes | str) -> None:
 def tick(backend: Backend) -> None:
     """Queue the due timers of every monitored partition. One partition's failure does not hold up the others."""
     from onewell.datasets.deliveries import timers
-    from onewell.datasets.scheduling.monitor import each_for_itself
+    from onewell.datasets.scheduling.batches import run_in_batches
 
-    def queue_due_timers(partitions: list[str]) -> None:
+    def queue_due_timers(partitions: Sequence[str]) -> None:
         for partition in partitions:
             Services(Context(backend, partition)).scheduler.queue_due_timers()
 
-    for error in each_for_itself(timers.partitions(backend), queue_due_timers):
+    for error in run_in_batches(timers.partitions(backend), queue_due_timers):
         raise error
 
 

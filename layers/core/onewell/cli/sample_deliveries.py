@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time
 
 from onewell.core.json import Json
-from onewell.datasets.definitions.terms import MINUTE
+from onewell.datasets.definitions.requirements import MINUTE
 from onewell.datasets.deliveries.reported_load import parse_load
 from onewell.datasets.ids import DeliveryId
 from onewell.services import Services
@@ -22,7 +22,7 @@ _DATASETS = {
     "DEMO.PRICES.GAS": ("M", 12),
 }
 """Each with the prefix and number of its tenors."""
-_TROUBLES = {
+_PROBLEMS = {
     "DEMO.FIELD.GAS": {1: "short", 9: "late", 15: "corrected"},
     "DEMO.FIELD.OIL": {1: "late", 4: "corrected", 12: "late", 13: "late"},
     "DEMO.PRICES.GAS": {2: "corrected", 5: "late", 8: "late", 17: "corrected"},
@@ -46,24 +46,24 @@ def add_sample_deliveries(services: Services, period: list[date], now: datetime)
     at(datetime.combine(period[0], time(), UTC)).configurator.configure(
         lambda draft: list(map(draft.define, documents))
     )
-    chance, configuration = random.Random(1), services.configuration()
+    rng, configuration = random.Random(1), services.configuration()
     for day in period:
         start = datetime.combine(day, time(), UTC)
-        at(start).monitor.visit(_FEEDS)
+        at(start).monitor.reconcile(_FEEDS)
         for id in (DeliveryId(dsid, day) for dsid in _DATASETS if not configuration.dataset(dsid).holiday(day)):
-            for minute, events in _loads(id.dsid, (now.date() - day).days, chance):
+            for minute, events in _loads(id.dsid, (now.date() - day).days, rng):
                 if (sent := start + minute * MINUTE) <= now:
                     load = parse_load({"events": events}, id, at=sent, id=f"run-{sent:%m%d-%H%M}", origin="demo")
                     at(sent).delivery_actions.report_load(id, load)
 
 
-def _loads(dsid: str, days_ago: int, chance: random.Random) -> Iterator[tuple[int, list[Json]]]:
+def _loads(dsid: str, days_ago: int, rng: random.Random) -> Iterator[tuple[int, list[Json]]]:
     """Each at its minute of the day."""
-    (prefix, count), trouble = _DATASETS[dsid], _TROUBLES.get(dsid, {}).get(days_ago)
-    events = [{"relative": f"{prefix}{n + 1}", "VALUE": round(chance.uniform(70, 80), 2)} for n in range(count)]
-    minute = 360 + chance.choice((25, 50, 130, 300)) if trouble == "late" else chance.randint(305, 355)
-    if trouble == "corrected":
+    (prefix, count), problem = _DATASETS[dsid], _PROBLEMS.get(dsid, {}).get(days_ago)
+    events = [{"relative": f"{prefix}{n + 1}", "VALUE": round(rng.uniform(70, 80), 2)} for n in range(count)]
+    minute = 360 + rng.choice((25, 50, 130, 300)) if problem == "late" else rng.randint(305, 355)
+    if problem == "corrected":
         yield minute, [{**events[0], "VALUE": 0}, *events[1:]]
         yield minute + 90, events[:1]
     else:
-        yield minute, events[:-5] if trouble == "short" else events
+        yield minute, events[:-5] if problem == "short" else events

@@ -157,10 +157,15 @@ def finder(path: Path) -> Callable[[Any], list[Hit]]:
     return find
 
 
-def values_at(node: Any, names: tuple[str, ...]) -> list[Any]:
-    """List the values at a path of names. Any array on the way, or at its end, gives each of its elements."""
+def values_at(node: Any, names: tuple[str, ...], nulls: bool = False) -> list[Any]:
+    """List the values at a path of names. Any array on the way, or at its end, gives each of its elements.
+
+    With `nulls`, a value that is null or absent is listed as None, and not left out.
+    """
     if type(node) is list:
-        return [value for element in node for value in values_at(element, names)]
+        return [value for element in node for value in values_at(element, names, nulls)]
     if not names:
-        return [] if node is None else [node]
-    return values_at(node[names[0]], names[1:]) if type(node) is dict and names[0] in node else []
+        return [] if node is None and not nulls else [node]
+    if type(node) is dict and names[0] in node:
+        return values_at(node[names[0]], names[1:], nulls)
+    return [None] if nulls else []

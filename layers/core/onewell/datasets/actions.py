@@ -14,17 +14,18 @@ from onewell.datasets.definitions.draft import WELLS_FEED, WELLS_PRODUCT
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import evaluation
 from onewell.datasets.deliveries.delivery import Delivery
-from onewell.datasets.deliveries.reported_load import ReportedLoad, Rows, as_origin, parse_load
+from onewell.datasets.deliveries.reported_load import ReportedLoad, RowCounts, as_origin, parse_load
 from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.deliveries.update import Update
-from onewell.datasets.ids import DeliveryId, feed_of, parse_date, parse_id, shown
+from onewell.datasets.ids import DeliveryId, feed_of, parse_date, parse_id
 from onewell.datasets.scheduling.loaders import SmartFeedFactory
+from onewell.datasets.text import quoted
 from onewell.storage.context import Context
 
 _ACTIONS: dict[str, tuple[str, str, Callable[[Update], None]]] = {
     "saveExpected": ("completeness", "Actual saved as expected", lambda _: None),
     "reset": ("initialise", "Reset", evaluation.reset),
-    "quality": ("quality", "Quality checks requested", evaluation.judge_quality),
+    "quality": ("quality", "Quality checks requested", evaluation.check_quality),
     "delivered": ("completeness", "Marked as delivered", evaluation.mark_delivered),
 }
 
@@ -59,7 +60,7 @@ class DeliveryActions:
         """A repeat of `load_id` on the same day changes nothing, whatever it counts."""
         dsid = f"{re.sub(r'[^A-Za-z0-9_-]', '_', source)[:64] or '_'}.{WELLS_FEED}.{WELLS_PRODUCT}"
         load = ReportedLoad(
-            load_id, at, as_origin(self._context.user), "Well load", {}, rows=Rows(accepted, rejected, no_news)
+            load_id, at, as_origin(self._context.user), "Well load", {}, rows=RowCounts(accepted, rejected, no_news)
         )
         self.report_load(DeliveryId(dsid, Configuration(self._definitions).dataset(dsid).ondate(at)), load)
 
@@ -70,7 +71,7 @@ class DeliveryActions:
 
     def act(self, id: DeliveryId, action: str, reason: str) -> Delivery:
         if action not in _ACTIONS:
-            raise Invalid("_function", f"{shown(action)} is not an action", suggest(action, _ACTIONS))
+            raise Invalid("_function", f"{quoted(action)} is not an action", suggest(action, _ACTIONS))
         phase, text, effect = _ACTIONS[action]
         delivery = self.find(id)
         if action == "saveExpected":
@@ -79,11 +80,11 @@ class DeliveryActions:
         def apply(update: Update) -> None:
             update.log("info", phase, f"{text}: {reason}" if reason else text)
             if action == "saveExpected":
-                evaluation.adopt_terms(update)
+                evaluation.apply_requirements(update)
             effect(update)
 
         [update] = self._deliveries.update([id], apply, origin=as_origin(self._context.user))
-        if action == "reset" and update.delivery.terms.smart:
+        if action == "reset" and update.delivery.requirements.smart:
             self._smart_feed(feed_of(id.dsid), id.ondate).advance()
         return update.delivery
 
@@ -92,7 +93,7 @@ class DeliveryActions:
         if not entry.managed or entry.record["source"] != "private":
             raise Invalid("expected", "can be saved only on a private dataset that is monitored")
         if not (
-            expected := {type: count for type, count in delivery.found.actual.items() if count and type != INVALID}
+            expected := {type: count for type, count in delivery.state.actual.items() if count and type != INVALID}
         ):
             raise Conflict(f"{delivery.id} has no tenors to save as expected")
         self._configurator.configure(lambda draft: draft.define({"_id": delivery.dsid, "expected": expected}), reason)

@@ -6,17 +6,13 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from onewell.core.errors import Invalid
+from onewell.datasets.text import quoted
 
 DAY = timedelta(days=1)
 
 _PART = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _DATE = re.compile(r"(19|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _SHAPES = {1: "NAME", 2: "PROVIDER.FEED", 3: "PROVIDER.FEED.PRODUCT"}
-
-
-class TooLarge(Invalid):
-    status = 413
-    reason = "Too large"
 
 
 class DeliveryId(NamedTuple):
@@ -29,7 +25,7 @@ class DeliveryId(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> DeliveryId:
         if text[-11:-10] not in (":", "."):
-            raise Invalid("_id", f"{shown(text)} is not a delivery's id", "write PROVIDER.FEED.PRODUCT:YYYY-MM-DD")
+            raise Invalid("_id", f"{quoted(text)} is not a delivery's id", "write PROVIDER.FEED.PRODUCT:YYYY-MM-DD")
         return cls(parse_id(text[:-11], 3, "dsid"), parse_date(text[-10:]))
 
 
@@ -37,7 +33,7 @@ def parse_id(text: Any, parts: int, at: str = "_id") -> str:
     if isinstance(text, str) and text.count(".") == parts - 1 and all(map(_PART.fullmatch, text.split("."))):
         return text
     hint = "a part has 1 to 64 letters, digits, '_' or '-'"
-    raise Invalid(at, f"{shown(text)} is not an id of the form {_SHAPES[parts]}", hint)
+    raise Invalid(at, f"{quoted(text)} is not an id of the form {_SHAPES[parts]}", hint)
 
 
 def is_dataset(id: str) -> bool:
@@ -52,21 +48,13 @@ def parse_date(text: Any, at: str = "ondate") -> date:
     if isinstance(text, str) and _DATE.fullmatch(text):
         with suppress(ValueError):
             return date.fromisoformat(text)
-    raise Invalid(at, f"{shown(text)} is not a date from 1900 to 2999", "write YYYY-MM-DD")
+    raise Invalid(at, f"{quoted(text)} is not a date from 1900 to 2999", "write YYYY-MM-DD")
 
 
 def days(first: date, last: date) -> list[date]:
     return [first + number * DAY for number in range((last - first).days + 1)]
 
 
-def stamp(instant: datetime) -> str:
+def format_instant(instant: datetime) -> str:
     """Stamps sort as their instants do."""
     return instant.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
-
-
-def shown(value: Any) -> str:
-    return repr(value[:80]) if isinstance(value, str) else repr(value)[:80]
-
-
-def one_line(text: str) -> str:
-    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)

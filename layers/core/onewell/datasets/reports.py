@@ -3,18 +3,62 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from typing import Final, TypedDict
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.core.validation import suggest
 from onewell.datasets.definitions.configuration import Dataset
-from onewell.datasets.definitions.terms import ON_TIME
+from onewell.datasets.definitions.requirements import ON_TIME, DeliveryStatus
+from onewell.datasets.definitions.types import TenorCounts
 from onewell.datasets.deliveries.delivery import Delivery
 from onewell.datasets.deliveries.store import DeliveryStore
-from onewell.datasets.ids import DeliveryId, TooLarge, days, shown
+from onewell.datasets.deliveries.types import DeliveryCorrection, QualityStatus
+from onewell.datasets.errors import TooLarge
+from onewell.datasets.ids import DeliveryId, days
+from onewell.datasets.text import quoted
 
 _MAX_DATASET_DAYS = 400_000
-_GROUPINGS = ("provider", "category", "priority")
+_GROUPINGS: Final = ("provider", "category", "priority")
+
+
+class ScoresRow(TypedDict):
+    dsid: str
+    counts: dict[str, int]
+    """Days by score."""
+    mean: float | None
+    onTimePercent: float | None
+
+
+class _DayRow(TypedDict):
+    dsid: str
+    ondate: str
+
+
+class LoadedTimeRow(_DayRow):
+    loadedTimeUTC: str
+    late_delta: int
+
+
+class TenorsRow(_DayRow):
+    expected: TenorCounts
+    actual: TenorCounts
+
+
+class CorrectionsRow(_DayRow, DeliveryCorrection):
+    pass
+
+
+class HolidaysRow(_DayRow):
+    name: str
+
+
+class SummaryRow(TypedDict):
+    key: str | None
+    status: dict[DeliveryStatus, int]
+    qualityStatus: dict[QualityStatus, int]
+
+
+type DeliveryReportRow = ScoresRow | LoadedTimeRow | TenorsRow | CorrectionsRow | HolidaysRow | SummaryRow
 
 
 class DeliveryReports:
@@ -25,8 +69,8 @@ class DeliveryReports:
             raise TooLarge("from", f"a report covers at most {_MAX_DATASET_DAYS:,} dataset days", "narrow it")
         self._store, self._datasets, self._days = store, datasets, days(first, last)
 
-    def rows(self, name: str, by: str) -> list[Json]:
-        reports: dict[str, Callable[[], Iterator[Json]]] = {
+    def rows(self, name: str, by: str) -> list[DeliveryReportRow]:
+        reports: dict[str, Callable[[], Iterator[DeliveryReportRow]]] = {
             "scores": self._scores,
             "loadedTime": self._loaded_time,
             "tenors": self._tenors,
@@ -35,17 +79,17 @@ class DeliveryReports:
             "summary": lambda: self._summary(by),
         }
         if name not in reports:
-            raise Invalid("name", f"{shown(name)} is not a report", suggest(name, reports))
+            raise Invalid("name", f"{quoted(name)} is not a report", suggest(name, reports))
         return list(reports[name]())
 
     def _deliveries(self) -> Iterator[Delivery]:
         return self._store.get(DeliveryId(dataset.id, day) for dataset in self._datasets for day in self._days)
 
-    def _scores(self) -> Iterator[Json]:
+    def _scores(self) -> Iterator[ScoresRow]:
         counts: dict[str, Counter[int]] = defaultdict(Counter)
         decided = defaultdict(list)
         for delivery in self._deliveries():
-            counts[delivery.dsid][score := delivery.found.score] += 1
+            counts[delivery.dsid][score := delivery.state.score] += 1
             if score and (delivery.complete or score < ON_TIME):
                 decided[delivery.dsid].append(score)
         for dataset in self._datasets:
@@ -57,34 +101,39 @@ class DeliveryReports:
                 "onTimePercent": round(100 * scores.count(ON_TIME) / len(scores), 2) if scores else None,
             }
 
-    def _loaded_time(self) -> Iterator[Json]:
+    def _loaded_time(self) -> Iterator[LoadedTimeRow]:
         for each in self._deliveries():
-            if each.complete:
-                yield _row(each, loadedTimeUTC=each.found.completed, late_delta=each.found.minutes_late)
+            if (completed := each.state.completed) is not None:
+                yield {**_day_row(each), "loadedTimeUTC": completed, "late_delta": each.state.minutes_late}
 
-    def _tenors(self) -> Iterator[Json]:
-        return (_row(each, expected=each.terms.expected, actual=each.found.actual) for each in self._deliveries())
-
-    def _corrections(self) -> Iterator[Json]:
+    def _tenors(self) -> Iterator[TenorsRow]:
         for each in self._deliveries():
-            if each.found.corrections:
-                yield from (_row(each, **correction) for correction in self._store.records([each])[0]["corrections"])
+            yield {**_day_row(each), "expected": each.requirements.expected, "actual": each.state.actual}
 
-    def _holidays(self) -> Iterator[Json]:
+    def _corrections(self) -> Iterator[CorrectionsRow]:
+        for each in self._deliveries():
+            if each.state.corrections:
+                for correction in self._store.records([each])[0]["corrections"]:
+                    yield {**_day_row(each), **correction}
+
+    def _holidays(self) -> Iterator[HolidaysRow]:
         for dataset in self._datasets:
-            closed = ((day, dataset.holiday(day)) for day in self._days)
-            yield from ({"dsid": dataset.id, "ondate": str(day), "name": name} for day, name in closed if name)
+            for day in self._days:
+                if name := dataset.holiday(day):
+                    yield {"dsid": dataset.id, "ondate": str(day), "name": name}
 
-    def _summary(self, by: str) -> Iterator[Json]:
+    def _summary(self, by: str) -> Iterator[SummaryRow]:
         if by not in _GROUPINGS:
-            raise Invalid("by", f"{shown(by)} is not a grouping", suggest(by, _GROUPINGS))
+            raise Invalid("by", f"{quoted(by)} is not a grouping", suggest(by, _GROUPINGS))
         keys = {dataset.id: dataset.record.get(by) for dataset in self._datasets}
-        groups: dict[str | None, Json] = defaultdict(lambda: {"status": Counter(), "qualityStatus": Counter()})
+        statuses: dict[str | None, Counter[DeliveryStatus]] = defaultdict(Counter)
+        qualities: dict[str | None, Counter[QualityStatus]] = defaultdict(Counter)
         for each in self._deliveries():
-            groups[keys[each.dsid]]["status"][each.found.status] += 1
-            groups[keys[each.dsid]]["qualityStatus"][each.found.quality] += 1
-        return ({"key": key, **groups[key]} for key in sorted(groups, key=lambda key: key or ""))
+            statuses[keys[each.dsid]][each.state.status] += 1
+            qualities[keys[each.dsid]][each.state.quality] += 1
+        for key in sorted(statuses, key=lambda key: key or ""):
+            yield {"key": key, "status": statuses[key], "qualityStatus": qualities[key]}
 
 
-def _row(delivery: Delivery, **fields: object) -> Json:
-    return {"dsid": delivery.dsid, "ondate": str(delivery.ondate), **fields}
+def _day_row(delivery: Delivery) -> _DayRow:
+    return {"dsid": delivery.dsid, "ondate": str(delivery.ondate)}

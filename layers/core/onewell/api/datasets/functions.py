@@ -1,17 +1,21 @@
 """The functions of the dataset API: `expected`, `initialise`, `lateness` and `report`."""
 
 import re
-from typing import Any
 
 from onewell.api.datasets.definitions import get_definition, list_definitions
-from onewell.api.datasets.replies import DATASETS, LIST, reason, sized
+from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, reason, sized
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.validation import suggest
 from onewell.datasets.definitions.configuration import Dataset
 from onewell.datasets.definitions.models import SOURCES
-from onewell.datasets.ids import DAY, parse_date, parse_id, shown
+from onewell.datasets.definitions.types import DatasetDefinition, FeedDefinition
+from onewell.datasets.expected_counts import LearnedCounts
+from onewell.datasets.ids import DAY, parse_date, parse_id
+from onewell.datasets.reports import DeliveryReportRow
+from onewell.datasets.scheduling.monitor import DayChecked, DayInitialised
+from onewell.datasets.text import quoted
 
 routes = Routes("Datasets", "/api/dataset/v1", style=DATASETS)
 
@@ -19,39 +23,43 @@ _FUNCTIONS = ("expected", "initialise", "lateness", "report")
 _QUERY = "_function dsid _save name by from to"
 _REPORT_DAYS = 30
 
+type DatasetFunctionResult = list[LearnedCounts] | DayInitialised | DayChecked | list[DeliveryReportRow]
+
 
 @routes.add("GET", "", Role.viewer, query=_QUERY)
-def call_function_on_all(call: Call) -> Reply[Any]:
+def call_function_on_all(call: Call) -> Reply[DatasetFunctionResult]:
     """A function, for every dataset or for the current ondate."""
     return _function(call, "")
 
 
 @routes.add("GET", "/<subject>", Role.viewer, query=f"{_QUERY} {LIST}")
-def call_function(call: Call) -> Reply[Any]:
+def call_function(call: Call) -> Reply[DatasetFunctionResult | Listed[DatasetDefinition]]:
     """A function of a dataset, an id's prefix or an ondate; or the datasets of a source: private, common or public."""
     subject = call.path("subject")
     if call.query("_function", ""):
         return _function(call, "" if subject in SOURCES else subject)
     if subject in SOURCES:
         return list_definitions(call, "dataset", source=subject)
-    raise NotFound(f"there is nothing at {shown(subject)}; for a function, add _function")
+    raise NotFound(f"there is nothing at {quoted(subject)}; for a function, add _function")
 
 
 @routes.add("GET", "/<source>/<subject>", Role.viewer, query=_QUERY)
-def call_function_in_source(call: Call) -> Reply[Any]:
+def call_function_in_source(
+    call: Call,
+) -> Reply[DatasetFunctionResult | DatasetDefinition | FeedDefinition | Projection]:
     """A function, or else a definition, at the path that the odsl SDK builds."""
     source, subject = call.path("source"), call.path("subject")
     if source not in SOURCES:
-        raise NotFound(f"{shown(source)} is not a source; use one of {', '.join(SOURCES)}")
+        raise NotFound(f"{quoted(source)} is not a source; use one of {', '.join(SOURCES)}")
     if call.query("_function", ""):
         return _function(call, subject)
     return get_definition(call, parse_id(subject, 2 if subject.count(".") == 1 else 3))
 
 
-def _function(call: Call, subject: str) -> Reply[Any]:
+def _function(call: Call, subject: str) -> Reply[DatasetFunctionResult]:
     context = call.services.context
     if (function := call.query("_function")) not in _FUNCTIONS:
-        raise Invalid("_function", f"{shown(function)} is not a function", suggest(function, _FUNCTIONS))
+        raise Invalid("_function", f"{quoted(function)} is not a function", suggest(function, _FUNCTIONS))
     if function in ("initialise", "lateness") or (function == "expected" and call.flag("_save")):
         call.caller.require(Role.editor)
     if function == "expected":
@@ -66,12 +74,12 @@ def _function(call: Call, subject: str) -> Reply[Any]:
             call.services.delivery_reports(datasets, first, last).rows(call.query("name"), call.query("by", "provider"))
         )
     ondate = parse_date(subject) if subject else None
-    found = {each.id: each for dsid in call.query_values("dsid") or [""] for each in _matching(call, dsid)}
-    run = call.services.monitor.initialise if function == "initialise" else call.services.monitor.lateness
-    return sized(run([each for each in found.values() if each.entry.managed], ondate))
+    by_id = {each.id: each for dsid in call.query_values("dsid") or [""] for each in _matching(call, dsid)}
+    run = call.services.monitor.initialise if function == "initialise" else call.services.monitor.check_day
+    return sized(run([each for each in by_id.values() if each.entry.managed], ondate))
 
 
 def _matching(call: Call, text: str) -> list[Dataset]:
     if not re.fullmatch(r"[A-Za-z0-9_.-]{0,194}", text):
-        raise Invalid("dsid", f"{shown(text)} is not a dataset's id, or the start of one")
+        raise Invalid("dsid", f"{quoted(text)} is not a dataset's id, or the start of one")
     return call.services.configuration().matching(text)

@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from onewell.api.datasets.expressions import Test, any_of
-from onewell.api.datasets.filters import Filters, is_plain, values_at
+from onewell.api.datasets.expressions import Predicate
+from onewell.api.datasets.filters import Filters, is_plain
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, canonical_json, parse_json
+from onewell.core.json import canonical_json, parse_json
+from onewell.core.paths import values_at
+from onewell.core.predicates import any_of
 from onewell.core.validation import errors_at, suggest
-from onewell.datasets.ids import shown
+from onewell.datasets.text import quoted
 
 PARAMETERS = ("_limit", "_skip", "_project", "_sort", "_distinct", "_filter", "_search")
 
@@ -44,18 +46,18 @@ class Listing:
     def shows(self, fields: Collection[str]) -> bool:
         return not self._distinct and (not self._project or any(path[0] in fields for path in self._project))
 
-    def select(self, records: Iterable[Json]) -> tuple[list[Any], int]:
+    def select(self, records: Iterable[Mapping[str, object]]) -> tuple[list[Any], int]:
         """A page, not yet projected, and the number of matches."""
-        found: list[Any] = [record for record in records if all(test(record) for test in self._tests)]
-        found.sort(key=lambda record: record["_id"])
+        matches: list[Any] = [record for record in records if all(test(record) for test in self._tests)]
+        matches.sort(key=lambda record: record["_id"])
         for path, descending in reversed(self._order):
-            found.sort(key=partial(_rank_at, path), reverse=descending)
+            matches.sort(key=partial(_rank_at, path), reverse=descending)
         if self._distinct:
-            values = (value for record in found for value in values_at(record, self._distinct.split(".")))
-            found = list({canonical_json(value): value for value in values if value is not None}.values())
-            found = found if self._order else sorted(found, key=_rank)
+            values = (value for record in matches for value in values_at(record, tuple(self._distinct.split("."))))
+            matches = list({canonical_json(value): value for value in values}.values())
+            matches = matches if self._order else sorted(matches, key=_rank)
         unlimited = self._limit == -1 or (self._distinct and "_limit" not in self._query)
-        return found[self._skip : None if unlimited else self._skip + self._limit], len(found)
+        return matches[self._skip : None if unlimited else self._skip + self._limit], len(matches)
 
     def project(self, record: Any) -> Any:
         return _pick(record, [["_id"], *self._project]) if self._project and not self._distinct else record
@@ -65,11 +67,11 @@ class Listing:
 
     def _number(self, name: str, default: int, least: int) -> int:
         if not re.fullmatch("-?[0-9]{1,10}", text := self._last(name) or str(default)) or int(text) < least:
-            raise Invalid(name, f"{shown(text)} is not a whole number from {least}")
+            raise Invalid(name, f"{quoted(text)} is not a whole number from {least}")
         return int(text)
 
 
-def _tests(filters: Filters, name: str, values: Sequence[str]) -> list[Test]:
+def _tests(filters: Filters, name: str, values: Sequence[str]) -> list[Predicate]:
     if name in ("_filter", "_search"):
         try:
             return [
@@ -84,7 +86,7 @@ def _tests(filters: Filters, name: str, values: Sequence[str]) -> list[Test]:
     return [any_of([filters.condition(name, value) for value in values])]
 
 
-def _order(text: str) -> list[tuple[list[str], bool]]:
+def _order(text: str) -> list[tuple[tuple[str, ...], bool]]:
     if text.startswith("{"):
         with errors_at("_sort"):
             directions = parse_json(text)
@@ -95,23 +97,19 @@ def _order(text: str) -> list[tuple[list[str], bool]]:
         directions = {field.lstrip("+-"): -1 if field.startswith("-") else 1 for field in fields}
     if len(directions) > 10:
         raise Invalid("_sort", "takes at most 10 fields")
-    return [(field.split("."), direction == -1) for field, direction in directions.items()]
+    return [(tuple(field.split(".")), direction == -1) for field, direction in directions.items()]
 
 
-def _rank_at(path: Sequence[str], record: Json) -> tuple[int, Any]:
-    return _rank(next(iter(values_at(record, path)), None))
+def _rank_at(path: tuple[str, ...], record: object) -> tuple[int, Any]:
+    return _rank(next(iter(values_at(record, path, nulls=True)), None))
 
 
 def _rank(value: Any) -> tuple[int, Any]:
     if value is None:
         return 0, 0
-    return (
-        (1, value)
-        if isinstance(value, int | float)
-        else (2, value)
-        if isinstance(value, str)
-        else (3, canonical_json(value))
-    )
+    if isinstance(value, int | float):
+        return 1, value
+    return (2, value) if isinstance(value, str) else (3, canonical_json(value))
 
 
 def _pick(value: Any, paths: Sequence[Sequence[str]]) -> Any:

@@ -1,20 +1,35 @@
 """What the dataset, calendar and group APIs share: their partition header, refusals and lists."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
+from pydantic import with_config
 
 from onewell.api.datasets.listing import PARAMETERS, Listing
 from onewell.api.routing import ApiStyle, Call, Reply
 from onewell.core.errors import Invalid, OnewellError
 from onewell.core.json import Json
-from onewell.datasets.ids import TooLarge, one_line
+from onewell.datasets.errors import TooLarge
+from onewell.datasets.text import one_line
 from onewell.osdu.acl import DEFAULT_PARTITION
 
 LIST = " ".join(PARAMETERS)
 
 _MAX_REPLY_BYTES = 6_000_000  # what Lambda returns, in which the body's quotes are escaped
+
+
+@with_config(extra="allow")
+class Projection(TypedDict):
+    """A record with only its `_id` and the fields that `_project` names."""
+
+    _id: str
+
+
+type DistinctValue = str | float | bool | Json
+"""A value of the field that `_distinct` names."""
+
+type Listed[T] = list[T] | list[Projection] | list[DistinctValue]
 
 
 def _refusal(error: OnewellError) -> Reply[Any]:
@@ -31,7 +46,7 @@ def listing(call: Call, others: Collection[str] = ()) -> Listing:
     return Listing(call.event.get("multiValueQueryStringParameters") or {}, others)
 
 
-def listed(query: Listing, records: Iterable[Json]) -> Reply[Any]:
+def listed[T: Mapping[str, object]](query: Listing, records: Iterable[T]) -> Reply[Listed[T]]:
     return page(query, *query.select(records))
 
 

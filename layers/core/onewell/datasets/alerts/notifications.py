@@ -1,14 +1,19 @@
 """Sends what was stored along with a change: notices, alerts for people, and the starts of loaders' processes."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import orjson
 
 from onewell.core.json import Json
-from onewell.datasets.ids import one_line
+from onewell.datasets.deliveries.outbox import LoaderStart, Notice
+from onewell.datasets.deliveries.types import DatasetAlert
+from onewell.datasets.text import one_line
+from onewell.storage import keys
 from onewell.storage.context import Context
+from onewell.storage.documents import MAIN
 
-_SENT, _SENT_SECONDS = "sent|", 15 * 24 * 3600  # longer than a queue keeps a message
+_SENT_SECONDS = 15 * 24 * 3600  # longer than a queue keeps a message
 
 
 class Notifier:
@@ -17,34 +22,39 @@ class Notifier:
 
     def publish(self, outgoing: Sequence[Json]) -> None:
         """Each is marked once it is sent, so only a crash between the two repeats it, and then under the same id."""
-        starts = {each["id"]: each for each in outgoing if "process" in each}
-        notices = {each["eventId"]: each for each in outgoing if "eventId" in each}
+        starts = {each["id"]: cast("LoaderStart", each) for each in outgoing if "process" in each}
+        notices = {each["eventId"]: cast("Notice", each) for each in outgoing if "eventId" in each}
         mail = {f"mail-{id}": each["alert"] for id, each in notices.items() if "alert" in each}
-        for id in self._context.documents.lookup(_SENT, [*starts, *notices, *mail], 1):
+        for id in self._context.documents.lookup(keys.SENT_NOTIFICATION, [*starts, *notices, *mail], 1):
             for waiting in (starts, notices, mail):
                 waiting.pop(id, None)
         sent: list[str] = []
         try:
             if mail:
-                subject, text = _letter(list(mail.values()), self._context.partition)
+                subject, text = _compose_email(list(mail.values()), self._context.partition)
                 self._context.backend.topics.publish(
                     "alerts", text.encode(), {"data-partition-id": self._context.partition}, subject
                 )
                 sent += mail
             for id, start in starts.items():
-                self._context.send_json("loaders", [start])
+                self._context.send_json("loaders", [{**start}])
                 sent.append(id)
             for id, notice in notices.items():
-                attributes = {name: notice[name] for name in ("service", "action", "id", "source")}
+                attributes = {
+                    "service": notice["service"],
+                    "action": notice["action"],
+                    "id": notice["id"],
+                    "source": notice["source"],
+                }
                 self._context.backend.topics.publish(
                     "datasets", orjson.dumps(notice), {**attributes, "data-partition-id": self._context.partition}
                 )
                 sent.append(id)
         finally:
-            self._context.documents.index(((_SENT + id, ".") for id in sent), _SENT_SECONDS)
+            self._context.documents.index(((keys.SENT_NOTIFICATION + id, MAIN) for id in sent), _SENT_SECONDS)
 
 
-def _letter(alerts: Sequence[Json], partition: str) -> tuple[str, str]:
+def _compose_email(alerts: Sequence[DatasetAlert], partition: str) -> tuple[str, str]:
     """Alerts that come together share one email."""
     first, opened = alerts[0], sum(alert["status"] == "open" for alert in alerts)
     if len(alerts) == 1:

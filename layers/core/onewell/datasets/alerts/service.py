@@ -12,9 +12,12 @@ from onewell.core.validation import Model
 from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries.reported_load import as_origin
-from onewell.datasets.deliveries.store import ALERT, ALERTS_ON, ALL_ALERTS, OPEN_ALERTS, DeliveryStore
+from onewell.datasets.deliveries.store import DeliveryStore
+from onewell.datasets.deliveries.types import DatasetAlert
 from onewell.datasets.deliveries.update import Update
-from onewell.datasets.ids import DeliveryId, parse_date, parse_id, shown
+from onewell.datasets.ids import DeliveryId, parse_date, parse_id
+from onewell.datasets.text import quoted
+from onewell.storage import keys
 from onewell.storage.context import Context
 
 _MAX_OPEN_ALERTS = 15
@@ -39,17 +42,17 @@ class AlertService:
         ondates: Sequence[str] = (),
         *,
         only_open: bool = False,
-    ) -> list[Json]:
+    ) -> list[DatasetAlert]:
         """At least those asked for, through the narrowest index."""
         documents = self._context.documents
         if not ids and ondates and not dsids:
-            ids = list(documents.members(ALERTS_ON, ondates))
+            ids = list(documents.members(keys.ALERTS_ON_DATE, ondates))
         elif not ids:
-            index = OPEN_ALERTS if only_open else ALL_ALERTS
+            index = keys.OPEN_ALERTS if only_open else keys.ALERTS
             ids = [id for prefix in [f"{dsid}:" for dsid in dsids] or [""] for id in documents.browse(index, prefix)]
-        return [document.value for document in documents.get_many(ALERT, ids).values()]
+        return [document.value for document in documents.get_many(keys.ALERT, ids).values()]
 
-    def raise_alert(self, body: Any) -> Json:
+    def raise_alert(self, body: Any) -> DatasetAlert:
         alert, request = _NewAlert.parse(body), str(uuid.uuid4())
         id = DeliveryId(parse_id(alert.dsid, 3, "dsid"), parse_date(alert.ondate))
         Configuration(self._definitions).managed(id.dsid)
@@ -65,14 +68,14 @@ class AlertService:
         [update] = self._deliveries.update([id], apply, create=True, origin=as_origin(self._context.user))
         return next(each for each in update.delivery.open_alerts if each.get("request") == request)
 
-    def close_alert(self, body: Json) -> Json:
+    def close_alert(self, body: Json) -> DatasetAlert:
         id, reason = body["_id"], body.get("reason")
         if body.get("status") != "closed":
             raise Invalid("status", "must be 'closed', which is the only change that an alert takes")
         if not isinstance(reason, str) or not 0 < len(reason.strip()) <= len(reason) <= 500:
             raise Invalid("reason", "must be a string of 1 to 500 characters")
-        if not (isinstance(id, str) and len(id) < 300 and (stored := self._context.documents.get(ALERT + id))):
-            raise NotFound(f"there is no alert {shown(id)}")
+        if not (isinstance(id, str) and len(id) < 300 and (stored := self._context.documents.get(keys.ALERT + id))):
+            raise NotFound(f"there is no alert {quoted(id)}")
         delivery = DeliveryId(stored.value["dsid"], parse_date(stored.value["ondate"]))
         self._deliveries.update(
             [delivery], lambda update: update.close_alerts([id], reason), origin=as_origin(self._context.user)

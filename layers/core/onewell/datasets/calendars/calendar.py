@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache, partial
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
@@ -11,6 +11,7 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import errors_at
 from onewell.datasets.calendars.holiday_rules import HolidayRule, read_rule
+from onewell.datasets.calendars.types import CalendarDefinition, CalendarRule
 from onewell.datasets.ids import parse_id
 
 _WEEKENDS = ("every Saturday named 'Weekend'", "every Sunday named 'Weekend'")
@@ -32,12 +33,12 @@ class Calendar:
         return self._closed_in(day.year).get(day)
 
 
-def of_rules(rules: Sequence[Json]) -> Calendar:
-    return _of_rules(orjson.dumps(rules))
+def from_rules(rules: Sequence[CalendarRule]) -> Calendar:
+    return _from_rules(orjson.dumps(rules))
 
 
 @lru_cache(256)
-def _of_rules(text: bytes) -> Calendar:
+def _from_rules(text: bytes) -> Calendar:
     rules = sorted(map(HolidayRule.parse, orjson.loads(text)), key=lambda rule: rule.type != "every")
 
     def closed_in(year: int) -> dict[date, str]:
@@ -60,17 +61,19 @@ def is_built_in(name: str) -> bool:
 @cache
 def built_in(name: str) -> Calendar:
     if (name := name.removeprefix("#")) in _BY_RULES:
-        return of_rules([read_rule(phrase) for phrase in _BY_RULES[name]])
-    return Calendar(partial(_published, name))
+        return from_rules([read_rule(phrase) for phrase in _BY_RULES[name]])
+    return Calendar(partial(_library_holidays, name))
 
 
-def built_in_record(name: str) -> Json:
+def built_in_record(name: str) -> CalendarDefinition:
     name = name.removeprefix("#")
-    rules = {"rules": [read_rule(phrase) for phrase in _BY_RULES[name]]} if name in _BY_RULES else {}
-    return {"_id": f"#{name}", "_type": "Calendar", "name": name, "source": "public", **rules}
+    record: CalendarDefinition = {"_id": f"#{name}", "_type": "Calendar", "name": name, "source": "public"}
+    if name in _BY_RULES:
+        record["rules"] = [read_rule(phrase) for phrase in _BY_RULES[name]]
+    return record
 
 
-def _published(name: str, year: int) -> dict[date, str]:
+def _library_holidays(name: str, year: int) -> dict[date, str]:
     import holidays
 
     if name == "HENG":
@@ -81,7 +84,7 @@ def _published(name: str, year: int) -> dict[date, str]:
     return {**weekends, **closed}
 
 
-def check_calendar(document: Json) -> Json:
+def check_calendar(document: Json) -> CalendarDefinition:
     """A user's calendar, as it is stored."""
     id = parse_id(document.get("_id"), 1)
     if is_built_in(id):
@@ -93,4 +96,6 @@ def check_calendar(document: Json) -> Json:
     for index, rule in enumerate(rules):
         with errors_at(f"rules[{index}]"):
             stored.append(read_rule(rule))
-    return {"name": id, **document, "_type": "Calendar", "source": "private", "rules": stored}
+    return cast(
+        "CalendarDefinition", {"name": id, **document, "_type": "Calendar", "source": "private", "rules": stored}
+    )

@@ -3,17 +3,16 @@
 import re
 from calendar import isleap, monthrange
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import Field, model_validator
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import Model
-from onewell.datasets.ids import DAY, days, shown
-
-Weekday = Literal["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"]
-WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
+from onewell.datasets.calendars.types import WEEKDAYS, CalendarRule, Weekday
+from onewell.datasets.ids import DAY, days
+from onewell.datasets.text import quoted
 
 _MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
 _ORDINALS = "FIRST SECOND THIRD FOURTH"
@@ -123,10 +122,10 @@ class HolidayRule(Model):
         return [day for day in days(date(year, 1, 1), date(year + 1, 12, 31)) if start <= day.timetuple()[:3] <= end]
 
 
-def read_rule(rule: Any) -> Json:
+def read_rule(rule: Any) -> CalendarRule:
     """The stored fields of a phrase, or of a rule that is given as those fields."""
     fields = _read_phrase(rule) if isinstance(rule, str) else rule
-    return HolidayRule.parse(fields).model_dump(by_alias=True, exclude_unset=True)
+    return cast("CalendarRule", HolidayRule.parse(fields).model_dump(by_alias=True, exclude_unset=True))
 
 
 def _read_phrase(phrase: str) -> Json:
@@ -140,7 +139,7 @@ def _read_phrase(phrase: str) -> Json:
             name = named[2] if named else match[0].title() if kind == "named" else match[0].lower()
             return {"type": kind, "name": name, **fields, **_options(words[match.end() :])}
     hint = "write, for instance, 'every Sunday', '1st of May', 'last Monday in August' or 'Good Friday'"
-    raise Invalid("", f"{shown(phrase)} is not a holiday rule", hint)
+    raise Invalid("", f"{quoted(phrase)} is not a holiday rule", hint)
 
 
 def _field(name: str, word: str) -> int | str:
@@ -155,5 +154,5 @@ def _options(words: str) -> Json:
             words = words.replace(match[0], "", 1)
     if words:
         hint = "use 'on sunday shift N days', 'from YEAR', 'to YEAR' or 'repeating every N years starting YEAR'"
-        raise Invalid("", f"{shown(words.strip().lower())} is not an option of a holiday rule", hint)
+        raise Invalid("", f"{quoted(words.strip().lower())} is not an option of a holiday rule", hint)
     return options

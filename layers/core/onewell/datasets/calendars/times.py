@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from onewell.core.errors import Invalid
-from onewell.datasets.ids import DAY, shown
+from onewell.datasets.ids import DAY
+from onewell.datasets.text import quoted
 
 _ALIASES = {"EU1": "Europe/London", "EU2": "Europe/Berlin"}
 _TIME = re.compile(r"(\+?)([01][0-9]|2[0-3]):([0-5][0-9])(?: (\S+))?")
@@ -21,13 +22,13 @@ def check_zone(name: str) -> str:
     # The list leaves out files that only some machines have, and spellings that only some file systems forgive.
     if name not in ("UTC", *_ALIASES) and (name == "localtime" or name not in _known_zones()):
         hint = "use UTC, EU1, EU2 or a name such as America/Chicago"
-        raise Invalid("", f"{shown(name)} is not a time zone", hint)
+        raise Invalid("", f"{quoted(name)} is not a time zone", hint)
     return name
 
 
 def check_time(text: str) -> str:
     if not (match := _TIME.fullmatch(text)):
-        raise Invalid("", f"{shown(text)} is not a time", "write HH:mm and a zone, as in '09:00 EU1' or '+05:00 UTC'")
+        raise Invalid("", f"{quoted(text)} is not a time", "write HH:mm and a zone, as in '09:00 EU1' or '+05:00 UTC'")
     check_zone(match[4] or "UTC")
     return text
 

@@ -12,20 +12,21 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from onewell.core.json import Json
 from onewell.core.validation import as_list
 from onewell.datasets.calendars.calendar import Calendar
-from onewell.datasets.calendars.holiday_rules import WEEKDAYS, Weekday
 from onewell.datasets.calendars.times import check_zone, midnight
+from onewell.datasets.calendars.types import WEEKDAYS, Weekday
 from onewell.datasets.checks.tenors import count_tenors, read_tenor
-from onewell.datasets.ids import DAY, days, shown
+from onewell.datasets.ids import DAY, days
+from onewell.datasets.text import quoted
 
 _PERIOD_MINUTES = {"H": 60, "HH": 30, "QH": 15}
 _Capitals = BeforeValidator(lambda text: text.upper() if isinstance(text, str) else text)
 
 Code = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(lambda text: read_tenor(text)[0])]
 Properties = Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), BeforeValidator(as_list)]
-Failures = Iterator[str]
+type Failures = Iterator[str]
 
 
-class Day(NamedTuple):
+class CheckInput(NamedTuple):
     """What a check may look at."""
 
     ondate: date
@@ -35,18 +36,18 @@ class Day(NamedTuple):
     """The events of the latest earlier delivery that is complete."""
 
 
-def has_tenor(day: Day, tenor: Code) -> Failures:
+def has_tenor(day: CheckInput, tenor: Code) -> Failures:
     if tenor not in _codes(day):
         yield f"Missing {tenor} tenor"
 
 
-def no_tenor(day: Day, tenor: Code) -> Failures:
+def no_tenor(day: CheckInput, tenor: Code) -> Failures:
     if tenor in _codes(day):
         yield f"Unexpected {tenor} tenor"
 
 
 def rolling_off_day_tenors(
-    day: Day,
+    day: CheckInput,
     weekday: Annotated[Weekday, _Capitals],
     count: Annotated[int, Field(ge=0)],
     calendar: Annotated[str, Field(min_length=1)],
@@ -54,29 +55,29 @@ def rolling_off_day_tenors(
     start = day.ondate - (day.ondate.weekday() - WEEKDAYS.index(weekday)) % 7 * DAY
     needed = count - sum(not day.calendar(calendar).holiday(each) for each in days(start + DAY, day.ondate))
     counts = count_tenors(day.events)
-    if (found := counts.get("CalendarDay", 0) + counts.get("Day", 0)) < needed:
-        yield f"Expected {needed} day tenors, got {found}"
+    if (actual := counts.get("CalendarDay", 0) + counts.get("Day", 0)) < needed:
+        yield f"Expected {needed} day tenors, got {actual}"
 
 
-def zero_check(day: Day, properties: Properties) -> Failures:
-    return _judge(day, properties, lambda _, __, value: "Zero value" if value == 0 else None)
+def zero_check(day: CheckInput, properties: Properties) -> Failures:
+    return _check_numbers(day, properties, lambda _, __, value: "Zero value" if value == 0 else None)
 
 
-def negative_check(day: Day, properties: Properties) -> Failures:
-    return _judge(day, properties, lambda _, __, value: "Negative value" if value < 0 else None)
+def negative_check(day: CheckInput, properties: Properties) -> Failures:
+    return _check_numbers(day, properties, lambda _, __, value: "Negative value" if value < 0 else None)
 
 
-def range_check(day: Day, properties: Properties, least: float, most: float) -> Failures:
-    def fault(_: Json, name: str, value: float) -> str | None:
+def range_check(day: CheckInput, properties: Properties, least: float, most: float) -> Failures:
+    def find_problem(_: Json, name: str, value: float) -> str | None:
         return None if least <= value <= most else f"{name} of {value} is outside {least:.15g} to {most:.15g}"
 
-    return _judge(day, properties, fault)
+    return _check_numbers(day, properties, find_problem)
 
 
-def change_check(day: Day, properties: Properties, percent: Annotated[float, Field(ge=0)]) -> Failures:
+def change_check(day: CheckInput, properties: Properties, percent: Annotated[float, Field(ge=0)]) -> Failures:
     earlier = {_label(event): event for event in day.previous()}
 
-    def fault(event: Json, name: str, value: float) -> str | None:
+    def find_problem(event: Json, name: str, value: float) -> str | None:
         before = earlier.get(_label(event), {}).get(name)
         if not (_is_number(before) and before):
             return None
@@ -85,22 +86,22 @@ def change_check(day: Day, properties: Properties, percent: Annotated[float, Fie
         moved = abs(new - old) * 100 > abs(old) * allowed
         return f"{name} moved more than {percent:g}%, from {before} to {value}," if moved else None
 
-    return _judge(day, properties, fault)
+    return _check_numbers(day, properties, find_problem)
 
 
-def missing_check(day: Day, properties: Properties) -> Failures:
+def missing_check(day: CheckInput, properties: Properties) -> Failures:
     for event in day.events:
         yield from (f"Missing {name} for {_label(event)}" for name in properties if event.get(name) is None)
 
 
-def gap_check(day: Day, prefix: Annotated[str, Field(pattern="^[A-Z]{1,8}$"), _Capitals]) -> Failures:
+def gap_check(day: CheckInput, prefix: Annotated[str, Field(pattern="^[A-Z]{1,8}$"), _Capitals]) -> Failures:
     matches = (re.fullmatch(f"{prefix}([0-9]+)", event.get("relative", "")) for event in day.events)
     for low, high in pairwise(sorted({int(match[1]) for match in matches if match})):
         yield from (f"Missing {prefix}{number:02} tenor" for number in range(low + 1, high))
 
 
 def intraday_check(
-    day: Day,
+    day: CheckInput,
     period: Annotated[Literal["H", "HH", "QH"], _Capitals],
     zone: Annotated[str, AfterValidator(check_zone)],
     ahead: Annotated[int, Field(ge=-366, le=366)],
@@ -111,8 +112,8 @@ def intraday_check(
     matches = (
         form.fullmatch(each.get("relative", "")) or form.fullmatch(each.get("absolute", "")) for each in day.events
     )
-    if (found := len({match[1] for match in matches if match})) < needed:
-        yield f"Expected {needed} {period} periods for {local}, got {found}"
+    if (actual := len({match[1] for match in matches if match})) < needed:
+        yield f"Expected {needed} {period} periods for {local}, got {actual}"
 
 
 FUNCTIONS: dict[str, Callable[..., Failures]] = {
@@ -129,13 +130,19 @@ FUNCTIONS: dict[str, Callable[..., Failures]] = {
 }
 
 
-def _judge(day: Day, properties: Sequence[str], fault: Callable[[Json, str, float], str | None]) -> Failures:
+def _check_numbers(
+    day: CheckInput, properties: Sequence[str], find_problem: Callable[[Json, str, float], str | None]
+) -> Failures:
     for name in properties:
-        if not (holders := [event for event in day.events if event.get(name) is not None]):
+        if not (having_value := [event for event in day.events if event.get(name) is not None]):
             yield f"No event has {name}"
-        for event in holders:
+        for event in having_value:
             value = event[name]
-            if problem := fault(event, name, value) if _is_number(value) else f"{name} {shown(value)} is not a number":
+            if (
+                problem := find_problem(event, name, value)
+                if _is_number(value)
+                else f"{name} {quoted(value)} is not a number"
+            ):
                 yield f"{problem} for {_label(event)}"
 
 
@@ -143,7 +150,7 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
 
 
-def _codes(day: Day) -> set[str | None]:
+def _codes(day: CheckInput) -> set[str | None]:
     return {event.get(field) for event in day.events for field in ("relative", "absolute")}
 
 

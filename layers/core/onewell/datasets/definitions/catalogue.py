@@ -2,12 +2,12 @@
 
 from onewell.core.json import Json
 
-_NOTE = {"source": "common", "description": "A sample definition, with invented times and counts."}
+_SAMPLE_FIELDS = {"source": "common", "description": "A sample definition, with invented times and counts."}
 _EXPECTED = {"*": 82, "Month": 59, "Quarter": 19, "Year": 4}
 
 SAMPLES: dict[str, Json] = {
     "ICE.NDEX": {
-        **_NOTE,
+        **_SAMPLE_FIELDS,
         "name": "ICE Endex (sample)",
         "calendar": "BUSINESS",
         "timezone": "Europe/London",
@@ -16,7 +16,7 @@ SAMPLES: dict[str, Json] = {
     },
     **{
         f"ICE.NDEX.{product}": {
-            **_NOTE,
+            **_SAMPLE_FIELDS,
             "name": f"ICE Endex {product} (sample)",
             "expected": _EXPECTED,
             "qualityGroup": "default",

@@ -9,10 +9,11 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidatorFunctionWrapHan
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import Model, suggest
-from onewell.datasets.calendars.holiday_rules import Weekday
 from onewell.datasets.calendars.times import check_time, check_zone, instant
+from onewell.datasets.calendars.types import Weekday
 from onewell.datasets.checks.tenors import TOTAL, TYPES
-from onewell.datasets.ids import is_dataset, parse_id, shown
+from onewell.datasets.ids import is_dataset, parse_id
+from onewell.datasets.text import quoted
 
 SOURCES = ("private", "common", "public")
 CHECK_LISTS = ("expectedChecks", "checks", "criticalChecks")
@@ -30,7 +31,7 @@ def _at_this_field(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 def _check_types(expected: dict[str, int]) -> dict[str, int]:
     for name in expected.keys() - {TOTAL, *TYPES}:
-        raise Invalid("", f"{shown(name)} is not a tenor type", suggest(name, TYPES) or "use '*' for the total")
+        raise Invalid("", f"{quoted(name)} is not a tenor type", suggest(name, TYPES) or "use '*' for the total")
     return expected
 
 
@@ -103,7 +104,7 @@ class _Definition(_Open):
     priority: Literal["highest", "high", "medium", "low", "lowest"] = "medium"
 
 
-class Feed(_Definition):
+class FeedDocument(_Definition):
     calendar: Name = ""
     timezone: Annotated[str, AfterValidator(check_zone), Located] | None = None
     time: Time | None = None
@@ -125,7 +126,7 @@ class Feed(_Definition):
         return self
 
 
-class Dataset(_Definition):
+class DatasetDocument(_Definition):
     expected: Annotated[dict[str, Annotated[int, Field(ge=0)]], AfterValidator(_check_types), Located] = Field({})
     quality_group: Name = ""
     expected_checks: Checks = Field(default_factory=list)
@@ -154,5 +155,5 @@ def identify(document: Json, parts: int | None) -> str:
     id = parse_id(given, parts or stated or (2 if str(given).count(".") == 1 else 3), field)
     for name, value in identity(id).items():
         if document.get(name) not in (None, value):
-            raise Invalid(name, f"{shown(document[name])} contradicts the id {id}", f"send {value!r} or leave it out")
+            raise Invalid(name, f"{quoted(document[name])} contradicts the id {id}", f"send {value!r} or leave it out")
     return id

@@ -4,39 +4,46 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import TypedDict, cast
 
 from onewell.core.json import Json
 from onewell.datasets.calendars.times import zone
 from onewell.datasets.checks.tenors import TOTAL
-from onewell.datasets.definitions.terms import ON_TIME, SCORES, STATUSES, Terms
+from onewell.datasets.definitions.requirements import ON_TIME, SCORES, STATUSES, DeliveryStatus, Requirements
+from onewell.datasets.definitions.types import TenorCounts
+from onewell.datasets.deliveries.types import (
+    DatasetAlert,
+    DeliveredLoad,
+    DeliveryRecord,
+    DeliverySummary,
+    DeliveryTimings,
+    Journal,
+    QualityStatus,
+)
 from onewell.datasets.ids import DeliveryId
 
-Journal = dict[str, list[Any]]
-"""What only grows: `timeline`, `deliveries`, `expectedChecks`, `checks`, `corrections` and `arrivals`."""
-
-JOURNALLED = frozenset(("timeline", "deliveries", "expectedChecks", "checks", "corrections", "timings"))
+JOURNAL_FIELDS = frozenset(("timeline", "deliveries", "expectedChecks", "checks", "corrections", "timings"))
 """The record's fields that `summary` leaves out, in whole or in part."""
 
 
 @dataclass
-class Findings:
+class DeliveryState:
     """What a reset discards."""
 
-    status: str = "waiting"
+    status: DeliveryStatus = "waiting"
     score: int = ON_TIME
     minutes_late: int = 0
-    actual: dict[str, int] = field(default_factory=lambda: {TOTAL: 0})
+    actual: TenorCounts = field(default_factory=lambda: {TOTAL: 0})
     rows: int = 0
     """Wells, which are counted in `actual` and have no events."""
     rejected_rows: int | None = None
     """In the latest load of wells."""
     failures: list[str] = field(default_factory=list)
     """Those of the latest completeness checks."""
-    quality: str = "unchecked"
+    quality: QualityStatus = "unchecked"
     last_load: str = ""
     completed: str | None = None
-    announced: bool = False
+    complete_notified: bool = False
     """Whether `complete` has been sent."""
     corrections: int = 0
 
@@ -49,27 +56,21 @@ class Findings:
 class Delivery:
     dsid: str
     ondate: date
-    terms: Terms
+    requirements: Requirements
     initialised: str
     timestamp: str
-    found: Findings = field(default_factory=Findings)
-    journal: Journal = field(default_factory=dict)
-    """The newest part. The rest has gone to `pages` items of its own."""
+    state: DeliveryState = field(default_factory=DeliveryState)
+    journal: Journal = field(default_factory=Journal)
+    """The newest page. `pages` counts the earlier ones, which are stored apart."""
     pages: int = 0
     reset_at_page: int = 0
     timer: str | None = None
+    """The key of the timer that is set for its next change."""
     notices: int = 0
+    """How many have been made, which numbers the next."""
     alerts: int = 0
-    open_alerts: list[Json] = field(default_factory=list)
-
-    @classmethod
-    def from_json(cls, stored: Json) -> Delivery:
-        parsed = {
-            "ondate": date.fromisoformat(stored["ondate"]),
-            "terms": Terms(**stored["terms"]),
-            "found": Findings(**stored["found"]),
-        }
-        return cls(**{**stored, **parsed})
+    """How many have been raised, which numbers the next."""
+    open_alerts: list[DatasetAlert] = field(default_factory=list)
 
     @property
     def id(self) -> DeliveryId:
@@ -77,18 +78,17 @@ class Delivery:
 
     @property
     def complete(self) -> bool:
-        return self.found.completed is not None
+        return self.state.completed is not None
 
     @property
     def issues(self) -> list[str]:
-        if self.complete or self.terms.holiday:
+        if self.complete or self.requirements.holiday:
             return []
-        return self.terms.shortfall(self.found.actual) + self.found.failures
+        return self.requirements.missing_tenors(self.state.actual) + self.state.failures
 
-    def summary(self) -> Json:
-        found, terms = self.found, self.terms
-        loaded = found.completed and terms.time_of_day(self.ondate, datetime.fromisoformat(found.completed))
-        times = {"expected": terms.time, "late": terms.late, "missing": terms.missing, "loaded": loaded}
+    def summary(self) -> DeliverySummary:
+        state, completed = self.state, self.state.completed
+        loaded: _LoadedTime = {"loadedTimeUTC": completed} if completed else {}
         return {
             "_id": str(self.id),
             "_type": "DatasetDelivery",
@@ -96,42 +96,54 @@ class Delivery:
             "ondate": self.ondate.isoformat(),
             "complete": self.complete,
             "issues": self.issues,
-            "status": found.status,
-            "statusinfo": STATUSES[found.status],
-            "score": found.score,
-            "scoreinfo": SCORES[found.score],
-            "qualityStatus": found.quality,
+            "status": state.status,
+            "statusinfo": STATUSES[state.status],
+            "score": state.score,
+            "scoreinfo": SCORES[state.score],
+            "qualityStatus": state.quality,
             "initialised": self.initialised,
             "timestamp": self.timestamp,
-            **({"loadedTimeUTC": found.completed} if found.completed else {}),
-            "expected": terms.expected,
-            "actual": found.actual,
-            "timings": {
-                **{name: time for name, time in times.items() if time},
-                "timezone": zone(terms.zone).key,
-                "late_delta": found.minutes_late,
-            },
+            **loaded,
+            "expected": self.requirements.expected,
+            "actual": state.actual,
+            "timings": self._timings(),
         }
 
-    def record(self, pages: Iterable[Journal]) -> Json:
-        whole: Journal = {name: [] for name in (*JOURNALLED, "arrivals")}
-        for number, page in enumerate([*pages, self.journal]):
-            for name, entries in page.items():
-                if number >= self.reset_at_page or name == "timeline":
-                    whole[name] += entries
-        record = self.summary()
-        record["timings"]["actual"] = whole["arrivals"]
+    def record(self, pages: Iterable[Journal]) -> DeliveryRecord:
+        """Build the whole record, given the journal's earlier pages. Only the timeline goes back beyond a reset."""
+        every = [*pages, self.journal]
+        current, summary = every[self.reset_at_page :], self.summary()
+        summary["timings"]["actual"] = [each for page in current for each in page.get("arrivals", ())]
         return {
-            **record,
-            "deliveries": _by_load(whole["deliveries"]),
-            **{name: {run["id"]: run for run in whole[name]} for name in ("expectedChecks", "checks")},
-            "corrections": whole["corrections"],
-            "timeline": whole["timeline"],
+            **summary,
+            "deliveries": _by_load(each for page in current for each in page.get("deliveries", ())),
+            "expectedChecks": {run["id"]: run for page in current for run in page.get("expectedChecks", ())},
+            "checks": {run["id"]: run for page in current for run in page.get("checks", ())},
+            "corrections": [each for page in current for each in page.get("corrections", ())],
+            "timeline": [line for page in every for line in page.get("timeline", ())],
         }
 
+    def _timings(self) -> DeliveryTimings:
+        requirements, completed = self.requirements, self.state.completed
+        loaded = completed and requirements.time_of_day(self.ondate, datetime.fromisoformat(completed))
+        times = {
+            "expected": requirements.time,
+            "late": requirements.late,
+            "missing": requirements.missing,
+            "loaded": loaded,
+        }
+        timings: Json = {name: time for name, time in times.items() if time}
+        timings["timezone"], timings["late_delta"] = zone(requirements.zone).key, self.state.minutes_late
+        return cast("DeliveryTimings", timings)
 
-def _by_load(batches: Iterable[Json]) -> Json:
-    loads: Json = {}
+
+class _LoadedTime(TypedDict, total=False):
+    loadedTimeUTC: str
+
+
+def _by_load(batches: Iterable[DeliveredLoad]) -> dict[str, DeliveredLoad]:
+    """Index loads by id, adding up the tenors of batches that share one."""
+    loads: dict[str, DeliveredLoad] = {}
     for batch in batches:
         if earlier := loads.get(batch["id"]):
             tenors = Counter(earlier["tenors"])

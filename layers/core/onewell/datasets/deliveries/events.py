@@ -1,83 +1,101 @@
 """The events that a delivery holds, merged from all its loads."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
 from onewell.core.json import Json, canonical_json, is_container
 from onewell.datasets.checks.tenors import tenor_of
 from onewell.datasets.deliveries.reported_load import ReportedLoad, event_key
-from onewell.datasets.ids import TooLarge, stamp
+from onewell.datasets.deliveries.types import DeliveryCorrection
+from onewell.datasets.errors import TooLarge
+from onewell.datasets.ids import format_instant
 
 MAX_EVENTS = 100_000
 MAX_LOADS = 10_000
 
-_PAGE = 2_000
-_RECEIPTS = "receipts"
+_EVENTS_PER_PAGE = 2_000
+_FINGERPRINTS = "receipts"
+
+
+class _StoredEvent(TypedDict):
+    event: Json
+    first: str
+    """The earliest time of a load that held it."""
+    created: str
+    times: dict[str, str]
+    """When each property was last reported. For those that are left out, it is `created`."""
 
 
 class DeliveryEvents:
-    """Stored in pages, so that a load rewrites only those that it touches.
-
-    An entry has the `event`; `first`, the earliest time of a load that held it; and `times`, which says when each
-    property was last reported, with `created` for those that it leaves out.
-    """
+    """A delivery's events, stored in pages so that a load rewrites only those that it touches."""
 
     def __init__(self, parts: Iterable[tuple[str, list[Any]]]) -> None:
         stored = dict(parts)
         self._stored = list(stored)
-        self._receipts: list[str] = stored.pop(_RECEIPTS, [])
-        self._entries: list[Json] = [entry for page in stored.values() for entry in page]
+        self._fingerprints: list[str] = stored.pop(_FINGERPRINTS, [])
+        self._entries: list[_StoredEvent] = [entry for page in stored.values() for entry in page]
         self.changed: dict[str, list[Any] | None] = {}
         """The parts to write, or with None to delete."""
 
-    def events(self, until: str = "~") -> list[Json]:
+    def list_events(self, until: str = "~") -> list[Json]:
         return [entry["event"] for entry in self._entries if entry["first"] <= until]
 
     def arrivals(self) -> set[str]:
         return {entry["first"] for entry in self._entries}
 
     def has(self, load: ReportedLoad) -> bool:
-        return load.fingerprint in self._receipts
+        return load.fingerprint in self._fingerprints
 
-    def merge(self, load: ReportedLoad) -> tuple[bool, list[Json]]:
+    def merge(self, load: ReportedLoad) -> tuple[bool, list[DeliveryCorrection]]:
         """Returns whether any data changed, and the corrections."""
-        at, changed, touched = stamp(load.at), False, set()
-        corrections: list[Json] = []
-        places = {event_key(entry["event"]): place for place, entry in enumerate(self._entries)}
+        at, changed, touched = format_instant(load.at), False, set()
+        corrections: list[DeliveryCorrection] = []
+        positions = {event_key(entry["event"]): position for position, entry in enumerate(self._entries)}
         for key, event in load.events.items():
-            if (place := places.get(key)) is None:
-                place, changed = len(self._entries), True
+            if (position := positions.get(key)) is None:
+                position, changed = len(self._entries), True
                 self._entries.append({"event": dict(event), "first": at, "created": at, "times": {}})
             else:
-                for name, old in _merge(self._entries[place], event, at):
+                for name, old in _merge(self._entries[position], event, at):
                     changed = True
                     if old is not ...:
-                        about = {"timestamp": at, "load": load.id, "event": event.get("_id") or tenor_of(event)}
-                        corrections.append({**about, "property": name, "old": old, "new": event[name]})
-            touched.add(place // _PAGE)
-        self._receipts.append(load.fingerprint)
-        if len(self._entries) > MAX_EVENTS or len(self._receipts) > MAX_LOADS:
+                        label = event.get("_id") or tenor_of(event)
+                        corrections.append(
+                            {
+                                "timestamp": at,
+                                "load": load.id,
+                                "event": label,
+                                "property": name,
+                                "old": old,
+                                "new": event[name],
+                            }
+                        )
+            touched.add(position // _EVENTS_PER_PAGE)
+        self._fingerprints.append(load.fingerprint)
+        if len(self._entries) > MAX_EVENTS or len(self._fingerprints) > MAX_LOADS:
             raise TooLarge("events", f"a delivery holds at most {MAX_EVENTS:,} events, from {MAX_LOADS:,} loads")
-        self.changed |= {f"{page:03}": self._entries[page * _PAGE : (page + 1) * _PAGE] for page in touched}
-        self.changed[_RECEIPTS] = self._receipts
+        self.changed |= {
+            f"{page:03}": self._entries[page * _EVENTS_PER_PAGE : (page + 1) * _EVENTS_PER_PAGE] for page in touched
+        }
+        self.changed[_FINGERPRINTS] = self._fingerprints
         return changed, corrections
 
     def discard(self) -> None:
-        self._entries, self._receipts = [], []
+        self._entries, self._fingerprints = [], []
         self.changed = dict.fromkeys(self._stored)
 
 
-def _merge(entry: Json, event: Json, at: str) -> list[tuple[str, Any]]:
+def _merge(entry: _StoredEvent, event: Json, at: str) -> list[tuple[str, Any]]:
     """The properties that changed, each with its old value, or `...` for none."""
-    held, times, changes = entry["event"], entry["times"], []
+    stored, times, changes = entry["event"], entry["times"], []
     entry["first"] = min(entry["first"], at)
     for name, value in event.items():
-        if name == "_id" or (name in held and at < times.get(name, entry["created"])):
+        if name == "_id" or (name in stored and at < times.get(name, entry["created"])):
             continue
         # When an event was made is no part of its data: a loader that runs again gives a new time.
-        if name != "eventtime" and not (name in held and _same(held[name], value)):
-            changes.append((name, held.get(name, ...)))
-        held[name], times[name] = value, at
+        if name != "eventtime" and not (name in stored and _same(stored[name], value)):
+            changes.append((name, stored.get(name, ...)))
+        stored[name], times[name] = value, at
     return changes
 
 

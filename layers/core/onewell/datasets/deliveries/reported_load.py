@@ -11,7 +11,9 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json, digest
 from onewell.core.validation import Model
 from onewell.datasets.checks.tenors import read_tenor, tenor_of
-from onewell.datasets.ids import DeliveryId, TooLarge, parse_date, shown
+from onewell.datasets.errors import TooLarge
+from onewell.datasets.ids import DeliveryId, parse_date
+from onewell.datasets.text import quoted
 
 MAX_EVENTS_IN_A_LOAD = 10_000
 
@@ -19,12 +21,13 @@ _Text = Annotated[str, Field(min_length=1, max_length=200)]
 _LONGEST = {"_id": 200, "relative": 64, "absolute": 64}
 
 
-class Rows(NamedTuple):
+class RowCounts(NamedTuple):
     """A load of wells, which are counted and not listed."""
 
     accepted: int
     rejected: int
-    no_news: bool
+    unchanged: bool
+    """The source was read, and had no changes to load."""
 
 
 class ReportedLoad(NamedTuple):
@@ -35,7 +38,8 @@ class ReportedLoad(NamedTuple):
     events: dict[str, Json]
     """By `event_key`."""
     history: bool = False
-    rows: Rows | None = None
+    """A past load, which is scored but raises no alerts and sends no notices."""
+    rows: RowCounts | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -58,7 +62,7 @@ def parse_load(body: Any, delivery: DeliveryId, *, at: datetime, id: str, origin
     """`at`, `id` and `origin` stand where the report gives none."""
     report = Report.parse(body)
     if report.dsid not in (None, delivery.dsid):
-        raise Invalid("dsid", f"{shown(report.dsid)} is not {delivery.dsid}")
+        raise Invalid("dsid", f"{quoted(report.dsid)} is not {delivery.dsid}")
     if report.ondate is not None and parse_date(report.ondate) != delivery.ondate:
         raise Invalid("ondate", f"{report.ondate} is not {delivery.ondate}")
     if report.events is None and report.tenors is None:
@@ -92,7 +96,7 @@ def _event(given: Any, dsid: str) -> Json:
     event = dict(given)
     event.pop("_type", None)
     if (stated := event.pop("_dsid", dsid)) != dsid:
-        raise Invalid("_dsid", f"{shown(stated)} is not {dsid}")
+        raise Invalid("_dsid", f"{quoted(stated)} is not {dsid}")
     for field in _LONGEST:
         if (text := event.pop(field, None)) not in (None, ""):
             event[field] = _identifier(text, field)
@@ -123,4 +127,4 @@ def _time(report: Report, received: datetime) -> datetime:
     with suppress(ValueError, OverflowError):
         if (given := datetime.fromisoformat(report.timestamp)).tzinfo and given.year >= 1900 and given <= received:
             return given
-    raise Invalid("timestamp", f"{shown(report.timestamp)} is not a past instant", "write 2025-01-15T22:10:00Z")
+    raise Invalid("timestamp", f"{quoted(report.timestamp)} is not a past instant", "write 2025-01-15T22:10:00Z")

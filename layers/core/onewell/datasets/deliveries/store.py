@@ -13,18 +13,18 @@ from onewell.core.retry import attempts
 from onewell.datasets.definitions.configuration import Configuration, Dataset
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import timers
-from onewell.datasets.deliveries.delivery import Delivery, Journal
+from onewell.datasets.deliveries.delivery import Delivery
+from onewell.datasets.deliveries.encoding import decode_delivery, encode_delivery
 from onewell.datasets.deliveries.events import DeliveryEvents
+from onewell.datasets.deliveries.outbox import outbox_event
+from onewell.datasets.deliveries.types import DeliveryRecord, Journal
 from onewell.datasets.deliveries.update import SYSTEM, Update
-from onewell.datasets.ids import DAY, DeliveryId, stamp
+from onewell.datasets.ids import DAY, DeliveryId, format_instant
+from onewell.storage import keys
 from onewell.storage.context import Context
-from onewell.storage.documents import Change, Document, Documents, Put
-from onewell.storage.events import Event
+from onewell.storage.documents import MAIN, Change, Document, Documents, Put
 from onewell.storage.ports import Key
 
-ALERT, ALL_ALERTS, OPEN_ALERTS, ALERTS_ON = "alert|", "alerts", "open-alerts", "alerts-on|"
-
-_DELIVERY, _HOLDINGS, _HISTORY, _AHEAD = "delivery|", "holdings|", "deliveries-of|", "deliveries-ahead"
 _JOURNAL_BYTES = 32 * 1024
 
 
@@ -37,41 +37,36 @@ class DeliveryStore:
     def get(self, ids: Iterable[DeliveryId]) -> Iterator[Delivery]:
         """Those that exist, in the order asked."""
         for names in batched(map(str, ids), 2000):
-            stored = self._documents.get_many(_DELIVERY, names)
-            yield from (Delivery.from_json(stored[name].value) for name in names if name in stored)
+            stored = self._documents.get_many(keys.DELIVERY, names)
+            yield from (decode_delivery(stored[name].value) for name in names if name in stored)
 
     def before(self, dsid: str, ondate: date) -> Iterator[Delivery]:
         """A dataset's earlier deliveries, the latest first."""
-        members = self._documents.browse(_HISTORY + dsid, after=_latest_first(ondate))
+        members = self._documents.browse(keys.DELIVERIES_OF_DATASET + dsid, after=_latest_first(ondate))
         for some in batched(members, 32):
             yield from self.get(DeliveryId(dsid, date.fromisoformat(member[-10:])) for member in some)
 
-    def ahead(self) -> list[DeliveryId]:
+    def future(self) -> list[DeliveryId]:
         """Those that were created before their day, unless it is over everywhere."""
-        members = self._documents.browse(_AHEAD, after=str(self._context.backend.clock().date() - DAY))
+        members = self._documents.browse(keys.FUTURE_DELIVERIES, after=str(self._context.backend.clock().date() - DAY))
         return [DeliveryId(member[11:], date.fromisoformat(member[:10])) for member in members]
 
-    def records(self, deliveries: Sequence[Delivery]) -> list[Json]:
+    def records(self, deliveries: Sequence[Delivery]) -> list[DeliveryRecord]:
         pages: dict[str, list[Journal]] = defaultdict(list)
         for delivery in (each for each in deliveries if each.pages):
-            stored = self._documents.parts(f"journal|{delivery.id}")
+            stored = self._documents.parts(f"{keys.DELIVERY_JOURNAL}{delivery.id}")
             pages[str(delivery.id)] = [page.value for number, page in stored if int(number) < delivery.pages]
         return [delivery.record(pages[str(delivery.id)]) for delivery in deliveries]
 
     def update(
-        self,
-        ids: Iterable[DeliveryId],
-        act: Callable[[Update], object],
-        *,
-        create: bool = False,
-        origin: str = SYSTEM,
+        self, ids: Iterable[DeliveryId], act: Callable[[Update], object], *, create: bool = False, origin: str = SYSTEM
     ) -> list[Update]:
         """Returns the updates that held. `act` runs again for a delivery that another writer changed meanwhile."""
         pending, done = list(dict.fromkeys(ids)), []
         for _ in attempts("updating a delivery"):
             if not pending:
                 break
-            stored = self._documents.get_many(_DELIVERY, map(str, pending))
+            stored = self._documents.get_many(keys.DELIVERY, map(str, pending))
             # Read second, so that a change of configuration is either seen here or makes this write fail.
             configuration = Configuration(self._definitions)
             configuration.fetch({id.dsid for id in pending})
@@ -79,7 +74,7 @@ class DeliveryStore:
             for id in pending:
                 if (document := stored.get(str(id))) or create:
                     update = self._open(id, document, configuration.dataset(id.dsid), origin)
-                    before = None if update.is_new else orjson.dumps(update.delivery)
+                    before = None if update.is_new else orjson.dumps(encode_delivery(update.delivery))
                     act(update)
                     if change := self._change(update, before, document.revision if document else 0):
                         changed.append((update, change))
@@ -94,58 +89,60 @@ class DeliveryStore:
     def _open(self, id: DeliveryId, document: Document | None, dataset: Dataset, origin: str) -> Update:
         now = self._context.backend.clock()
         if document:
-            delivery, holdings = Delivery.from_json(document.value), partial(self._holdings, id)
+            delivery, events = decode_delivery(document.value), partial(self._read_events, id)
         else:
-            delivery, holdings = (
-                Delivery(*id, dataset.terms(id.ondate), stamp(now), stamp(now)),
-                partial(DeliveryEvents, ()),
-            )
-        update = Update(delivery, dataset, now, holdings, partial(self._previous, id), not document, origin)
+            created = format_instant(now)
+            delivery = Delivery(id.dsid, id.ondate, dataset.requirements(id.ondate), created, created)
+            events = partial(DeliveryEvents, ())
+        update = Update(delivery, dataset, now, events, partial(self._previous_events, id), not document, origin)
         if update.is_new:
             update.begin()
         return update
 
-    def _holdings(self, id: DeliveryId) -> DeliveryEvents:
-        return DeliveryEvents((part, document.value) for part, document in self._documents.parts(f"{_HOLDINGS}{id}"))
+    def _read_events(self, id: DeliveryId) -> DeliveryEvents:
+        return DeliveryEvents(
+            (part, document.value) for part, document in self._documents.parts(f"{keys.DELIVERY_EVENTS}{id}")
+        )
 
-    def _previous(self, id: DeliveryId) -> list[Json]:
+    def _previous_events(self, id: DeliveryId) -> list[Json]:
         latest = next((each for each in self.before(*id) if each.complete), None)
-        return self._holdings(latest.id).events() if latest else []
+        return self._read_events(latest.id).list_events() if latest else []
 
     def _change(self, update: Update, before: bytes | None, revision: int) -> Change | None:
         delivery, id = update.delivery, str(update.delivery.id)
-        wake = delivery.terms.next_change(delivery.ondate, delivery.found.status, delivery.found.score)
-        timer = timers.timer(wake, "delivery", id) if wake and update.dataset.entry.managed else None
-        puts, delivery.timer = timers.moved(delivery.timer, timer), timer
-        if orjson.dumps(delivery) == before:
+        next_change = delivery.requirements.next_change(delivery.ondate, delivery.state.status, delivery.state.score)
+        timer = timers.timer_key(next_change, "delivery", id) if next_change and update.dataset.entry.managed else None
+        puts, delivery.timer = timers.replace_timer(delivery.timer, timer), timer
+        if orjson.dumps(encode_delivery(delivery)) == before:
             return None
-        delivery.timestamp = max(delivery.timestamp, stamp(update.now))
-        puts += [Put(_HOLDINGS + id, part, value) for part, value in update.changed_holdings().items()]
+        delivery.timestamp = max(delivery.timestamp, format_instant(update.now))
+        puts += [Put(keys.DELIVERY_EVENTS + id, part, value) for part, value in update.changed_event_pages().items()]
         if len(orjson.dumps(delivery.journal)) > _JOURNAL_BYTES:
-            puts.append(Put(f"journal|{id}", f"{delivery.pages:06}", delivery.journal))
+            puts.append(Put(f"{keys.DELIVERY_JOURNAL}{id}", f"{delivery.pages:06}", delivery.journal))
             delivery.journal, delivery.pages = {}, delivery.pages + 1
-        notice = partial(update.notice, self._context.partition)
-        notices = [notice(action=action) for action in update.actions]
+        context = self._context
+        notices = [update.notice(context.partition, action) for action in update.actions]
         for name, alert in update.alerts.items():
-            told = [notice(service="alertrecord", action="update", id=f"DatasetAlert/{delivery.dsid}", alert=alert)]
-            puts.append(Put(ALERT + name, ".", alert, event=self._event([] if update.quiet else told)))
-        puts.append(Put(_DELIVERY + id, ".", delivery, revision, self._event(notices)))
-        return Change(puts, [(OPEN_ALERTS, name) for name, alert in update.alerts.items() if alert["status"] != "open"])
-
-    def _event(self, notices: list[Json]) -> Event | None:
-        return self._context.event({"datasets": notices}) if notices else None
+            notice = update.alert_notice(context.partition, alert)
+            puts.append(
+                Put(keys.ALERT + name, MAIN, alert, event=outbox_event(context, [] if update.quiet else [notice]))
+            )
+        puts.append(Put(keys.DELIVERY + id, MAIN, encode_delivery(delivery), revision, outbox_event(context, notices)))
+        return Change(
+            puts, [(keys.OPEN_ALERTS, name) for name, alert in update.alerts.items() if alert["status"] != "open"]
+        )
 
 
 def _index_keys(update: Update) -> Iterator[Key]:
     dsid, ondate = update.delivery.id
     if update.is_new:
-        yield _HISTORY + dsid, _latest_first(ondate)
+        yield keys.DELIVERIES_OF_DATASET + dsid, _latest_first(ondate)
         if ondate > update.dataset.ondate(update.now):
-            yield _AHEAD, f"{ondate}|{dsid}"
+            yield keys.FUTURE_DELIVERIES, f"{ondate}|{dsid}"
     for id, alert in update.alerts.items():
-        yield from ((ALL_ALERTS, id), (f"{ALERTS_ON}{ondate}", id))
+        yield from ((keys.ALERTS, id), (f"{keys.ALERTS_ON_DATE}{ondate}", id))
         if alert["status"] == "open":
-            yield OPEN_ALERTS, id
+            yield keys.OPEN_ALERTS, id
 
 
 def _latest_first(ondate: date) -> str:

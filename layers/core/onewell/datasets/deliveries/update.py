@@ -7,13 +7,17 @@ import uuid
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from onewell.core.json import Json
 from onewell.datasets.definitions.configuration import Dataset
-from onewell.datasets.definitions.terms import ON_TIME, SCORES, STATUSES
-from onewell.datasets.deliveries.delivery import Delivery, Findings
+from onewell.datasets.definitions.requirements import ON_TIME, SCORES, STATUSES, DeliveryStatus
+from onewell.datasets.deliveries.delivery import Delivery, DeliveryState
 from onewell.datasets.deliveries.events import DeliveryEvents
-from onewell.datasets.ids import one_line, stamp
+from onewell.datasets.deliveries.outbox import Notice, NoticeAction
+from onewell.datasets.deliveries.types import AlertImpact, AlertKind, DatasetAlert, Journal
+from onewell.datasets.ids import format_instant
+from onewell.datasets.text import one_line
 
 SYSTEM = "system"
 
@@ -26,83 +30,91 @@ class Update:
     delivery: Delivery
     dataset: Dataset
     now: datetime
-    read_holdings: Callable[[], DeliveryEvents]
+    read_events: Callable[[], DeliveryEvents]
     read_previous: Callable[[], Sequence[Json]]
     is_new: bool = False
     origin: str = SYSTEM
     quiet: bool = False
-    """For history: nobody is told."""
-    actions: list[str] = field(default_factory=list)
-    alerts: dict[str, Json] = field(default_factory=dict)
+    """Set for a past load, which raises no alerts and sends no notices."""
+    actions: list[NoticeAction] = field(default_factory=list)
+    alerts: dict[str, DatasetAlert] = field(default_factory=dict)
     """Those raised or closed, by id."""
-    _holdings: DeliveryEvents | None = None
+    _events: DeliveryEvents | None = None
 
     @property
-    def found(self) -> Findings:
-        return self.delivery.found
+    def state(self) -> DeliveryState:
+        return self.delivery.state
 
     @property
-    def holdings(self) -> DeliveryEvents:
-        self._holdings = self._holdings or self.read_holdings()
-        return self._holdings
+    def journal(self) -> Journal:
+        return self.delivery.journal
 
-    def changed_holdings(self) -> Json:
-        return self._holdings.changed if self._holdings else {}
+    @property
+    def events(self) -> DeliveryEvents:
+        self._events = self._events or self.read_events()
+        return self._events
+
+    def changed_event_pages(self) -> dict[str, list[Any] | None]:
+        return self._events.changed if self._events else {}
 
     def begin(self) -> None:
-        terms = self.delivery.terms
-        self.delivery.found = Findings("holiday" if terms.holiday else "waiting", terms.score(0))
-        self.log("info", "initialise", f"status changed to {self.found.status}")
+        requirements = self.delivery.requirements
+        self.delivery.state = DeliveryState("holiday" if requirements.holiday else "waiting", requirements.score(0))
+        self.log("info", "initialise", f"status changed to {self.state.status}")
 
-    def follow(self, *, afresh: bool = False, phase: str = "lateness") -> None:
+    def update_lateness(self, *, recalculate: bool = False, phase: str = "lateness") -> None:
         """Bring an incomplete delivery up to the present. Unless `afresh`, a slower clock takes nothing back."""
-        delivery, found = self.delivery, self.found
+        delivery, state = self.delivery, self.state
         if delivery.complete:
             return
-        status = delivery.terms.status(delivery.ondate, self.now, arrived=found.arrived)
-        minutes = delivery.terms.minutes_late(delivery.ondate, self.now)
-        if not afresh:
-            status, minutes = max(status, found.status, key=_RANKS.__getitem__), max(minutes, found.minutes_late)
-        was_missing = found.status == "missing"
+        status = delivery.requirements.status(delivery.ondate, self.now, arrived=state.arrived)
+        minutes = delivery.requirements.minutes_late(delivery.ondate, self.now)
+        if not recalculate:
+            status, minutes = max(status, state.status, key=_RANKS.__getitem__), max(minutes, state.minutes_late)
+        was_missing = state.status == "missing"
         self._set_status(status, "lateness" if status in _LEVELS else phase)
         self._set_lateness(minutes)
         if status == "missing" and not was_missing:
             self.notify("missing")
-            self.raise_alert("missing", "high", self._describe(f"is missing: it was due by {delivery.terms.missing}"))
+            self.raise_alert(
+                "missing", "high", self._describe(f"is missing: it was due by {delivery.requirements.missing}")
+            )
         elif was_missing and status != "missing":
             self.close_alerts(["missing"], "The deadline changed")
 
     def complete(self, at: datetime) -> None:
         delivery = self.delivery
-        self.found.completed = stamp(at)
+        self.state.completed = format_instant(at)
         self._set_status("loaded", "completeness")
-        self._set_lateness(delivery.terms.minutes_late(delivery.ondate, at))
+        self._set_lateness(delivery.requirements.minutes_late(delivery.ondate, at))
         self.close_alerts(["late", "missing"], "The data has arrived")
 
-    def announce(self) -> None:
-        if self.delivery.complete and not self.found.announced and self.found.quality != "severe":
-            self.found.announced = True
+    def notify_if_complete(self) -> None:
+        if self.delivery.complete and not self.state.complete_notified and self.state.quality != "severe":
+            self.state.complete_notified = True
             self.notify("complete")
 
-    def _set_status(self, status: str, phase: str) -> None:
-        if status != self.found.status:
-            self.found.status = status
+    def _set_status(self, status: DeliveryStatus, phase: str) -> None:
+        if status != self.state.status:
+            self.state.status = status
             self.log(_LEVELS.get(status, "info"), phase, f"status changed to {status}")
             if phase == "completeness":
                 self.log("info", phase, f"statusinfo changed to {STATUSES[status]}")
 
     def _set_lateness(self, minutes: int) -> None:
-        found, terms = self.found, self.delivery.terms
-        before, found.score, found.minutes_late = found.score, terms.score(minutes), minutes
-        if found.score == before:
+        state, requirements = self.state, self.delivery.requirements
+        before, state.score, state.minutes_late = state.score, requirements.score(minutes), minutes
+        if state.score == before:
             return
-        is_late, is_worse = 0 < found.score < ON_TIME, 0 < found.score < (before or ON_TIME)
-        self.log("warning" if is_late else "info", "lateness", f"score changed to {found.score}")
+        is_late, is_worse = 0 < state.score < ON_TIME, 0 < state.score < (before or ON_TIME)
+        self.log("warning" if is_late else "info", "lateness", f"score changed to {state.score}")
         if not is_worse and not self.delivery.complete:
             self.close_alerts(["late"], "The deadline changed")
         if is_worse or (is_late and not self.delivery.complete):
             self.notify("late")
-            self.raise_alert("late", "medium", self._describe(f"was due by {terms.late} ({SCORES[found.score]})"))
+            self.raise_alert(
+                "late", "medium", self._describe(f"was due by {requirements.late} ({SCORES[state.score]})")
+            )
 
     def _describe(self, problem: str) -> str:
         return ". ".join([f"{self.delivery.dsid} for {self.delivery.ondate} {problem}", *self.delivery.issues[:3]])
@@ -110,21 +122,20 @@ class Update:
     def log(self, level: str, phase: str, message: str, origin: str | None = None) -> None:
         origin = origin or (SYSTEM if phase == "lateness" else self.origin)
         time = self.now.astimezone(UTC).isoformat(timespec="microseconds")[:-6]
-        self.note("timeline", one_line(f"{time}Z[UTC] {level} {origin} {phase} {message}"))
+        self.delivery.journal.setdefault("timeline", []).append(
+            one_line(f"{time}Z[UTC] {level} {origin} {phase} {message}")
+        )
 
-    def note(self, name: str, *entries: object) -> None:
-        self.delivery.journal.setdefault(name, []).extend(entries)
-
-    def notify(self, action: str) -> None:
+    def notify(self, action: NoticeAction) -> None:
         if self.dataset.entry.managed and not self.quiet:
             self.actions.append(action)
 
-    def raise_alert(self, kind: str, impact: str, message: str, **extra: str) -> None:
+    def raise_alert(self, kind: AlertKind, impact: AlertImpact, message: str, request: str = "") -> None:
         delivery, manual = self.delivery, kind == "manual"
         if not manual and (self.quiet or not self.dataset.entry.managed or not self.dataset.record.get("alerts", True)):
             return
         delivery.alerts += 1
-        alert = {
+        alert: DatasetAlert = {
             "_id": f"{delivery.id}:{delivery.alerts:03}",
             "type": "DatasetAlert",
             "dsid": delivery.dsid,
@@ -133,10 +144,11 @@ class Update:
             "impact": impact,
             "status": "open",
             "origin": self.origin if manual else SYSTEM,
-            "timestamp": stamp(self.now),
+            "timestamp": format_instant(self.now),
             "message": message,
-            **extra,
         }
+        if request:
+            alert["request"] = request
         delivery.open_alerts.append(alert)
         self.alerts[alert["_id"]] = alert
 
@@ -144,10 +156,15 @@ class Update:
         """`which` holds kinds or ids."""
         for alert in [each for each in self.delivery.open_alerts if each["kind"] in which or each["_id"] in which]:
             self.delivery.open_alerts.remove(alert)
-            closing = {"status": "closed", "closed": stamp(self.now), "closedBy": self.origin, "reason": reason}
-            self.alerts[alert["_id"]] = {**alert, **closing}
+            self.alerts[alert["_id"]] = {
+                **alert,
+                "status": "closed",
+                "closed": format_instant(self.now),
+                "closedBy": self.origin,
+                "reason": reason,
+            }
 
-    def notice(self, partition: str, **particulars: object) -> Json:
+    def notice(self, partition: str, action: NoticeAction) -> Notice:
         """A message for the datasets topic, with an id that no other has."""
         delivery = self.delivery
         delivery.notices += 1
@@ -157,9 +174,14 @@ class Update:
             "id": delivery.dsid,
             "source": self.dataset.record["source"],
             "ondate": delivery.ondate.isoformat(),
-            "status": self.found.status,
-            "score": self.found.score,
-            "qualityStatus": self.found.quality,
-            "timestamp": stamp(self.now),
-            **particulars,
+            "status": self.state.status,
+            "score": self.state.score,
+            "qualityStatus": self.state.quality,
+            "timestamp": format_instant(self.now),
+            "action": action,
         }
+
+    def alert_notice(self, partition: str, alert: DatasetAlert) -> Notice:
+        """Make the notice that an alert was raised or closed."""
+        id = f"DatasetAlert/{self.delivery.dsid}"
+        return {**self.notice(partition, "update"), "service": "alertrecord", "id": id, "alert": alert}

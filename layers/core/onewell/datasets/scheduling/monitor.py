@@ -1,44 +1,38 @@
 """Starts each day's deliveries from the configuration, and follows them, so that silence is noticed too."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
-from itertools import batched
+from typing import TypedDict
 
-from onewell.core.json import Json
 from onewell.datasets.calendars.times import midnight
 from onewell.datasets.definitions.configuration import Configuration, Dataset, feed_ondate, feed_zone
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import evaluation, timers
-from onewell.datasets.deliveries.store import OPEN_ALERTS, DeliveryStore
+from onewell.datasets.deliveries.store import DeliveryStore
 from onewell.datasets.deliveries.update import Update
 from onewell.datasets.ids import DAY, DeliveryId, days, feed_of, is_dataset
+from onewell.datasets.scheduling.batches import run_in_batches
 from onewell.datasets.scheduling.loaders import SmartFeedFactory
+from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.documents import Change
 
 _CATCH_UP = 7 * DAY
-_BATCH = 500
-
-_log = logging.getLogger(__name__)
 
 
-def each_for_itself[T](items: Iterable[T], work: Callable[[list[T]], object]) -> list[Exception]:
-    """Work in batches. One that fails is halved, until only what is broken has been left undone."""
-    errors: list[Exception] = []
-    batches = list(map(list, batched(items, _BATCH)))
-    while batches:
-        try:
-            work(batch := batches.pop())
-        except Exception as error:
-            if len(batch) > 1:
-                batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-            else:
-                _log.exception("%s could not be checked, and is tried again at the next check", batch[0])
-                errors.append(error)
-    return errors
+class DayInitialised(TypedDict):
+    ondate: str
+    created: int
+    existing: int
+
+
+class DayChecked(TypedDict):
+    ondate: str
+    checked: int
+    late: int
+    missing: int
 
 
 class Monitor:
@@ -48,7 +42,7 @@ class Monitor:
         self._context, self._definitions, self._deliveries = context, definitions, deliveries
         self._smart_feed = smart_feed
 
-    def visit(self, subjects: Iterable[str]) -> list[Exception]:
+    def reconcile(self, subjects: Iterable[str]) -> list[Exception]:
         """Bring deliveries in line with the configuration and the date.
 
         A subject is a dataset, a feed, or with no text every dataset.
@@ -58,19 +52,19 @@ class Monitor:
             id for each in subjects for id in ([each] if is_dataset(each) else ids("dataset", each and f"{each}."))
         }
         feeds: set[str] = set()
-        errors = each_for_itself(sorted(dsids), partial(self._visit, self._deliveries.ahead(), feeds))
-        return errors + each_for_itself(sorted(feeds), self._plan)
+        errors = run_in_batches(sorted(dsids), partial(self._reconcile_datasets, self._deliveries.future(), feeds))
+        return errors + run_in_batches(sorted(feeds), self._schedule_feeds)
 
-    def follow(self, ids: Iterable[DeliveryId]) -> list[Update]:
-        return self._deliveries.update(ids, _follow)
+    def check_lateness(self, ids: Iterable[DeliveryId]) -> list[Update]:
+        return self._deliveries.update(ids, _update_lateness)
 
-    def initialise(self, datasets: Sequence[Dataset], ondate: date | None) -> Json:
+    def initialise(self, datasets: Sequence[Dataset], ondate: date | None) -> DayInitialised:
         ids = self._ids(datasets, ondate)
         updates = self._in_batches(ids, lambda some: self._deliveries.update(some, lambda _: None, create=True))
         created = sum(update.is_new for update in updates)
         return {"ondate": self._day(ids, ondate), "created": created, "existing": len(updates) - created}
 
-    def lateness(self, datasets: Sequence[Dataset], ondate: date | None) -> Json:
+    def check_day(self, datasets: Sequence[Dataset], ondate: date | None) -> DayChecked:
         ids, now = self._ids(datasets, ondate), self._context.backend.clock()
         owed = {
             each.id
@@ -78,17 +72,21 @@ class Monitor:
             if each.first_ondate() <= id.ondate <= each.ondate(now)
         }
 
-        def check(some: list[DeliveryId]) -> list[Update]:
-            created = self._deliveries.update((id for id in some if id.dsid in owed), _follow, create=True)
-            return created + self.follow(id for id in some if id.dsid not in owed)
+        def check(some: Sequence[DeliveryId]) -> list[Update]:
+            created = self._deliveries.update((id for id in some if id.dsid in owed), _update_lateness, create=True)
+            return created + self.check_lateness(id for id in some if id.dsid not in owed)
 
-        statuses = Counter(update.found.status for update in self._in_batches(ids, check))
-        counts = {"checked": statuses.total(), "late": statuses["late"], "missing": statuses["missing"]}
-        return {"ondate": self._day(ids, ondate), **counts}
+        statuses = Counter(update.state.status for update in self._in_batches(ids, check))
+        return {
+            "ondate": self._day(ids, ondate),
+            "checked": statuses.total(),
+            "late": statuses["late"],
+            "missing": statuses["missing"],
+        }
 
-    def _visit(self, ahead: Sequence[DeliveryId], feeds: set[str], dsids: list[str]) -> None:
+    def _reconcile_datasets(self, future: Sequence[DeliveryId], feeds: set[str], dsids: Sequence[str]) -> None:
         configuration, now = Configuration(self._definitions), self._context.backend.clock()
-        current, past, dropped = [], [], []
+        current, past, unmanaged = [], [], []
         todays = {}
         for entry in configuration.fetch(dsids):
             if entry.managed:
@@ -101,21 +99,23 @@ class Monitor:
                     for day in days(max(dataset.first_ondate(), today - _CATCH_UP), today - DAY)
                 ]
             elif entry.revision > 1:
-                alerts = self._context.documents.browse(OPEN_ALERTS, f"{entry.id}:")
-                dropped += [DeliveryId.parse(id.rpartition(":")[0]) for id in alerts]
-        self._deliveries.update(current, _adopt, create=True)
-        self._deliveries.update((id for id in ahead if id.ondate > todays.get(id.dsid, date.max)), _adopt)
-        self._deliveries.update(set(past) - {each.id for each in self._deliveries.get(past)}, _follow, create=True)
-        self._deliveries.update(dropped, _drop)
+                alerts = self._context.documents.browse(keys.OPEN_ALERTS, f"{entry.id}:")
+                unmanaged += [DeliveryId.parse(id.rpartition(":")[0]) for id in alerts]
+        self._deliveries.update(current, _apply_requirements, create=True)
+        self._deliveries.update((id for id in future if id.ondate > todays.get(id.dsid, date.max)), _apply_requirements)
+        self._deliveries.update(
+            set(past) - {each.id for each in self._deliveries.get(past)}, _update_lateness, create=True
+        )
+        self._deliveries.update(unmanaged, _close_alerts_if_unmanaged)
 
-    def _plan(self, feeds: list[str]) -> None:
+    def _schedule_feeds(self, feeds: Sequence[str]) -> None:
         configuration, now = Configuration(self._definitions), self._context.backend.clock()
         configuration.fetch(feeds)
         tomorrows, smart = [], []
         for id in feeds:
             today = feed_ondate(feed := configuration.feed(id), now)
-            tomorrow = timers.timer(midnight(today + DAY, feed_zone(feed)), "visit", id)
-            tomorrows.append(Change(timers.moved(None, tomorrow)))
+            tomorrow = timers.timer_key(midnight(today + DAY, feed_zone(feed)), timers.RECONCILE, id)
+            tomorrows.append(Change(timers.replace_timer(None, tomorrow)))
             smart += [self._smart_feed(id, today)] if feed.get("smartFeed") else []
         self._context.documents.commit(tomorrows)
         for each in smart:
@@ -129,24 +129,24 @@ class Monitor:
         return str(ondate or max((id.ondate for id in ids), default=self._context.backend.clock().date()))
 
     @staticmethod
-    def _in_batches(ids: Sequence[DeliveryId], work: Callable[[list[DeliveryId]], list[Update]]) -> list[Update]:
+    def _in_batches(ids: Sequence[DeliveryId], work: Callable[[Sequence[DeliveryId]], list[Update]]) -> list[Update]:
         updates: list[Update] = []
-        for error in each_for_itself(ids, lambda some: updates.extend(work(some))):
+        for error in run_in_batches(ids, lambda some: updates.extend(work(some))):
             raise error
         return updates
 
 
-def _follow(update: Update) -> None:
+def _update_lateness(update: Update) -> None:
     if update.dataset.entry.managed:
-        update.follow()
+        update.update_lateness()
 
 
-def _adopt(update: Update) -> None:
+def _apply_requirements(update: Update) -> None:
     if update.dataset.entry.managed:
-        evaluation.adopt_terms(update)
+        evaluation.apply_requirements(update)
 
 
-def _drop(update: Update) -> None:
+def _close_alerts_if_unmanaged(update: Update) -> None:
     if not update.dataset.entry.managed:
         update.close_alerts(
             [alert["_id"] for alert in update.delivery.open_alerts], "The dataset is no longer monitored"

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Literal
 
-from onewell.core.json import Json
 from onewell.datasets.calendars.times import instant, time_of_day, zone_name
 from onewell.datasets.checks.tenors import TOTAL
+from onewell.datasets.checks.types import ResolvedCheck
+from onewell.datasets.definitions.types import TenorCounts
 
 MINUTE = timedelta(minutes=1)
 ON_TIME = 4
 
-STATUSES = {
+type DeliveryStatus = Literal["waiting", "active", "partial", "late", "missing", "holiday", "loaded"]
+
+STATUSES: dict[DeliveryStatus, str] = {
     "waiting": "Waiting for data",
     "active": "Data is due",
     "partial": "Some data has been loaded",
@@ -26,11 +30,11 @@ _LAST_MINUTE_OF_SCORE = {4: 0, 3: 60, 2: 240}
 
 
 @dataclass(frozen=True)
-class Terms:
+class Requirements:
     """Copied from the dataset and its feed, so that later changes to those leave the past alone."""
 
-    expected: dict[str, int]
-    checks: list[Json]
+    expected: TenorCounts
+    checks: list[ResolvedCheck]
     holiday: bool
     zone: str
     """The feed's zone."""
@@ -41,13 +45,14 @@ class Terms:
     missing: str | None = None
     smart: bool = False
 
-    def status(self, ondate: date, at: datetime, *, arrived: bool) -> str:
+    def status(self, ondate: date, at: datetime, *, arrived: bool) -> DeliveryStatus:
         """That of a delivery which is not complete."""
         if self.holiday:
             return "holiday"
-        for status, time in (("missing", self.missing), ("late", self.late)):
-            if time and at >= instant(time, self.timezone, ondate) + MINUTE:
-                return status
+        if self.missing and at >= instant(self.missing, self.timezone, ondate) + MINUTE:
+            return "missing"
+        if self.late and at >= instant(self.late, self.timezone, ondate) + MINUTE:
+            return "late"
         if arrived:
             return "partial"
         return "active" if self.time and at >= instant(self.time, self.timezone, ondate) else "waiting"
@@ -62,7 +67,7 @@ class Terms:
             return 0
         return next((score for score, last in _LAST_MINUTE_OF_SCORE.items() if minutes_late <= last), 1)
 
-    def next_change(self, ondate: date, status: str, score: int) -> datetime | None:
+    def next_change(self, ondate: date, status: DeliveryStatus, score: int) -> datetime | None:
         """When time alone will next alter this status or score."""
         if status in ("holiday", "loaded"):
             return None
@@ -75,7 +80,7 @@ class Terms:
             changes.append(instant(self.missing, self.timezone, ondate) + MINUTE)
         return min(changes, default=None)
 
-    def shortfall(self, actual: dict[str, int]) -> list[str]:
+    def missing_tenors(self, actual: TenorCounts) -> list[str]:
         issues = [
             f"Expected {least} {'total' if type == TOTAL else type} tenors, got {actual.get(type, 0)}"
             for type, least in sorted(self.expected.items())
