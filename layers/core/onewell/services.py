@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from onewell.auth.principal import Principal
 from onewell.mastering.match_index import MatchIndex
 from onewell.pipeline.jobs import Jobs
+from onewell.records.read_access import ReadAccess
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 from onewell.records.statuses import StatusLog
+from onewell.records.write_access import WriteAccess
 from onewell.storage.context import Context
 
 if TYPE_CHECKING:
@@ -64,7 +66,9 @@ class Services:
     # Stored domains
 
     def storage(self, caller: Principal) -> RecordService:
-        return RecordService(self.context, self.records, caller, self.match_index.with_master_references)
+        reads = ReadAccess(self.records, caller, self.context.partition)
+        writes = WriteAccess(self.records, reads, caller, self.context.partition)
+        return RecordService(self.context, self.records, caller, reads, writes, self.match_index.with_master_references)
 
     @cached_property
     def sources(self) -> SourceStore:

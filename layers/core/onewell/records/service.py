@@ -5,15 +5,16 @@ from itertools import batched
 from typing import Any, NamedTuple
 
 from onewell.auth.principal import Principal, Role
-from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError
+from onewell.core.errors import Invalid, NotFound, OnewellError
 from onewell.core.validation import errors_at
-from onewell.osdu.kinds import Kind, parse_kind
-from onewell.osdu.records import check_id, is_id, legal_block, parent_ids, parse_record, split_version
+from onewell.osdu.kinds import Kind
+from onewell.osdu.records import check_id, is_id, parse_record
 from onewell.osdu.types import Record, RecordContent
 from onewell.records.head import Head
-from onewell.records.metadata import RowMetadata
+from onewell.records.read_access import ReadAccess, is_golden
 from onewell.records.repository import RecordDraft, Repository, Saved, soft_deleted
 from onewell.records.statuses import StageReporter, Status
+from onewell.records.write_access import WriteAccess
 from onewell.storage.context import Context
 from onewell.storage.messages import IDS_PER_MESSAGE
 
@@ -33,9 +34,19 @@ class FetchedRecords(NamedTuple):
 class RecordService:
     """Reads and writes records on behalf of one caller."""
 
-    def __init__(self, context: Context, records: Repository, caller: Principal, present_golden: Presenter) -> None:
+    def __init__(
+        self,
+        context: Context,
+        records: Repository,
+        caller: Principal,
+        reads: ReadAccess,
+        writes: WriteAccess,
+        present_golden: Presenter,
+    ) -> None:
         self._partition = context.partition
         self._caller = caller
+        self._reads = reads
+        self._writes = writes
         self._present_golden = present_golden
         self._records = records
         self._context = context
@@ -62,27 +73,15 @@ class RecordService:
         return self.store(list(records.values()), skip_unchanged=skip_unchanged)
 
     def refusals(self, records: Sequence[RecordContent]) -> dict[str, OnewellError]:
-        """Check that records can be stored, and return the error for each that cannot, by id.
-
-        The others are changed to inherit their parents' legal tags.
-        """
-        self._caller.require(Role.editor)
-        heads = self._records.heads(id for record in records for id in (record["id"], *parent_ids(record)))
-        refused: dict[str, OnewellError] = {}
-        for record in records:
-            try:
-                self._check_writable(heads.get(record["id"]))
-                self._inherit_legal(record, heads)
-            except (Invalid, Forbidden, NotFound) as error:
-                refused[record["id"]] = error
-        return refused
+        """Check that records can be stored, and return the error for each that cannot, by id."""
+        return self._writes.refusals(records)
 
     def store(self, records: Sequence[RecordContent], *, skip_unchanged: bool) -> dict[str, Saved]:
         """Store records that have been checked, and report a status for each."""
         by_id = {record["id"]: record for record in records}
 
         def decide(id: str, head: Head | None) -> RecordDraft:
-            self._check_writable(head)
+            self._writes.check_store(head)
             return RecordDraft(by_id[id], None, versioning="if changed" if skip_unchanged else "always")
 
         reporter = StageReporter(self._context, "STORAGE_SYNC", list(by_id))
@@ -104,8 +103,7 @@ class RecordService:
         def decide(id: str, head: Head | None) -> RecordDraft:
             if not head or head.deleted:
                 raise _not_found(id)
-            # A loaded row may be withdrawn by hand, though only a later row can change it.
-            self._check_writable(head, allowed_writer=RowMetadata.writer)
+            self._writes.check_removal(head)
             return soft_deleted(head)
 
         self._records.update([check_id(id, self._partition)], decide)
@@ -113,13 +111,13 @@ class RecordService:
     def purge(self, id: str) -> None:
         """Remove every version of a record for good."""
         self._caller.require(Role.admin)
-        self._check_writable(self._head(id), allowed_writer=RowMetadata.writer)
+        self._writes.check_removal(self._head(id))
         self._records.purge(id)
 
     def get(self, id: str, version: int | None = None) -> Record:
         """Read a record's latest version, or the given one."""
         head = self._head(id)
-        if head.deleted or not (record := self._readable_version(head, version or head.record["version"])):
+        if head.deleted or not (record := self._reads.version(head, version or head.record["version"])):
             raise _not_found(id if version is None else f"{id}:{version}")
         return self._present([record])[0]
 
@@ -150,67 +148,20 @@ class RecordService:
         return self._present(self.readable(records))
 
     def readable(self, records: Iterable[Record]) -> list[Record]:
-        """Keep the records that the caller may read. A golden record needs the right to read every contributor."""
-        records = list(records)
-        if self.reads_everything:
-            return records
-        heads = self._records.heads(id for record in records if _is_golden(record) for id in parent_ids(record))
-        readable_ids = {id for id, head in heads.items() if self._caller.may_read(head.record["acl"], self._partition)}
-        return [
-            record
-            for record in records
-            if (
-                readable_ids.issuperset(parent_ids(record))
-                if _is_golden(record)
-                else self._caller.may_read(record["acl"], self._partition)
-            )
-        ]
+        """Keep the records that the caller may read."""
+        return self._reads.readable(records)
 
     def require_readable(self, record: Record) -> None:
-        if not self.readable([record]):
-            raise Forbidden(f"the caller is in no group that may read {record['id']}")
-
-    def _readable_version(self, head: Head, version: int) -> Record | None:
-        """Read a version, checking a golden one against its own contributors and any other against the current ACL."""
-        record = self._records.version(head, version)
-        self.require_readable(record if record and _is_golden(record) else head.record)
-        return record
+        self._reads.require_readable(record)
 
     def _present(self, records: Sequence[Record]) -> list[Record]:
-        golden = iter(self._present_golden([record for record in records if _is_golden(record)]))
-        return [next(golden) if _is_golden(record) else record for record in records]
+        golden = iter(self._present_golden([record for record in records if is_golden(record)]))
+        return [next(golden) if is_golden(record) else record for record in records]
 
     def _head(self, id: str) -> Head:
         if (head := self._records.heads([check_id(id, self._partition)]).get(id)) and not head.is_purged:
             return head
         raise _not_found(id)
-
-    def _check_writable(self, head: Head | None, allowed_writer: str | None = None) -> None:
-        if not head or (head.is_purged and not head.writer):
-            return
-        id = head.record["id"]
-        if head.writer not in (None, allowed_writer):
-            raise Invalid("id", f"{id} is made by the {head.writer}", "change what it is made from")
-        if not self.owns(head.record):
-            raise Forbidden(f"the caller is in no group that owns {id}")
-
-    def _inherit_legal(self, record: RecordContent, heads: dict[str, Head]) -> None:
-        blocks = [record["legal"]]
-        for parent in record.get("ancestry", {}).get("parents", ()):
-            id, version = split_version(parent)
-            if not (
-                id in heads and version > heads[id].purged and (found := self._readable_version(heads[id], version))
-            ):
-                raise NotFound(f"the parent {parent} of {record['id']} does not exist")
-            blocks.append(found["legal"])
-        record["legal"] = legal_block(
-            list(dict.fromkeys(tag for block in blocks for tag in block["legaltags"])),
-            list(dict.fromkeys(code for block in blocks for code in block["otherRelevantDataCountries"])),
-        )
-
-
-def _is_golden(record: Record) -> bool:
-    return parse_kind(record["kind"]).is_golden
 
 
 def _not_found(id: str) -> NotFound:
