@@ -24,7 +24,7 @@ def test_every_route_needs_a_credential_its_partition_and_its_role(platform):
             named = {"data-partition-id": None, route.style.partition_header: partition, **headers}
             return platform.http(route.method, re.sub("[<>]", "", route.path), key=key, headers=named).status
 
-        unknown, forbidden = (style.refusal(error("")).status for error in (Unauthenticated, Forbidden))
+        unknown, forbidden = (style.error_reply(error("")).status for error in (Unauthenticated, Forbidden))
         assert {unknown, forbidden} <= {401, 403}, route
         assert status(None, Authorization=None) == status(keys[Role.admin][:-1] + "x") == unknown, route
         assert status(revoked) == unknown, route

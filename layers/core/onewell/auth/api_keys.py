@@ -6,7 +6,7 @@ import re
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from onewell.auth.principal import Principal, PrincipalJson, Role
 from onewell.core.errors import Invalid, NotFound, Unauthenticated
@@ -72,8 +72,8 @@ class ApiKeys:
         key = f"ow_{id}_{secrets.token_hex(32)}"
         member_of = frozenset(given_groups or default_groups)
         holder = Principal(email or f"key-{id}@onewell.local", role, tuple(partitions), member_of)
-        created = self._clock().isoformat(timespec="seconds")
-        stored: StoredKey = {"hash": _hash(key), "created": created, **holder.to_json()}
+        stored = cast("StoredKey", holder.to_json())
+        stored["hash"], stored["created"] = _hash(key), self._clock().isoformat(timespec="seconds")
         self._save(keys.API_KEYS, id, stored, lifetime)
         return key
 

@@ -1,4 +1,4 @@
-"""What loaders and people do to one delivery: report a load, take an action, raise or close an alert."""
+"""Reports loads to a delivery, and takes people's actions on it."""
 
 import re
 from collections.abc import Callable
@@ -57,7 +57,7 @@ class DeliveryActions:
     def report_well_load(
         self, source: str, load_id: str, at: datetime, *, accepted: int, rejected: int, no_news: bool = False
     ) -> None:
-        """A repeat of `load_id` on the same day changes nothing, whatever it counts."""
+        """Report a load of wells to its source's dataset. A repeat of `load_id` on the same day changes nothing."""
         dsid = f"{re.sub(r'[^A-Za-z0-9_-]', '_', source)[:64] or '_'}.{WELLS_FEED}.{WELLS_PRODUCT}"
         load = ReportedLoad(
             load_id, at, as_origin(self._context.user), "Well load", {}, rows=RowCounts(accepted, rejected, no_news)

@@ -23,7 +23,7 @@ class Configurator:
         self._context, self._definitions, self._monitor = context, definitions, monitor
 
     def configure[T](self, stage: Callable[[ConfigurationDraft], T], reason: str = "") -> T:
-        """Each write sets a timer, so if the visit that follows is cut short, the schedule makes it."""
+        """Save what `stage` drafts, and update the deliveries. If that is cut short, a timer finishes it."""
         subjects: set[str] = set()
         for _ in attempts("saving the configuration"):
             result = stage(draft := ConfigurationDraft(self._definitions, self._context.backend.clock))
@@ -70,8 +70,8 @@ def is_monitoring_document(document: Any) -> bool:
 
 def stage_all(
     documents: dict[int, Json], draft: ConfigurationDraft, *, catalogue: bool
-) -> list[tuple[int, Staged[object]]]:
-    """Documents by their place in a request. Each replaces what is stored, and may use any of the others."""
+) -> list[tuple[int, Staged[Any]]]:
+    """Stage documents, keyed by their place in a request. Each replaces what is stored, and may use the others."""
     ids = (document.get("_id") or document.get("dsid") for document in documents.values())
     draft.fetch(id for id in ids if isinstance(id, str) and len(id) < 200)
     staged = []
@@ -85,13 +85,13 @@ def stage_all(
 
 
 def _staging_order(document: Json) -> int:
-    """Calendars, then groups, then feeds, then datasets."""
+    """Rank a document: calendars, then groups, then feeds, then datasets."""
     id = str(document.get("_id") or document.get("dsid"))
     if document.get("type") == "quality":
         return 1
     return 0 if "rules" in document and "." not in id else 2 if id.count(".") == 1 else 3
 
 
-def _stagers(draft: ConfigurationDraft, catalogue: bool) -> Sequence[Callable[[Json], Staged[object]]]:
+def _stagers(draft: ConfigurationDraft, catalogue: bool) -> Sequence[Callable[[Json], Staged[Any]]]:
     define = draft.add_to_catalogue if catalogue else lambda document: draft.define(document, replace=True)
     return draft.define_calendar, draft.define_group, define

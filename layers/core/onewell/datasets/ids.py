@@ -56,5 +56,5 @@ def days(first: date, last: date) -> list[date]:
 
 
 def format_instant(instant: datetime) -> str:
-    """Stamps sort as their instants do."""
+    """Format an instant as text that sorts in order of time."""
     return instant.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

@@ -1,9 +1,9 @@
-"""What the past deliveries say: the counts to expect, and reports."""
+"""Builds reports on past deliveries."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from typing import Final, TypedDict
+from typing import Final, TypedDict, cast
 
 from onewell.core.errors import Invalid
 from onewell.core.validation import suggest
@@ -125,7 +125,7 @@ class DeliveryReports:
     def _summary(self, by: str) -> Iterator[SummaryRow]:
         if by not in _GROUPINGS:
             raise Invalid("by", f"{quoted(by)} is not a grouping", suggest(by, _GROUPINGS))
-        keys = {dataset.id: dataset.record.get(by) for dataset in self._datasets}
+        keys = {dataset.id: cast("str | None", dataset.record.get(by)) for dataset in self._datasets}
         statuses: dict[str | None, Counter[DeliveryStatus]] = defaultdict(Counter)
         qualities: dict[str | None, Counter[QualityStatus]] = defaultdict(Counter)
         for each in self._deliveries():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 from onewell.core.json import Json, digest
 from onewell.core.text import alphanumeric
@@ -44,7 +45,7 @@ class RelatedEntities:
         }
 
     def references(self, columns: Json, source: Source) -> dict[str, str]:
-        """By column, a reference to the record for its value."""
+        """Return, by column, a reference to the record for its value."""
         code = us_state_code(columns.get("STATE")) or columns.get("API10", "")[:2]
         state = US_STATES[code][1].upper() if code in US_STATES else columns.get("STATE", "").upper()
         references = {}
@@ -96,21 +97,23 @@ class RelatedEntities:
 
 
 def _granted(draft: RecordDraft, sources: Iterable[Source]) -> RecordDraft | None:
-    """A record is open to whoever may read a source that names it. One that a client has written is left alone."""
+    """Open a record to whoever may read a source that names it. One that a client has written is left alone."""
     if not isinstance(draft.metadata, EntityMetadata):
         return None
-    named_by = {**draft.metadata.named_by, **{source.name: {**source.acl, **source.legal} for source in sources}}
+    named_by = dict(draft.metadata.named_by)
+    for source in sources:
+        named_by[source.name] = {**source.acl, **source.legal}
 
-    def all_of(field: str) -> list[str]:
+    def union(field: Literal["viewers", "owners", "legaltags", "otherRelevantDataCountries"]) -> list[str]:
         return sorted({value for each in named_by.values() for value in each[field]})
 
-    acl = {role: all_of(role) for role in ("viewers", "owners")}
-    legal = legal_block(all_of("legaltags"), all_of("otherRelevantDataCountries"))
+    acl = Acl(viewers=union("viewers"), owners=union("owners"))
+    legal = legal_block(union("legaltags"), union("otherRelevantDataCountries"))
     return draft._replace(record={**draft.record, "acl": acl, "legal": legal}, metadata=EntityMetadata(named_by))
 
 
 def _code(name: str, *identity: str) -> str:
-    """Match rules read the name back out of this, with the normaliser `referenceName`."""
+    """Make the last part of an id. Match rules read the name back out of it, with `referenceName`."""
     return f"{_slug(name)}-{digest([name, *identity])[:16]}"
 
 

@@ -25,25 +25,25 @@ def save_calendar(call: Call) -> CalendarDefinition:
 
 @calendars.add("GET", "/private", Role.viewer, query=LIST)
 def list_calendars(call: Call) -> Reply[Listed[CalendarDefinition]]:
-    """Your own calendars."""
+    """List your own calendars."""
     return listed(listing(call), call.services.definitions.calendars())
 
 
 @calendars.add("GET", "/public", Role.viewer, query=LIST)
 def list_built_in_calendars(call: Call) -> Reply[Listed[CalendarDefinition]]:
-    """The built-in calendars."""
+    """List the built-in calendars."""
     return listed(listing(call), map(built_in_record, built_in_names()))
 
 
 @calendars.add("GET", "/private/<name>", Role.viewer)
 def get_calendar(call: Call) -> CalendarDefinition:
-    """One of your own calendars."""
+    """Get one of your own calendars."""
     return _require(call, "calendar", call.services.configuration().own_calendar(call.path("name")))
 
 
 @calendars.add("GET", "/public/<name>", Role.viewer)
 def get_built_in_calendar(call: Call) -> CalendarDefinition:
-    """A built-in calendar."""
+    """Get a built-in calendar."""
     return _require(call, "calendar", built_in_record(name) if is_built_in(name := call.path("name")) else None)
 
 
@@ -62,13 +62,13 @@ def save_group(call: Call) -> QualityGroup:
 
 @groups.add("GET", "/quality", Role.viewer, query=LIST)
 def list_groups(call: Call) -> Reply[Listed[QualityGroup]]:
-    """The groups of checks."""
+    """List the groups of checks."""
     return listed(listing(call), call.services.definitions.groups())
 
 
 @groups.add("GET", "/quality/<name>", Role.viewer)
 def get_group(call: Call) -> QualityGroup:
-    """A group of checks."""
+    """Get a group of checks."""
     return _require(call, "group", call.services.configuration().group(call.path("name")))
 
 

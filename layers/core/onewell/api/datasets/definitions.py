@@ -37,49 +37,49 @@ class UnmanagedFeed(UnmanagedDataset):
 
 @routes.add("GET", "", Role.viewer)
 def get_dataset_service(call: Call) -> DatasetServiceInfo:
-    """The service's name and version."""
+    """Get the service's name and version."""
     return {"service": "dataset", "version": _RELEASE}
 
 
 @routes.add("GET", "/v1/info", Role.viewer, query=LIST)
 def list_datasets(call: Call) -> Reply[Listed[DatasetDefinition]]:
-    """The monitored datasets."""
+    """List the monitored datasets."""
     return list_definitions(call, "dataset")
 
 
 @routes.add("GET", "/v1/allds", Role.viewer, query=LIST)
 def list_all_datasets(call: Call) -> Reply[Listed[DatasetDefinition]]:
-    """Every dataset, with the catalogue's and those only seen in loads."""
+    """List every dataset, with the catalogue's and those only seen in loads."""
     return list_definitions(call, "dataset", everything=True)
 
 
 @routes.add("GET", "/v1/feed", Role.viewer, query=LIST)
 def list_feeds(call: Call) -> Reply[Listed[FeedDefinition]]:
-    """The monitored feeds."""
+    """List the monitored feeds."""
     return list_definitions(call, "feed")
 
 
 @routes.add("GET", "/v1/alldf", Role.viewer, query=LIST)
 def list_all_feeds(call: Call) -> Reply[Listed[FeedDefinition]]:
-    """Every feed, with the catalogue's."""
+    """List every feed, with the catalogue's."""
     return list_definitions(call, "feed", everything=True)
 
 
 @routes.add("GET", "/v1/info/<id>", Role.viewer, query="_project _function")
 def get_dataset(call: Call) -> Reply[DatasetDefinition | Projection | list[AuditEntry]]:
-    """A monitored dataset, or with `_function=audit` who changed it and why."""
+    """Get a monitored dataset, or with `_function=audit` who changed it and why."""
     return get_definition(call, parse_id(call.path("id"), 3))
 
 
 @routes.add("GET", "/v1/feed/<id>", Role.viewer, query="_project _function")
 def get_feed(call: Call) -> Reply[FeedDefinition | Projection | list[AuditEntry]]:
-    """A monitored feed, or with `_function=audit` who changed it and why."""
+    """Get a monitored feed, or with `_function=audit` who changed it and why."""
     return get_definition(call, parse_id(call.path("id"), 2))
 
 
 @_saving(path="")
 def save_from_sdk(call: Call) -> DatasetDefinition | FeedDefinition:
-    """The same as a POST to /v1, at the path that the odsl SDK builds."""
+    """Save a dataset or a feed, at the path that the odsl SDK builds."""
     return _save_either(call)
 
 

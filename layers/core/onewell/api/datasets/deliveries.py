@@ -22,13 +22,13 @@ _DETAILS = JOURNAL_FIELDS | {"smartStatus"}
 
 @routes.add("GET", "/delivery", Role.viewer, query=LIST)
 def list_current_deliveries(call: Call) -> Reply[Listed[DeliveryRecord]]:
-    """Each monitored dataset's delivery for today, in its feed's zone."""
+    """List each monitored dataset's delivery for today, in its feed's zone."""
     return _list(call, None)
 
 
 @routes.add("GET", "/delivery/<id>", Role.viewer, query=LIST)
-def get_deliveries(call: Call) -> Reply[Listed[DeliveryRecord] | DeliveryRecord | Projection | DeliverySummary]:
-    """The deliveries of an ondate, or with `DSID:ONDATE` one delivery."""
+def get_deliveries(call: Call) -> Reply[Listed[DeliveryRecord]] | Reply[DeliveryRecord | Projection | DeliverySummary]:
+    """List the deliveries of an ondate, or with `DSID:ONDATE` get one delivery."""
     if "." not in (text := call.path("id")):
         return _list(call, parse_date(text))
     return _one(call.services, listing(call), call.services.delivery_actions.find(DeliveryId.parse(text)))
@@ -53,7 +53,7 @@ def report_load(call: Call) -> Reply[DeliveryRecord | Projection | DeliverySumma
 
 @routes.add("GET", "/alert", Role.viewer, query=LIST)
 def list_alerts(call: Call) -> Reply[Listed[DatasetAlert]]:
-    """Alert records. `status=open`, `dsid` and `ondate` each spare reading the rest."""
+    """List alerts. Filtering by `status=open`, `dsid` or `ondate` is quickest."""
     query = listing(call)
     ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
     return listed(query, call.services.alerts.find(ids, dsids, ondates, only_open=statuses == ["open"]))

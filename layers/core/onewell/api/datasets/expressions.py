@@ -1,4 +1,4 @@
-"""Tests of records, joined by "and" and "or" with brackets."""
+"""Parses filter expressions: conditions joined by "and" and "or", with brackets."""
 
 from collections.abc import Callable
 from typing import Any

@@ -140,7 +140,7 @@ class Filters:
             raise Invalid(field, f"the regular expression {quoted(pattern)} is too large")
 
         def matches(text: str) -> bool:
-            """RE2's time is linear in the text, but a list can hold much text."""
+            """Match a pattern within a time limit. RE2's time is linear in the text, but a list can hold much text."""
             if self._regex_seconds > _REGEX_SECONDS:
                 raise Invalid(field, f"{quoted(pattern)} takes too long", "simplify it, or filter by more")
             start = time.monotonic()
@@ -156,12 +156,12 @@ class Filters:
 
 
 def is_plain(text: str) -> bool:
-    """Whether a parameter's value is simply the text to equal."""
+    """Tell whether a parameter's value is simply the text to equal."""
     return not _CALL.fullmatch(text) and _unquoted(text) == text != "null"
 
 
 def _condition_length(text: str) -> int:
-    """The length of the condition that the text starts with."""
+    """Measure the condition that the text starts with."""
     depth = 0
     for match in re.finditer(rf"\\.|{_QUOTED}|[()]|(?<=[\s)])(and|or)(?=[\s(]|$)", text, re.IGNORECASE):
         if depth == 0 and (match[1] or match[0] == ")"):
@@ -186,7 +186,7 @@ def _literal(field: str, text: str) -> _Text | None:
 
 
 def _convert(kind: type, argument: Any) -> list[Any]:
-    """The argument as a value of that type, if it can be one."""
+    """Convert the argument to a value of that type, if it can be one."""
     if not isinstance(argument, _Text):
         return [argument] if (float if type(argument) is int else type(argument)) is kind else []
     with suppress(ValueError, KeyError):

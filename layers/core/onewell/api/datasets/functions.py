@@ -28,13 +28,13 @@ type DatasetFunctionResult = list[LearnedCounts] | DayInitialised | DayChecked |
 
 @routes.add("GET", "", Role.viewer, query=_QUERY)
 def call_function_on_all(call: Call) -> Reply[DatasetFunctionResult]:
-    """A function, for every dataset or for the current ondate."""
+    """Call a function, for every dataset or for the current ondate."""
     return _function(call, "")
 
 
 @routes.add("GET", "/<subject>", Role.viewer, query=f"{_QUERY} {LIST}")
-def call_function(call: Call) -> Reply[DatasetFunctionResult | Listed[DatasetDefinition]]:
-    """A function of a dataset, an id's prefix or an ondate; or the datasets of a source: private, common or public."""
+def call_function(call: Call) -> Reply[DatasetFunctionResult] | Reply[Listed[DatasetDefinition]]:
+    """Call a function on a dataset, an id's prefix or an ondate; or list the private, common or public datasets."""
     subject = call.path("subject")
     if call.query("_function", ""):
         return _function(call, "" if subject in SOURCES else subject)
@@ -46,8 +46,8 @@ def call_function(call: Call) -> Reply[DatasetFunctionResult | Listed[DatasetDef
 @routes.add("GET", "/<source>/<subject>", Role.viewer, query=_QUERY)
 def call_function_in_source(
     call: Call,
-) -> Reply[DatasetFunctionResult | DatasetDefinition | FeedDefinition | Projection]:
-    """A function, or else a definition, at the path that the odsl SDK builds."""
+) -> Reply[DatasetFunctionResult] | Reply[DatasetDefinition | FeedDefinition | Projection]:
+    """Call a function, or else get a definition, at the path that the odsl SDK builds."""
     source, subject = call.path("source"), call.path("subject")
     if source not in SOURCES:
         raise NotFound(f"{quoted(source)} is not a source; use one of {', '.join(SOURCES)}")

@@ -21,7 +21,7 @@ _MAX_CHARACTERS = 8_000
 
 class Listing:
     def __init__(self, query: Mapping[str, Sequence[str]], others: Collection[str] = ()) -> None:
-        """`others` are the route's own parameters, which are no filters."""
+        """Parse a list's query. `others` are the route's own parameters, which are no filters."""
         self._query = {name: values for name, values in query.items() if values and name not in others}
         if sum(len(name) + len(value) for name, values in self._query.items() for value in values) > _MAX_CHARACTERS:
             raise Invalid("the query", f"has more than {_MAX_CHARACTERS:,} characters")
@@ -36,7 +36,7 @@ class Listing:
         self._examined = filters.fields | {path[0] for path, _ in self._order} | {self._distinct.split(".")[0]}
 
     def equal_to(self, field: str) -> list[str]:
-        """The values that the field must be among, or none if the query does not simply list them."""
+        """Return the values that the field must be among, or none if the query does not simply list them."""
         values = self._query.get(field, ())
         return list(values) if all(is_plain(value) and len(value) < 250 for value in values) else []
 
@@ -47,7 +47,7 @@ class Listing:
         return not self._distinct and (not self._project or any(path[0] in fields for path in self._project))
 
     def select(self, records: Iterable[Mapping[str, object]]) -> tuple[list[Any], int]:
-        """A page, not yet projected, and the number of matches."""
+        """Return a page, not yet projected, and the number of matches."""
         matches: list[Any] = [record for record in records if all(test(record) for test in self._tests)]
         matches.sort(key=lambda record: record["_id"])
         for path, descending in reversed(self._order):

@@ -21,7 +21,7 @@ class Notifier:
         self._context = context
 
     def publish(self, outgoing: Sequence[Json]) -> None:
-        """Each is marked once it is sent, so only a crash between the two repeats it, and then under the same id."""
+        """Send notifications, and mark each as sent. Only a crash between the two repeats one, under the same id."""
         starts = {each["id"]: cast("LoaderStart", each) for each in outgoing if "process" in each}
         notices = {each["eventId"]: cast("Notice", each) for each in outgoing if "eventId" in each}
         mail = {f"mail-{id}": each["alert"] for id, each in notices.items() if "alert" in each}
@@ -55,7 +55,7 @@ class Notifier:
 
 
 def _compose_email(alerts: Sequence[DatasetAlert], partition: str) -> tuple[str, str]:
-    """Alerts that come together share one email."""
+    """Write one email for the alerts that come together."""
     first, opened = alerts[0], sum(alert["status"] == "open" for alert in alerts)
     if len(alerts) == 1:
         subject = f"{first['kind']} alert{'' if opened else ' closed'}: {first['dsid']} for {first['ondate']}"

@@ -43,7 +43,7 @@ class AlertService:
         *,
         only_open: bool = False,
     ) -> list[DatasetAlert]:
-        """At least those asked for, through the narrowest index."""
+        """Read at least the alerts asked for, through the narrowest index."""
         documents = self._context.documents
         if not ids and ondates and not dsids:
             ids = list(documents.members(keys.ALERTS_ON_DATE, ondates))

@@ -29,7 +29,7 @@ class Calendar:
         self._closed_in = lru_cache(64)(closed_in)
 
     def holiday(self, day: date) -> str | None:
-        """Why the day is closed, if it is."""
+        """Say why the day is closed, if it is."""
         return self._closed_in(day.year).get(day)
 
 
@@ -85,7 +85,7 @@ def _library_holidays(name: str, year: int) -> dict[date, str]:
 
 
 def check_calendar(document: Json) -> CalendarDefinition:
-    """A user's calendar, as it is stored."""
+    """Validate a user's calendar, and return it as it is stored."""
     id = parse_id(document.get("_id"), 1)
     if is_built_in(id):
         raise Invalid("_id", f"{id} is a built-in calendar", "choose another id")

@@ -93,7 +93,7 @@ class HolidayRule(Model):
         return self
 
     def closes(self, year: int) -> list[date]:
-        """The year's days, each where its shift puts it, which may be in a neighbouring year."""
+        """List the days that it closes in a year. A shifted day may fall in a neighbouring year."""
         since = year - (self.repeat_start_year or year)
         if since < 0 or since % self.repeats or not self.valid_from_year <= year <= self.valid_to_year:
             return []
@@ -123,7 +123,7 @@ class HolidayRule(Model):
 
 
 def read_rule(rule: Any) -> CalendarRule:
-    """The stored fields of a phrase, or of a rule that is given as those fields."""
+    """Parse a phrase, or a rule that is given as fields, into its stored fields."""
     fields = _read_phrase(rule) if isinstance(rule, str) else rule
     return cast("CalendarRule", HolidayRule.parse(fields).model_dump(by_alias=True, exclude_unset=True))
 

@@ -34,13 +34,13 @@ def check_time(text: str) -> str:
 
 
 def zone_name(text: str | None, default: str | None) -> str:
-    """The time's own zone, else the feed's `timezone`, else UTC."""
+    """Return the time's own zone, else the feed's `timezone`, else UTC."""
     return (text or "").partition(" ")[2] or default or "UTC"
 
 
 @lru_cache(4096)
 def instant(text: str, default_zone: str | None, ondate: date) -> datetime:
-    """In UTC, because Python subtracts two times of one zone by the wall clock."""
+    """Convert a time of day to an instant in UTC, as Python subtracts two times of one zone by the wall clock."""
     day = ondate + DAY if text.startswith("+") else ondate
     clock = time.fromisoformat(text.lstrip("+")[:5])
     return datetime.combine(day, clock, zone(zone_name(text, default_zone))).astimezone(UTC)

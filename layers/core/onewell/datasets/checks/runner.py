@@ -78,7 +78,7 @@ def _parameters(function: str) -> dict[str, TypeAdapter[Any]]:
 def expand_groups(
     checks: Iterable[CheckDefinition], group: Callable[[str], QualityGroup | None]
 ) -> list[ResolvedCheck]:
-    """Each group gives way to its checks. One that is gone stays, to fail when it is run."""
+    """Replace each group with its checks. One that is gone stays, to fail when it is run."""
     expanded: list[Json] = []
     for check in checks:
         if "group" in check and (definition := group(check["group"])):
@@ -90,7 +90,7 @@ def expand_groups(
 
 
 def check_names(checks: Sequence[CheckDefinition], at: str) -> None:
-    """A run keeps each result under its check's name."""
+    """Refuse unusable names of checks, as a run keeps each result under its check's name."""
     seen = set(_RESERVED)
     for check in checks:
         if (name := check["name"]) in seen:

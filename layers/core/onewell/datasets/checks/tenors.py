@@ -41,7 +41,7 @@ _DATED = re.compile(f"{_YEAR}G?DA?{_N}")
 
 @lru_cache(65536)
 def read_tenor(text: str) -> tuple[str, str]:
-    """The code in its one spelling, and its type."""
+    """Return a code's standard spelling, and its type."""
     code = text.strip().upper()
     if plain := _plain(code):
         return plain
@@ -64,7 +64,7 @@ def tenor_of(event: Json) -> str | None:
 
 
 def count_tenors(events: Iterable[Json]) -> dict[str, int]:
-    """Distinct tenors by type. An event without a code counts towards the total alone."""
+    """Count distinct tenors by type. An event without a code counts towards the total alone."""
     types, uncoded = {}, 0
     for event in events:
         if code := tenor_of(event):
@@ -76,7 +76,7 @@ def count_tenors(events: Iterable[Json]) -> dict[str, int]:
 
 
 def _type(code: str, absolute: str | None) -> str:
-    """Which half of a month a relative code means depends on the day, so the absolute code decides."""
+    """Find a tenor's type. The absolute code decides, as a relative half of a month depends on the day."""
     own = read_tenor(code)[1]
     if absolute and own.endswith("HM") and (fixed := read_tenor(absolute)[1]).endswith("HM"):
         return fixed

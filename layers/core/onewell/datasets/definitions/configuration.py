@@ -31,7 +31,7 @@ class Configuration:
         """Calendars and groups, by kind and name."""
 
     def fetch(self, ids: Iterable[str]) -> list[StoredDefinition]:
-        """The feeds of datasets are read along with them."""
+        """Read definitions by id, along with the feeds of datasets."""
         ids = list(ids)
         wanted = {*ids, *(feed_of(id) for id in ids if is_dataset(id))}
         if absent := [id for id in wanted if id not in self.entries]:
@@ -54,11 +54,11 @@ class Configuration:
         return [entry for entry in self.fetch(self.ids(kind, prefix)) if entry.known]
 
     def datasets(self, prefix: str = "") -> list[Dataset]:
-        """The managed ones."""
+        """List the monitored datasets whose ids start with a prefix."""
         return [self.dataset(entry.id) for entry in self.visible("dataset", prefix) if entry.managed]
 
     def matching(self, text: str) -> list[Dataset]:
-        """The dataset with this id, or else all whose ids start with it."""
+        """Find the dataset with this id, or else all whose ids start with it."""
         if is_dataset(text) and self.entry(text).known:
             return [self.dataset(text)]
         if not (entries := self.visible("dataset", text)) and text:
@@ -69,7 +69,7 @@ class Configuration:
         return Dataset(self, self.entry(dsid))
 
     def feed(self, id: str) -> FeedDefinition:
-        """The definition that its datasets go by."""
+        """Return the definition of a feed that its datasets go by."""
         return (entry if (entry := self.entry(id)).managed else StoredDefinition(id, own={})).as_feed()
 
     def setting(self, kind: SettingKind, name: str) -> Json | None:
@@ -119,7 +119,7 @@ class Dataset:
         return feed_ondate(self.feed, at)
 
     def first_ondate(self) -> date:
-        """The day on which it became managed."""
+        """Return the day on which it became managed."""
         return self.ondate(datetime.fromisoformat(self.entry.since)) if self.entry.since else date.max
 
     def holiday(self, day: date) -> str | None:

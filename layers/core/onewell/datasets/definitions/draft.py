@@ -111,7 +111,7 @@ class ConfigurationDraft(Configuration):
         self._set(kind, name, None)
 
     def _reference(self, entry: StoredDefinition, own: Json, given: Json) -> Json:
-        """The customer's share of a catalogued definition."""
+        """Pick out the customer's own fields of a catalogued definition."""
         if not entry.catalogue_entry:
             raise NotFound(f"{entry.id} is not in the catalogue; leave out source to define it yourself")
         catalogued = entry._replace(own=None).record
@@ -184,7 +184,7 @@ def _settable(document: Json, id: str) -> Json:
 
 
 def _uses(record: Json) -> set[tuple[str, str | None]]:
-    """The calendars and groups that a definition names."""
+    """List the calendars and groups that a definition names."""
     if not is_dataset(record["_id"]):
         return {("calendar", each.get("calendar")) for each in (record, *record.get("loaders", ()))}
     checks = [check for field in CHECK_LISTS for check in record.get(field, ())]

@@ -22,7 +22,7 @@ _WINTER_AND_SUMMER = (date(2025, 1, 15), date(2025, 7, 15))
 
 
 def _at_this_field(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    """pydantic notes where a `ValueError` came from, and lets other errors pass."""
+    """Raise errors as `ValueError`, so that pydantic notes which field they came from."""
     try:
         return validate(value)
     except Invalid as error:
@@ -136,7 +136,7 @@ class DatasetDocument(_Definition):
 
 
 def identity(id: str) -> Json:
-    """The fields that follow from the id."""
+    """Build the fields that follow from the id."""
     parts = dict(zip(("provider", "feed", "product"), id.split("."), strict=False))
     return {"_id": id, "_type": "Dataset" if is_dataset(id) else "DatasetFeed", "dsid": id, **parts}
 
@@ -147,7 +147,7 @@ def defaults(id: str) -> Json:
 
 
 def identify(document: Json, parts: int | None) -> str:
-    """With no `parts`, `_type` tells a feed from a dataset, or else the id does."""
+    """Read a document's id. With no `parts`, `_type` tells a feed from a dataset, or else the id does."""
     field = "_id" if "_id" in document or "dsid" not in document else "dsid"
     if (given := document.get(field)) is None:
         raise Invalid("_id", "is required")

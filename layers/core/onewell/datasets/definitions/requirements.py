@@ -46,7 +46,7 @@ class Requirements:
     smart: bool = False
 
     def status(self, ondate: date, at: datetime, *, arrived: bool) -> DeliveryStatus:
-        """That of a delivery which is not complete."""
+        """Work out the status of a delivery that is not complete."""
         if self.holiday:
             return "holiday"
         if self.missing and at >= instant(self.missing, self.timezone, ondate) + MINUTE:
@@ -68,7 +68,7 @@ class Requirements:
         return next((score for score, last in _LAST_MINUTE_OF_SCORE.items() if minutes_late <= last), 1)
 
     def next_change(self, ondate: date, status: DeliveryStatus, score: int) -> datetime | None:
-        """When time alone will next alter this status or score."""
+        """Find when time alone will next alter this status or score."""
         if status in ("holiday", "loaded"):
             return None
         changes = []

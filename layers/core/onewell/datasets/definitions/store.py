@@ -47,7 +47,7 @@ class StoredDefinition(NamedTuple):
 
     @property
     def catalogue_entry(self) -> Json | None:
-        """The catalogue's definition: one that was saved there, or else a shipped sample."""
+        """Return the catalogue's definition: one that was saved there, or else a shipped sample."""
         return self.catalogued or SAMPLES.get(self.id)
 
     @property
@@ -56,7 +56,7 @@ class StoredDefinition(NamedTuple):
 
     @property
     def record(self) -> Json:
-        """The defaults, overlaid with the catalogue's fields and then the customer's. A draft's may be invalid."""
+        """Overlay the defaults with the catalogue's fields and then the customer's. A draft's may be invalid."""
         private = self.own is not None and self.own.get("source", "private") == "private"
         return {**defaults(self.id), **({} if private else self.catalogue_entry or {}), **(self.own or {})}
 

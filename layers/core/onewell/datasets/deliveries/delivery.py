@@ -112,16 +112,14 @@ class Delivery:
     def record(self, pages: Iterable[Journal]) -> DeliveryRecord:
         """Build the whole record, given the journal's earlier pages. Only the timeline goes back beyond a reset."""
         every = [*pages, self.journal]
-        current, summary = every[self.reset_at_page :], self.summary()
-        summary["timings"]["actual"] = [each for page in current for each in page.get("arrivals", ())]
-        return {
-            **summary,
-            "deliveries": _by_load(each for page in current for each in page.get("deliveries", ())),
-            "expectedChecks": {run["id"]: run for page in current for run in page.get("expectedChecks", ())},
-            "checks": {run["id"]: run for page in current for run in page.get("checks", ())},
-            "corrections": [each for page in current for each in page.get("corrections", ())],
-            "timeline": [line for page in every for line in page.get("timeline", ())],
-        }
+        current, record = every[self.reset_at_page :], cast("DeliveryRecord", self.summary())
+        record["timings"]["actual"] = [each for page in current for each in page.get("arrivals", ())]
+        record["deliveries"] = _by_load(each for page in current for each in page.get("deliveries", ()))
+        record["expectedChecks"] = {run["id"]: run for page in current for run in page.get("expectedChecks", ())}
+        record["checks"] = {run["id"]: run for page in current for run in page.get("checks", ())}
+        record["corrections"] = [each for page in current for each in page.get("corrections", ())]
+        record["timeline"] = [line for page in every for line in page.get("timeline", ())]
+        return record
 
     def _timings(self) -> DeliveryTimings:
         requirements, completed = self.requirements, self.state.completed

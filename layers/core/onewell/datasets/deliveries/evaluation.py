@@ -1,11 +1,11 @@
-"""What a load, a change of configuration or an operator does to a delivery."""
+"""Updates a delivery for a load, a change of configuration or an operator's action."""
 
 import uuid
 from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
-from typing import cast
+from typing import Literal, cast
 
 from onewell.core.json import Json
 from onewell.datasets.checks.functions import CheckInput
@@ -49,7 +49,7 @@ def receive(update: Update, load: ReportedLoad) -> None:
     if new:
         status = "loaded" if delivery.complete else delivery.requirements.status(delivery.ondate, load.at, arrived=True)
         update.journal.setdefault("arrivals", []).append(
-            {delivery.requirements.time_of_check_input(delivery.ondate, load.at): status}
+            {delivery.requirements.time_of_day(delivery.ondate, load.at): status}
         )
     if changed:
         check_quality(update)
@@ -120,7 +120,7 @@ def _report_failure(update: Update, results: Sequence[CheckResult]) -> None:
 
 
 def _count_load(update: Update, load: ReportedLoad) -> bool:
-    """Returns whether the load brought new tenors."""
+    """Count a load's tenors into the delivery, and tell whether any were new."""
     state, before = update.state, update.state.actual
     state.actual = count_tenors(update.events.list_events())
     state.actual[TOTAL] += state.rows
@@ -170,7 +170,7 @@ def _check_completeness(update: Update, run: str, at: str) -> None:
 
 
 def _when_complete(update: Update, at: str) -> str:
-    """A queue may hand loads over out of order. Then the later ones count only if they were needed."""
+    """Find when the delivery became complete. If loads came out of order, later ones count only if needed."""
     requirements, last = update.delivery.requirements, update.state.last_load
     if at >= last:
         return at
@@ -208,4 +208,5 @@ def _record_run(update: Update, phase: str, id: str, results: Sequence[CheckResu
         update.log("severe" if _quality(result) == "severe" else level, phase, lines[-1])
     by_name = {result.check["name"]: result.to_json() for result in results}
     run = {**by_name, "id": id, "timestamp": format_instant(update.now), "log": lines}
-    update.journal.setdefault("checks" if phase == "quality" else "expectedChecks", []).append(cast("CheckRun", run))
+    page: Literal["checks", "expectedChecks"] = "checks" if phase == "quality" else "expectedChecks"
+    update.journal.setdefault(page, []).append(cast("CheckRun", run))

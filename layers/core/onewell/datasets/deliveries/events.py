@@ -47,7 +47,7 @@ class DeliveryEvents:
         return load.fingerprint in self._fingerprints
 
     def merge(self, load: ReportedLoad) -> tuple[bool, list[DeliveryCorrection]]:
-        """Returns whether any data changed, and the corrections."""
+        """Merge a load's events. Return whether any data changed, and the corrections."""
         at, changed, touched = format_instant(load.at), False, set()
         corrections: list[DeliveryCorrection] = []
         positions = {event_key(entry["event"]): position for position, entry in enumerate(self._entries)}
@@ -86,7 +86,7 @@ class DeliveryEvents:
 
 
 def _merge(entry: _StoredEvent, event: Json, at: str) -> list[tuple[str, Any]]:
-    """The properties that changed, each with its old value, or `...` for none."""
+    """Merge an event, and return the properties that changed, each with its old value or `...` for none."""
     stored, times, changes = entry["event"], entry["times"], []
     entry["first"] = min(entry["first"], at)
     for name, value in event.items():

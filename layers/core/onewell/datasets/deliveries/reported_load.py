@@ -59,7 +59,7 @@ class Report(Model):
 
 
 def parse_load(body: Any, delivery: DeliveryId, *, at: datetime, id: str, origin: str) -> ReportedLoad:
-    """`at`, `id` and `origin` stand where the report gives none."""
+    """Validate a report of a load. `at`, `id` and `origin` are defaults for what it leaves out."""
     report = Report.parse(body)
     if report.dsid not in (None, delivery.dsid):
         raise Invalid("dsid", f"{quoted(report.dsid)} is not {delivery.dsid}")
@@ -86,7 +86,7 @@ def event_key(event: Json) -> str:
 
 
 def as_origin(text: str) -> str:
-    """A timeline's parts are separated by spaces."""
+    """Turn a user's name into one word, as a timeline's parts are separated by spaces."""
     return re.sub(r"\s", "_", text)
 
 

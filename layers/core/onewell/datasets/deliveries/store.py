@@ -35,19 +35,19 @@ class DeliveryStore:
         self._documents = Documents(context.backend, context.partition)
 
     def get(self, ids: Iterable[DeliveryId]) -> Iterator[Delivery]:
-        """Those that exist, in the order asked."""
+        """Read the deliveries that exist, in the order asked."""
         for names in batched(map(str, ids), 2000):
             stored = self._documents.get_many(keys.DELIVERY, names)
             yield from (decode_delivery(stored[name].value) for name in names if name in stored)
 
     def before(self, dsid: str, ondate: date) -> Iterator[Delivery]:
-        """A dataset's earlier deliveries, the latest first."""
+        """Read a dataset's earlier deliveries, the latest first."""
         members = self._documents.browse(keys.DELIVERIES_OF_DATASET + dsid, after=_latest_first(ondate))
         for some in batched(members, 32):
             yield from self.get(DeliveryId(dsid, date.fromisoformat(member[-10:])) for member in some)
 
     def future(self) -> list[DeliveryId]:
-        """Those that were created before their day, unless it is over everywhere."""
+        """List the deliveries that were created before their day, unless it is over everywhere."""
         members = self._documents.browse(keys.FUTURE_DELIVERIES, after=str(self._context.backend.clock().date() - DAY))
         return [DeliveryId(member[11:], date.fromisoformat(member[:10])) for member in members]
 
@@ -61,7 +61,7 @@ class DeliveryStore:
     def update(
         self, ids: Iterable[DeliveryId], act: Callable[[Update], object], *, create: bool = False, origin: str = SYSTEM
     ) -> list[Update]:
-        """Returns the updates that held. `act` runs again for a delivery that another writer changed meanwhile."""
+        """Change deliveries with `act`, which runs again for one that another writer changed meanwhile."""
         pending, done = list(dict.fromkeys(ids)), []
         for _ in attempts("updating a delivery"):
             if not pending:

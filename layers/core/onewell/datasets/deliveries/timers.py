@@ -36,7 +36,7 @@ def kind_of(key: str) -> str:
 
 
 def replace_timer(old: str | None, new: str | None) -> list[Put]:
-    """The writes that clear one timer and set another."""
+    """Make the writes that clear one timer and set another."""
     changes: list[tuple[str | None, int | None]] = [] if old == new else [(old, None), (new, 1)]
     return [Put(f"{keys.TIMERS}{zlib.crc32(key.encode()) % _SHARDS}", key, value) for key, value in changes if key]
 
@@ -52,7 +52,7 @@ def due(context: Context) -> Iterator[str]:
 
 
 def register_partition(context: Context) -> None:
-    """Comes before a partition's first timer."""
+    """Register a partition with the schedule, which must come before its first timer."""
     Documents(context.backend, keys.SHARED).index([(keys.MONITORED_PARTITIONS, context.partition)])
 
 

@@ -63,7 +63,7 @@ class Update:
         self.log("info", "initialise", f"status changed to {self.state.status}")
 
     def update_lateness(self, *, recalculate: bool = False, phase: str = "lateness") -> None:
-        """Bring an incomplete delivery up to the present. Unless `afresh`, a slower clock takes nothing back."""
+        """Bring an incomplete delivery up to the present. Only `recalculate` can make it less late."""
         delivery, state = self.delivery, self.state
         if delivery.complete:
             return
@@ -153,7 +153,7 @@ class Update:
         self.alerts[alert["_id"]] = alert
 
     def close_alerts(self, which: Collection[str], reason: str) -> None:
-        """`which` holds kinds or ids."""
+        """Close the open alerts whose kinds or ids are in `which`."""
         for alert in [each for each in self.delivery.open_alerts if each["kind"] in which or each["_id"] in which]:
             self.delivery.open_alerts.remove(alert)
             self.alerts[alert["_id"]] = {
@@ -165,7 +165,7 @@ class Update:
             }
 
     def notice(self, partition: str, action: NoticeAction) -> Notice:
-        """A message for the datasets topic, with an id that no other has."""
+        """Make a message for the datasets topic, with an id that no other has."""
         delivery = self.delivery
         delivery.notices += 1
         return {

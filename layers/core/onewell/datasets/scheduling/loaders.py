@@ -56,7 +56,7 @@ class _FeedDay(TypedDict):
 
 
 def wait_minutes(retry: RetryStrategy, number: int, rng: random.Random) -> int:
-    """The wait before a retry, counted from 1."""
+    """Choose the wait before a retry, counted from 1."""
     if retry.strategy == "linear":
         return retry.retry_minutes
     wait = retry.retry_minutes * rng.uniform(0.5, 1.5) * _GROWTH[retry.strategy] ** min(number - 1, 100)
@@ -102,7 +102,9 @@ class SmartFeed:
         return starts[-1]
 
     def _read(self) -> tuple[int, _FeedDay]:
-        return self._context.documents.get(self._name) or (0, {"runs": {}, "halted": False, "timer": None})
+        if stored := self._context.documents.get(self._name):
+            return stored.revision, stored.value
+        return 0, {"runs": {}, "halted": False, "timer": None}
 
     def _change(self, step: _Step) -> None:
         def plan() -> list[Put]:
@@ -169,7 +171,7 @@ class SmartFeed:
         return self._at(feed, loader.start or feed.get("time") or f"00:00 {feed_zone(feed)}")
 
     def _completion_minutes(self, configuration: Configuration, feed: FeedDefinition) -> Iterator[int]:
-        """For each earlier complete day, the minutes on the wall clock from its start to its last delivery."""
+        """Yield, for each earlier complete day, the wall-clock minutes from its start to its last delivery."""
         local = zone(feed_zone(feed))
         for day in (self._ondate - back * DAY for back in range(1, _DAYS_TO_SEARCH)):
             if finished := self._completed_at(configuration, day):
@@ -178,7 +180,7 @@ class SmartFeed:
                 ) // MINUTE
 
     def _completed_at(self, configuration: Configuration, day: date) -> str | None:
-        """When the last of the day's deliveries became complete, if all are."""
+        """Find when the last of the day's deliveries became complete, if all are."""
         datasets = self._datasets(configuration)
         needed = {each.id for each in datasets if each.first_ondate() <= day or day >= self._ondate}
         times = {}

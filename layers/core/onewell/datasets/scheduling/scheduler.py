@@ -30,7 +30,7 @@ class Scheduler:
         self._context.send(map(FireTimers, batches))
 
     def fire_timers(self, message: FireTimers) -> None:
-        """A timer stays set until its work is stored, so a message may be lost, repeated or late."""
+        """Do the work of due timers. Each stays set until that is stored, so a message may be lost or repeated."""
         # A clock a little behind the tick's would take midnight's timer for tomorrow's, and clear it for good.
         due = list(filter(timers.is_due(self._context.backend.clock()), message.timers))
 
