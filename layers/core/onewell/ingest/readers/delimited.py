@@ -1,10 +1,11 @@
-"""A CSV file as numbered rows of text. A broken row costs that row alone."""
+"""Reads a CSV file as numbered rows of text. A broken row costs that row alone."""
 
 import csv
 import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from onewell.core.errors import Invalid
 from onewell.ingest.readers.table import LINES_ABOVE_HEADER, ReadOptions, Row, Table
@@ -16,8 +17,9 @@ _NULL = "\x00"
 """Stands for `\\N` while escapes are removed, which would otherwise turn it into `N`."""
 
 
-def read_delimited(text: Text, shape: ReadOptions) -> Table:
-    file = _File(text, shape)
+def read_delimited(path: Path, options: ReadOptions) -> Table:
+    """Read delimited text, finding its separator and its header."""
+    file = _File(Text(path), options)
     return Table(file.header, file.rows, file.separator)
 
 
@@ -28,6 +30,7 @@ class _File:
         top = [
             (number, line, *_split(line)) for number, line in islice(self._lines(), LINES_ABOVE_HEADER) if line.strip()
         ]
+        top = [each for each in top if shape.header_line in (None, each[0])]
         if not top and not shape.header:
             raise Invalid("", "the file is empty")
         best = max(top, key=lambda each: shape.familiarity(each[3]), default=(0, "", ",", []))

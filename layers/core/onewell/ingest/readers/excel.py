@@ -1,4 +1,4 @@
-"""The sheet of an Excel workbook that holds the wells."""
+"""Reads the sheet of an Excel workbook that holds the wells."""
 
 import re
 import zipfile
@@ -57,7 +57,11 @@ def _candidate(sheet: CalamineSheet, shape: ReadOptions) -> _Candidate | None:
     if sheet.start is None:
         return None
     top = islice((row for row in typed_rows(sheet.iter_rows()) if any(row.cells)), LINES_ABOVE_HEADER)
-    scored = [_Candidate(shape.familiarity([cell or "" for cell in row.cells]), sheet.name, row) for row in top]
+    scored = [
+        _Candidate(shape.familiarity([cell or "" for cell in row.cells]), sheet.name, row)
+        for row in top
+        if shape.header_line in (None, row.line)
+    ]
     return max(scored, key=lambda each: each.familiarity, default=None)
 
 

@@ -1,4 +1,4 @@
-"""JSON Lines, or one JSON array, as a table or as OSDU records."""
+"""Reads JSON Lines, or one JSON array, as a table or as OSDU records."""
 
 import json
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import orjson
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json, parse_json
-from onewell.ingest.readers.table import LINES_ABOVE_HEADER, Records, Row, Table
+from onewell.ingest.readers.table import LINES_ABOVE_HEADER, ReadOptions, Records, Row, Table
 from onewell.ingest.readers.text import Text
 from onewell.wells.source_document import MAX_COLUMNS
 
@@ -18,7 +18,10 @@ MAX_DOCUMENT_BYTES = 100 * 1024 * 1024
 """A file that is one JSON value is held in memory whole."""
 
 
-def read_json(path: Path, text: Text) -> Table | Records:
+def read_json(path: Path, options: ReadOptions) -> Table | Records:
+    """Read objects as OSDU records if the first has `data`, and otherwise as rows keyed by column."""
+    text = Text(path)
+
     def lines() -> Iterator[tuple[int, str]]:
         return (each for each in text.lines() if each[1].strip())
 
@@ -47,7 +50,7 @@ def _elements(path: Path) -> list[tuple[int, str]]:
 
 
 def _object(text: str) -> Json | None:
-    """Numbers stay as they were written."""
+    """Parse a JSON object, keeping its numbers as they were written. Anything else gives None."""
     try:
         value = json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
         orjson.dumps(value)

@@ -1,4 +1,4 @@
-"""A Parquet file as a table."""
+"""Reads a Parquet file as a table."""
 
 import glob
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,8 @@ _AS_TEXT = {
 }
 
 
-def read_parquet(path: Path, shape: ReadOptions) -> Table:
+def read_parquet(path: Path, options: ReadOptions) -> Table:
+    """Read a Parquet file, whose size is checked from its metadata."""
     file = [glob.escape(str(path))]
     with _database() as database:
         if database.execute("SELECT num_rows FROM parquet_file_metadata(?)", file).fetchone()[0] > MAX_ROWS:
@@ -37,7 +38,7 @@ def read_parquet(path: Path, shape: ReadOptions) -> Table:
             cells = (each for some in iter(lambda: result.fetchmany(1000), []) for each in some)
             yield from (Row(line, each) for line, each in enumerate(cells, 1))
 
-    return Table(_header([each[0] for each in described], shape.header), rows)
+    return Table(_header([each[0] for each in described], options.header), rows)
 
 
 def _header(names: Sequence[str], given: Sequence[str] | None) -> Sequence[str]:

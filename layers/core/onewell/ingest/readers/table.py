@@ -1,9 +1,9 @@
-"""What every format is read as: a header, and numbered rows of text."""
+"""Defines the table that every reader returns: a header, and numbered rows of text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from onewell.core.errors import Invalid
 from onewell.wells.source_document import MAX_COLUMNS, Dialect
@@ -15,6 +15,8 @@ LINES_ABOVE_HEADER = 30
 
 
 class Row(NamedTuple):
+    """A row of a file, with the line on which it starts."""
+
     line: int
     cells: Sequence[str | None]
     """None is NULL. A row with a fault has one cell: its text."""
@@ -30,15 +32,51 @@ class ReadOptions(NamedTuple):
     header: Sequence[str] | None = None
     """For a file that has none."""
     sheet: str | None = None
+    """The sheet of a workbook, layer of a GeoPackage or file of a ZIP archive."""
+    header_line: int | None = None
+    """The line of the header, from 1, or 0 if there is none. By default it is looked for."""
+
+
+class FirstLine(TypedDict):
+    """One of a file's first lines, cut short if it is long."""
+
+    line: int
+    cells: list[str]
+
+
+class Preview(TypedDict, total=False):
+    """What a user needs to see to choose a file's sheet and header row."""
+
+    headerLine: int
+    """0 if the file has no header row. Absent for a format that names its own columns."""
+    firstLines: list[FirstLine]
+    sheet: str
+    """The one that was read."""
+    sheets: list[str]
+    """The sheets, layers or archived files to choose from."""
+
+
+class UnclearTable(Invalid):
+    """The user must choose a sheet or a header row, with the help of the preview."""
+
+    def __init__(self, at: str, problem: str, hint: str, preview: Preview) -> None:
+        super().__init__(at, problem, hint)
+        self.preview = preview
 
 
 @dataclass
 class Table:
+    """A header, and a function that reads the rows under it, from the first, each time that it is called."""
+
     header: Sequence[str]
     rows: Callable[[], Iterator[Row]]
     separator: str = ""
     """Empty for a format with typed values, whose numbers therefore have a decimal point."""
-    remarks: Sequence[str] = ()
+    remarks: list[str] = field(default_factory=list)
+    """What was passed over. It is complete once the rows have been read to their end."""
+    preview: Preview = field(default_factory=Preview)
+    geometry: tuple[int, int] | None = None
+    """The columns of latitude and longitude that were made from a map layer's points. They are in WGS 84."""
 
     def __post_init__(self) -> None:
         if len(self.header) > MAX_COLUMNS:
@@ -49,7 +87,7 @@ class Records(NamedTuple):
     """A file of OSDU records."""
 
     texts: Iterator[tuple[int, str]]
-    """Each after its line, or its number in the array."""
+    """The line, or the number in the array, and the text of each record."""
 
 
 def too_many_rows() -> Invalid:
@@ -61,11 +99,12 @@ def too_large() -> Invalid:
 
 
 def typed_rows(rows: Iterable[Sequence[Any]]) -> Iterator[Row]:
+    """Number rows of typed values, and turn them into text."""
     return (Row(line, [cell_text(value) for value in values]) for line, values in enumerate(rows, 1))
 
 
 def cell_text(value: Any) -> str | None:
-    """A typed value as a CSV file would hold it. A float too large to have kept its digits gets an exponent."""
+    """Write a typed value as CSV would hold it. A float too large to have kept its digits gets an exponent."""
     if value is None or type(value) is str:
         return value
     if type(value) is float:

@@ -14,6 +14,8 @@ _BLOCK_BYTES = 4 * 1024 * 1024
 
 
 class Text:
+    """A text file, with its detected encoding."""
+
     def __init__(self, path: Path) -> None:
         block = _first_block_beyond_ascii(path)
         encoding = chardet.detect(
@@ -24,7 +26,7 @@ class Text:
         self._path, self._encoding = path, encoding
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered from 1, each with its line ending."""
+        """Yield each line with its number, from 1, and its line ending."""
         number = 0
         with self._path.open(encoding=self._encoding, newline="") as text:
             try:
