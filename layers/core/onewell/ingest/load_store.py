@@ -5,11 +5,12 @@ from datetime import datetime
 from itertools import batched
 from typing import Any, NamedTuple
 
-from onewell.auth.principal import Principal
+from onewell.auth.principal import Principal, PrincipalJson
 from onewell.core.errors import NotFound
 from onewell.core.json import Json
 from onewell.core.retry import attempts
 from onewell.ingest.options import Options
+from onewell.ingest.plan import FilePlan
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Change, Put
 from onewell.storage.events import Event
@@ -29,7 +30,7 @@ class Load(NamedTuple):
     """waiting, running, checked or done."""
     at: str
     """When it was started. This orders a well list's versions, so a retry changes nothing."""
-    by: Json
+    by: PrincipalJson
     files: Sequence[Json]
     options: Json
     reports: str
@@ -51,6 +52,10 @@ class Load(NamedTuple):
     @property
     def chosen(self) -> Options:
         return Options.parse(self.options)
+
+    def as_of(self, file: FilePlan) -> datetime | None:
+        """Return when a well list was true, if the options or its file's name say so."""
+        return self.chosen.instant() or (datetime.fromisoformat(file["asOf"]) if "asOf" in file else None)
 
     @property
     def share(self) -> Json | None:

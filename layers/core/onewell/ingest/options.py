@@ -1,4 +1,4 @@
-"""What a user says about a load."""
+"""The files and options of a load."""
 
 from datetime import UTC, datetime
 
@@ -23,12 +23,14 @@ class Files(Model):
 
 
 class Options(Model):
-    """What is left out comes from the source document."""
+    """How to load some files. What is left out comes from the source."""
 
     columns: dict[str, str] = Field(default_factory=dict, max_length=MAX_COLUMNS)
     header: list[str] | None = Field(None, min_length=1, max_length=MAX_COLUMNS)
     dialect: Dialect | None = None
     sheet: str | None = None
+    header_line: int | None = Field(None, ge=1)
+    keep: list[str] = Field(default_factory=list, max_length=MAX_COLUMNS)
     date_order: AnyCaseDateOrder = None
     as_of: str | None = Field(None, max_length=100)
     replace: bool = False

@@ -9,6 +9,7 @@ from onewell.auth.principal import Principal
 from onewell.core.json import Json
 from onewell.ingest.load_store import Load, LoadStore, looks_for_missing
 from onewell.ingest.partitioner import read_part
+from onewell.ingest.plan import FilePlan
 from onewell.ingest.readers.table import Row
 from onewell.ingest.record_rows import store_records
 from onewell.ingest.well_list import list_key
@@ -81,7 +82,7 @@ class _Part:
             self._store(content["rows"], plan["readings"])
         return self
 
-    def _store(self, rows: Sequence[Sequence[Any]], readings: Sequence[Json]) -> None:
+    def _store(self, rows: Sequence[Sequence[Any]], readings: Sequence[FilePlan]) -> None:
         records, listed, offers = [], list[IncomingRow](), list[IncomingRow]()
         sources, now = self._writer.sources, self._context.backend.clock()
         files = {

@@ -5,6 +5,7 @@ A load's result and its files' reports are also stored in this form.
 
 from typing import Literal, NotRequired, Required, TypedDict
 
+from onewell.ingest.table_scan import ColumnsReport
 from onewell.sources.tally import RowRejection, RowWarning
 
 
@@ -24,17 +25,13 @@ class PreparedLoad(TypedDict):
     """In the order of the files."""
 
 
-class FileReport(TypedDict, total=False):
+class FileReport(ColumnsReport, total=False):
     """What a file holds and, once the load is done, what became of its rows. Until then, only its name."""
 
     file: Required[str]
     refused: str
     """Why nothing of the file was loaded."""
     format: Literal["well list", "WELL_HEADERS", "OSDU records"]
-    headers: list[str]
-    recognised: dict[str, str]
-    """By column, its header in the file."""
-    unrecognised: list[str]
     rows: int
     sources: list[str]
     accepted: int

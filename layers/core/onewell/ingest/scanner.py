@@ -3,7 +3,6 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
@@ -12,17 +11,14 @@ import orjson
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
+from onewell.ingest.file_names import source_name_for
 from onewell.ingest.load_store import Load
 from onewell.ingest.partitioner import Partitioner
 from onewell.ingest.readers.table import MAX_BYTES, MAX_ROWS, ReadOptions, Records, Row, Table, too_large, too_many_rows
-from onewell.ingest.row_parser import FormatDetector, present
-from onewell.ingest.well_list import RowIds, source_name_for
+from onewell.ingest.table_scan import TableScan, is_source_name
 from onewell.sources.store import SourceStore
-from onewell.wells.layout import Layout, check_target, familiarity, recognise
-from onewell.wells.source_document import MAX_KEY_LENGTH, Source
-
-MAX_SOURCES = 100
-"""In one file. More is a sign that DATASOURCE holds something else."""
+from onewell.wells.layout import Layout, check_target, familiarity
+from onewell.wells.source_document import Source
 
 Opener = Callable[[ReadOptions], Table | Records]
 
@@ -76,20 +72,25 @@ class Scanner:
             )
             return
         shown["headers"] = list(table.header)
-        layout = recognise(table.header, chosen)
-        if not layout.is_list:
+        scan = TableScan(table, chosen, self._options.keep)
+        if not scan.layout.is_list:
             self._refuse_list_options()
-            if not is_named and (own := self._first_source(table, layout)):
+            if not is_named and (own := self._first_source(table, scan.layout)):
                 chosen, table = self._open(opened, own)
                 assert isinstance(table, Table)
-                layout = recognise(table.header, chosen)
+                scan = TableScan(table, chosen, self._options.keep)
         elif self._load.share:
             raise Invalid("the view", "has none of the key and audit columns of WELL_HEADERS")
-        survey = _TableScan(table, layout, source.name)
-        shown.update(_described(layout), rows=self._take(survey.placed_rows(), self._partitioner.add))
-        reading.update(layout=asdict(layout), separator=table.separator, remarks=list(table.remarks))
-        reading.update(order=survey.formats.order(), mark=survey.formats.mark())
-        self._claim(survey, made=layout.is_list and not is_named)
+        placed = (
+            (f"{well or '~'}|{source.name}|{id}" if id else f"{well or '~'}|{row.line}", row)
+            for well, id, row in scan.rows()
+        )
+        shown["format"] = "well list" if scan.layout.is_list else "WELL_HEADERS"
+        shown["rows"] = self._take(placed, self._partitioner.add)
+        shown.update(scan.report())
+        reading.update(scan.format(), remarks=list(table.remarks))
+        names = {source.name} if scan.layout.is_list else scan.sources
+        self._claim(names, scan.fingerprint, made=scan.layout.is_list and not is_named)
 
     def _take(self, rows: Iterator[tuple[str, Row]], add: Callable[[str, Row], int]) -> int:
         count = size = 0
@@ -114,7 +115,7 @@ class Scanner:
         if self._load.share:
             return None
         names = (row.cells[layout.columns["DATASOURCE"]] or "" for row in islice(table.rows(), 1000) if not row.fault)
-        source = next((self._sources[name] for name in names if _is_source_name(name)), None)
+        source = next((self._sources[name] for name in names if is_source_name(name)), None)
         return source if source and (source.declared.columns or source.declared.dialect != "plain") else None
 
     def _refuse_list_options(self) -> None:
@@ -123,50 +124,13 @@ class Scanner:
                 "", "--as-of and --replace are for well lists", "other rows carry their own times and deletes"
             )
 
-    def _claim(self, survey: _TableScan, *, made: bool) -> None:
+    def _claim(self, names: set[str], fingerprint: str, *, made: bool) -> None:
         caller, partition = self._load.caller, self._partition
-        for name in sorted(survey.sources):
+        for name in sorted(names):
             if caller.role < Role.admin and not caller.owns(self._sources[name].acl, partition):
                 raise Invalid("", f"the caller is in no group that owns the source {name!r}")
-        for name in survey.sources:
-            self._source_store.claim(name, survey.fingerprint, made=made, only_ask=self._options.dry_run)
-
-
-class _TableScan:
-    def __init__(self, table: Table, layout: Layout, source: str) -> None:
-        self._table, self._layout, self._source, self._ids = table, layout, source, RowIds(layout)
-        self.formats = FormatDetector(layout, table.separator)
-        self.sources = {source} if layout.is_list else set()
-        self._hashes = 0
-
-    @property
-    def fingerprint(self) -> str:
-        """The same for the same list in any order."""
-        return f"{self._hashes % 2**256:x}" if self._layout.is_list else ""
-
-    def placed_rows(self) -> Iterator[tuple[str, Row]]:
-        for row in self._table.rows():
-            if row.fault:
-                yield f"~|{row.line}", row
-                continue
-            self.formats.observe(row.cells)
-            if self._layout.is_list:
-                self._hashes += int(self._ids.row_hash(row.cells), 16)
-                id = self._ids.chosen_id(row.cells)[0]
-                yield (f"{id[:10] if id[:10].isdigit() else '~'}|{self._source}|{id}" if id else f"~|{row.line}"), row
-            else:
-                self._note_source(row.cells[self._layout.columns["DATASOURCE"]] or "")
-                yield f"{(self._ids.identifier(row.cells) or '~')[:10]}|{row.line}", row
-
-    def _note_source(self, name: str) -> None:
-        if name not in self.sources and _is_source_name(name):
-            self.sources.add(name)
-            if len(self.sources) > MAX_SOURCES:
-                raise Invalid("DATASOURCE", f"has more than {MAX_SOURCES} values", "check that the columns are in line")
-
-
-def _is_source_name(name: str) -> bool:
-    return bool(present(name)) and len(name) <= MAX_KEY_LENGTH
+        for name in names:
+            self._source_store.claim(name, fingerprint, made=made, only_ask=self._options.dry_run)
 
 
 def _record_id(text: str) -> str:
@@ -174,13 +138,3 @@ def _record_id(text: str) -> str:
         return str(orjson.loads(text)["id"]).partition(":")[2]
     except ValueError, TypeError, KeyError:
         return ""
-
-
-def _described(layout: Layout) -> Json:
-    unknown = (layout.headers[index] for index in layout.unknown)
-    return {
-        "format": "well list" if layout.is_list else "WELL_HEADERS",
-        "headers": layout.headers,
-        "recognised": layout.recognised,
-        "unrecognised": [header for header in unknown if not header.startswith("(column ")],
-    }

@@ -1,9 +1,7 @@
 """Turns the rows of a plain well list into `WELL_HEADERS` rows."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import PurePath
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json, canonical_json, digest
@@ -20,19 +18,12 @@ from onewell.wells.north_sea import norwegian_name
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import MAX_KEY_LENGTH, Source
 
-_LONGEST_NAMEABLE_SOURCE = 25
 _IDENTIFYING = (*API_COLUMNS, "UWI", "STATE", "COUNTRY", "NPDID", "NLOG_CODE", "NITG_NUMBER")
 _NO_ID = ("", "na", "none", "null", "nan", "unknown", "tbd")
 _HASHED = (
     "there is no API number or id, so a changed row will be a new well; "
     "reload with --source and --replace, and best with a stable column named by --column CHOSEN_ID=HEADER"
 )
-
-
-def source_name_for(file: str) -> str:
-    """A name short enough for match and merge rules to use."""
-    name = re.sub(r"[^\w.-]+", "-", PurePath(file).stem).strip("-") or "wells"
-    return name if len(name) <= _LONGEST_NAMEABLE_SOURCE else f"{name[:18]}-{digest(name)[:6]}"
 
 
 class RowIds:

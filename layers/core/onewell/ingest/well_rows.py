@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.ingest.load_store import Load
+from onewell.ingest.plan import FilePlan
 from onewell.ingest.readers.table import Row
 from onewell.ingest.row_parser import RowParser, present
 from onewell.ingest.well_list import WellList, combined
@@ -21,14 +21,16 @@ _CLOCK_SKEW = timedelta(minutes=5)
 
 
 class WellFile:
-    def __init__(self, load: Load, reading: Json, sources: Sources, tally: Tally, now: datetime) -> None:
-        options = load.chosen
+    def __init__(self, load: Load, reading: FilePlan, sources: Sources, tally: Tally, now: datetime) -> None:
+        given_order = load.chosen.date_order or reading.get("rememberedOrder")
         self._reading, self._sources, self._tally, self._horizon = reading, sources, tally, now + _CLOCK_SKEW
         self._layout = layout = Layout(**reading["layout"])
         self._headers = layout.recognised
-        self._reader = RowParser(layout, options.date_order, reading["order"], reading["mark"], tally)
-        at, dated = options.instant() or load.started, options.as_of is not None
-        self._list = WellList(layout, self._reader, sources[reading["source"]], at, dated=dated)
+        self._reader = RowParser(layout, given_order, reading["order"], reading["mark"], tally)
+        as_of = load.as_of(reading)
+        self._list = WellList(
+            layout, self._reader, sources[reading["source"]], as_of or load.started, dated=bool(as_of)
+        )
 
     @property
     def is_list(self) -> bool:
@@ -43,6 +45,8 @@ class WellFile:
         except Invalid as error:
             self._tally.reject(self._source_of(row), Rejected(row.line, error.at, error.detail, self._text(row)))
             return None
+        if name := self._reading.get("names", {}).get(well.parsed["DATASOURCE"]):
+            well.parsed["DATASOURCE"] = name
         if well.updated_at > self._horizon:
             reason = "the time is in the future, so rows dated before then will be ignored"
             self._tally.warn(row.line, "__UPDATED_AT", reason, well.updated_at.isoformat())

@@ -9,7 +9,7 @@ from onewell.osdu.types import RecordContent
 
 
 def is_made_from_a_row(record: RecordContent) -> bool:
-    parents = record.get("ancestry", {}).get("parents")
+    parents = record.get("ancestry", {}).get("parents", [])
     return bool(parents) and parents[0].split(":")[1] == "well-header"
 
 
