@@ -64,7 +64,7 @@ class Audit:
         return entries.get(id, MatchEntry()).case != read_case(self._documents, id)
 
     def masters(self, dirty: DirtySet) -> DirtySet:
-        """Return what mastering would change, without repairing it. While entries are out of date, return only those."""
+        """Return what mastering would change, without repairing it. If entries are out of date, return only those."""
         subgraph = SubgraphReader(self._stores, self._book).read(dirty)
         if subgraph.stale:
             return DirtySet(subgraph.stale)

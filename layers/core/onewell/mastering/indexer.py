@@ -59,7 +59,7 @@ class Indexer:
     def _build_entries(
         self, heads: dict[str, Head], old: dict[str, MatchEntry], book: RuleBook
     ) -> dict[str, MatchEntry]:
-        """Make each record's entry. A deleted one gets one too, which stops a slower worker from indexing it as live."""
+        """Make each record's entry. A deleted one gets one too, so that a slower worker cannot index it as live."""
         families = {id: None if head.deleted else book.for_record(head.record) for id, head in heads.items()}
         references = {each for id, rules in families.items() if rules for each in rules.references(heads[id].record)}
         masters, decided = self._entries.masters_of(references), self._decisions.about(heads)

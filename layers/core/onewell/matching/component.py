@@ -58,8 +58,8 @@ class Component:
                 having[key] |= bit
                 for value in record.values[key]:
                     self._with_value[key, value] |= bit
-            named = (record.rules.must_agree, record.buckets, record.lookup_buckets, record.apart)
-            for sets, names in zip((requiring, inside, looking_up, apart), named, strict=True):
+            memberships = (record.rules.must_agree, record.buckets, record.lookup_buckets, record.apart)
+            for sets, names in zip((requiring, inside, looking_up, apart), memberships, strict=True):
                 for name in names:
                     sets[name] |= bit
 

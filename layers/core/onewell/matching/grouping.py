@@ -55,7 +55,7 @@ def group(
     for members in _connected(declared, [[(each.namespace, id) for id in each.same] for each in declared]):
         units.append(_build_unit(sorted(members, key=rank)))
     looked_up = {bucket for unit in units for bucket in unit.profile.lookup_buckets if bucket not in common}
-    connections: list[set[Hashable]] = [looked_up.intersection(unit.profile.buckets) for unit in units]
+    connections: list[set[Hashable]] = [{*looked_up.intersection(unit.profile.buckets)} for unit in units]
     unit_of = {
         member.id: number for number, unit in enumerate(units) for member in unit.members if member.candidate_buckets
     }

@@ -91,5 +91,5 @@ def _surviving_paths(record: Record, won: dict[Path, Path], choices: dict[Path, 
             yield path
 
 
-def _same_step(named: object, actual: object) -> bool:
-    return named == actual or (isinstance(named, Marker) and type(actual) is int)
+def _same_step(listed: object, actual: object) -> bool:
+    return listed == actual or (isinstance(listed, Marker) and type(actual) is int)

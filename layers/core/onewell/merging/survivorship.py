@@ -164,7 +164,7 @@ class _Merger:
         return self._build_array(path, elements)
 
     def _choose_elements(self, path: Path, node: Node, arrays: list[SourceValue]) -> Iterator[_Element]:
-        """Apply the rules of `X[*]`: elements are grouped by the first rule that they pass, and each group is chosen."""
+        """Apply the rules of `X[*]`: group the elements by the first rule that they pass, and choose each group."""
         rules = node.per_element
         groups: dict[tuple[int, bytes], dict[str, tuple[SourceValue, list[int]]]] = {}
         for candidate in arrays:

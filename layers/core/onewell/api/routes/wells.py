@@ -11,6 +11,7 @@ from onewell.osdu.types import Record
 from onewell.reporting.export import CrosswalkEntry
 from onewell.reporting.export_formats import csv_text
 from onewell.reporting.export_tables import crosswalk_page, golden_page, is_well_entity
+from onewell.stewardship.replies import MasterExplanations
 from onewell.wells.source_document import SourceDocument
 
 routes = Routes("Wells", "/api/wells/v1")
@@ -48,7 +49,7 @@ def get_source(call: Call) -> Json:
 
 
 @routes.add("GET", "/explain", Role.viewer, query="what!")
-def find_and_explain(call: Call) -> Json:
+def find_and_explain(call: Call) -> MasterExplanations:
     """Find and explain golden records by id, API number or name."""
     return call.services.explainer(call.caller).search(call.query("what"))
 
