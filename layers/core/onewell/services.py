@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from onewell.reporting.export import Exporter
     from onewell.reporting.search import Search, SearchRequest
     from onewell.reporting.statuses import StatusSearch
+    from onewell.sources.registry import SourceRegistry
     from onewell.sources.row_store import RowStore
     from onewell.sources.store import SourceStore
     from onewell.stewardship.explainer import Explainer
@@ -75,6 +76,12 @@ class Services:
         from onewell.sources.store import SourceStore
 
         return SourceStore(self.context)
+
+    @cached_property
+    def source_registry(self) -> SourceRegistry:
+        from onewell.sources.registry import SourceRegistry
+
+        return SourceRegistry(self.context.documents, self.sources)
 
     def row_store(self) -> RowStore:
         """Build a store of well rows, under the source documents as they are now."""

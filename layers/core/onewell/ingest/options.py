@@ -29,7 +29,8 @@ class Options(Model):
     header: list[str] | None = Field(None, min_length=1, max_length=MAX_COLUMNS)
     dialect: Dialect | None = None
     sheet: str | None = None
-    header_line: int | None = Field(None, ge=1)
+    header_line: int | None = Field(None, ge=0, le=10_000)
+    """0 for a file with no header row."""
     keep: list[str] = Field(default_factory=list, max_length=MAX_COLUMNS)
     date_order: AnyCaseDateOrder = None
     as_of: str | None = Field(None, max_length=100)

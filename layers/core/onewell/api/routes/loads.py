@@ -33,7 +33,7 @@ def get_load(call: Call) -> Json:
 
 
 @routes.add("GET", "/loads", Role.editor, query="cursor")
-def list_loads(call: Call) -> Json:
+def list_loads(call: Call) -> paging.Page[Json]:
     """List the loads of the last 30 days, newest first."""
     return paging.page(call.services.loads(call.caller).newest_first(paging.after(call.query("cursor", ""))), _PAGE)
 
