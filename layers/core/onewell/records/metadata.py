@@ -15,6 +15,8 @@ class RowMetadata:
     updated_at: int
     """`__UPDATED_AT`, in epoch microseconds."""
     content_hash: str
+    loaded_at: int = 0
+    """When its well list was loaded, in epoch microseconds. 0 if that is not known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,8 @@ def encode_metadata(metadata: Metadata) -> Json:
         case WksMetadata():
             return {"writer": "transformation"}
         case RowMetadata():
-            return {"writer": "load", "at": metadata.updated_at, "content": metadata.content_hash}
+            loaded = {"loaded": metadata.loaded_at} if metadata.loaded_at else {}
+            return {"writer": "load", "at": metadata.updated_at, "content": metadata.content_hash, **loaded}
         case MasterMetadata():
             return {
                 "writer": "mastering",
@@ -95,7 +98,9 @@ def decode_metadata(stored: Json) -> Metadata:
         case "transformation":
             return MAPPED
         case "load":
-            return RowMetadata(updated_at=stored["at"], content_hash=stored["content"])
+            return RowMetadata(
+                updated_at=stored["at"], content_hash=stored["content"], loaded_at=stored.get("loaded", 0)
+            )
         case "mastering":
             return MasterMetadata(
                 namespace=stored["realm"],
