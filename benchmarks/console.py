@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.measuring import output
-from onewell.cli.sample_wells import write_samples
+from onewell.cli.demo.sample_wells import write_samples
 from tests.console.browser.conftest import CHROMIUM_FLAGS
 from tests.support.command import Command
 

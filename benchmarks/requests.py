@@ -13,7 +13,8 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.inputs import SOURCES, record, well_data
-from onewell.cli.client import WELLS, LocalClient
+from onewell.cli.clients.base import WELLS
+from onewell.cli.clients.local import LocalClient
 
 _STORAGE = "/api/storage/v2/records"
 

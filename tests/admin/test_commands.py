@@ -12,9 +12,10 @@ from itertools import count
 from pathlib import Path
 
 import httpx
+from typer.testing import CliRunner
 
-from onewell.cli import operator
-from onewell.cli.sample_wells import write_samples
+from onewell.cli.demo.sample_wells import write_samples
+from onewell.cli.main import app
 from tests.support.platform import header_row, record, table
 
 
@@ -87,16 +88,13 @@ def test_kill_9_loses_no_record_that_the_server_acknowledged(onewell):
     assert {id.rpartition(":")[0] for each in golden for id in each["ancestry"]["parents"]} >= set(acknowledged)
 
 
-def test_the_commands_reach_a_stack_by_its_name(cloud, tmp_path, capsys):
+def test_the_commands_reach_a_stack_by_its_name(cloud, tmp_path):
     cloud.client.put(record("a", "Gov", FacilityID="1"))
     cloud.client.sqs.send_message(QueueUrl=cloud.client.ref["MasterDeadLetters"], MessageBody="{}")
 
-    statuses = [
-        operator.run_verify("onewell", mend=False, as_json=False),
-        operator.run_backup(tmp_path / "b.gz", "onewell"),
-        *(operator.run_dead_letters("onewell", redrive=redrive, as_json=False) for redrive in (False, True)),
-    ]
+    commands = (["verify"], ["backup", str(tmp_path / "b.gz")], ["dead-letters"], ["dead-letters", "--redrive"])
+    results = [CliRunner().invoke(app, [*each, "--stack", "onewell"], catch_exceptions=False) for each in commands]
 
-    shown = capsys.readouterr().out
+    statuses, shown = [each.exit_code for each in results], "".join(each.stdout for each in results)
     assert statuses == [0, 0, 1, 0]
     assert all(text in shown for text in ("Checked 2 records", "MasterDeadLetters: 1 dead letter", "Redrove 1 message"))

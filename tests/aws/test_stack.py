@@ -6,7 +6,7 @@ from onewell.api.openapi import all_routes
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Role
 from onewell.backends.aws.connection import connect_to_stack
-from onewell.cli.sample_wells import MERGE_RULES, write_samples
+from onewell.cli.demo.sample_wells import MERGE_RULES, write_samples
 from tests.support.comparing import comparable
 from tests.support.platform import raw
 from tests.support.template import api_function, functions, module_of, sample_event

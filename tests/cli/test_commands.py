@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from onewell.backends.sqlite.embedded import Embedded
-from onewell.cli.sample_wells import write_samples
+from onewell.cli.demo.sample_wells import write_samples
 from tests.support.platform import merge_rules, raw, record
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

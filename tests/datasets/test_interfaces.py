@@ -6,8 +6,8 @@ import sys
 from contextlib import closing
 from datetime import UTC, datetime
 
-from onewell.cli.client import LocalClient
-from onewell.cli.demo_deliveries import show_deliveries
+from onewell.cli.clients.local import LocalClient
+from onewell.cli.demo.deliveries import show_deliveries
 from tests.datasets.service import API
 from tests.support.template import ROOT, functions, module_of, sample_event
 

@@ -5,7 +5,7 @@ import json
 from python_calamine import CalamineWorkbook
 
 from onewell.api.routes import wells
-from onewell.cli.sample_wells import write_samples
+from onewell.cli.demo.sample_wells import write_samples
 from onewell.reporting.export_formats import FORMATS
 
 AWKWARD = (

@@ -13,9 +13,9 @@ from onewell.backends.sqlite.embedded import Embedded
 from onewell.core.memory import collect_garbage_rarely
 from onewell.worker import consume
 
-_WORTH_A_PROCESS = 3  # queue messages
-_LEFT = ("monitoring",)  # for the main process, where its alerts are shown
-_MOST_PROCESSES = 3  # more would mostly wait for SQLite's one writer
+_MIN_WAITING_MESSAGES = 3  # fewer are done before a process has started
+_MAIN_PROCESS_QUEUES = ("monitoring",)  # so that alerts are shown there
+_MAX_PROCESSES = 3  # more would mostly wait for SQLite's one writer
 
 
 class WorkerPool:
@@ -24,11 +24,13 @@ class WorkerPool:
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start_if_busy(self) -> None:
+        """Start the processes, once, if enough messages are waiting."""
         if self._processes:
             return
-        if sum(count for queue, count in self._queues.waiting().items() if queue not in _LEFT) >= _WORTH_A_PROCESS:
+        waiting = sum(count for queue, count in self._queues.waiting().items() if queue not in _MAIN_PROCESS_QUEUES)
+        if waiting >= _MIN_WAITING_MESSAGES:
             command = [sys.executable, "-P", "-m", __name__, str(self._folder)]
-            count = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
+            count = min(os.cpu_count() or 1, _MAX_PROCESSES) - 1
             self._processes = [subprocess.Popen(command, stdin=subprocess.PIPE) for _ in range(count)]
 
     def close(self) -> None:
@@ -36,20 +38,20 @@ class WorkerPool:
             process.communicate()
 
 
-def _help(folder: Path) -> None:
-    """Works until standard input closes, which it also does if the parent is killed."""
+def _run_worker(folder: Path) -> None:
+    """Work on the queues until standard input closes, which it also does if the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     collect_garbage_rarely()
     stop = threading.Event()
 
-    def watch() -> None:
+    def stop_at_end_of_input() -> None:
         os.read(sys.stdin.fileno(), 1)
         stop.set()
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=stop_at_end_of_input, daemon=True).start()
     with closing(Embedded(folder)) as embedded:
-        embedded.queues.work(partial(consume, embedded.backend), stop, besides=_LEFT)
+        embedded.queues.work(partial(consume, embedded.backend), stop, besides=_MAIN_PROCESS_QUEUES)
 
 
 if __name__ == "__main__":
-    _help(Path(sys.argv[1]))
+    _run_worker(Path(sys.argv[1]))

@@ -1,8 +1,8 @@
-"""The commands' work, done over HTTP."""
+"""The client for a server, which it calls over HTTP."""
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,10 @@ from urllib.parse import urljoin
 
 import httpx
 
-from onewell.cli.client import WELLS, Client
+from onewell.cli.clients.base import WELLS, Client, ReportFile, SourcedFiles
 from onewell.core.errors import Invalid, Unavailable
 from onewell.core.json import Json
+from onewell.ingest.replies import LoadProgress, PreparedLoad
 
 _LONGEST_PAUSE_SECONDS = 5
 
@@ -25,35 +26,41 @@ class RemoteClient(Client):
         self._url = url.rstrip("/")
         self._client = httpx.Client(headers=headers, timeout=60)
 
-    def until(self, is_over: Callable[[], bool]) -> None:
+    def wait_until(self, is_over: Callable[[], bool]) -> None:
         began = time.monotonic()
         while not is_over():
             time.sleep(min(0.05 + (time.monotonic() - began) / 20, _LONGEST_PAUSE_SECONDS))
 
-    def send(self, files: Sequence[tuple[Path, str | None]], options: Json, advance: Callable[[int], None]) -> str:
+    def run_due_checks(self) -> None:
+        """Do nothing: a server has its own scheduler."""
+
+    def start_load(self, files: SourcedFiles, options: Json, advance: Callable[[int], None]) -> str:
         for path, _ in files:
             if not path.is_file() or not os.access(path, os.R_OK):
                 raise Invalid(str(path), "is not a file that can be read")
         described = [{"name": path.name, "size": path.stat().st_size, "source": source} for path, source in files]
-        load = self.call("POST", f"{WELLS}/loads", {"files": described})
+        load: PreparedLoad = self.call("POST", f"{WELLS}/loads", {"files": described})
         for (path, _), file, upload in zip(files, described, load["uploads"], strict=True):
-            with self._linked("PUT", upload["url"], _blocks(path, advance), {"Content-Length": str(file["size"])}):
+            with self._follow_link(
+                "PUT", upload["url"], _read_blocks(path, advance), {"Content-Length": str(file["size"])}
+            ):
                 pass
         self.call("POST", f"{WELLS}/loads/{load['id']}/start", options)
-        return str(load["id"])
+        return load["id"]
 
-    def fetch(self, load: Json, what: str, to: Path | None) -> str:
+    def fetch_report(self, load: LoadProgress, which: ReportFile, to: Path | None) -> str:
+        link = load["rejectsUrl"] if which == "rejects" else load["vanishedUrl"]
         if not to:
-            return urljoin(self._url, str(load[f"{what}Url"]))
-        with self._linked("GET", load[f"{what}Url"]) as response, to.open("wb") as file:
+            return urljoin(self._url, link)
+        with self._follow_link("GET", link) as response, to.open("wb") as file:
             file.writelines(response.iter_bytes())
         return str(to)
 
     @contextmanager
-    def _linked(
+    def _follow_link(
         self, method: str, link: str, content: Iterator[bytes] | None = None, headers: dict[str, str] | None = None
     ) -> Iterator[httpx.Response]:
-        """A link is its own credential, and may lead to another host, so the key does not go with it."""
+        """Upload or download by a signed link. It may lead to another host, so the API key is not sent."""
         try:
             with httpx.stream(
                 method, urljoin(self._url, link), content=content, headers=headers, timeout=300
@@ -75,7 +82,7 @@ class RemoteClient(Client):
             raise Unavailable(f"onewell does not answer at {self._url}: {error}") from error
 
 
-def _blocks(path: Path, advance: Callable[[int], None]) -> Iterator[bytes]:
+def _read_blocks(path: Path, advance: Callable[[int], None]) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             yield block

@@ -21,13 +21,13 @@ _DATASETS = {
     "DEMO.PRICES.CRUDE": ("M", 12),
     "DEMO.PRICES.GAS": ("M", 12),
 }
-"""Each with the prefix and number of its tenors."""
+"""By dataset, the prefix and the number of its tenors."""
 _PROBLEMS = {
     "DEMO.FIELD.GAS": {1: "short", 9: "late", 15: "corrected"},
     "DEMO.FIELD.OIL": {1: "late", 4: "corrected", 12: "late", 13: "late"},
     "DEMO.PRICES.GAS": {2: "corrected", 5: "late", 8: "late", 17: "corrected"},
 }
-"""By how many days ago."""
+"""By dataset, what went wrong how many days ago."""
 
 
 def has_sample_deliveries(services: Services) -> bool:
@@ -58,7 +58,7 @@ def add_sample_deliveries(services: Services, period: list[date], now: datetime)
 
 
 def _loads(dsid: str, days_ago: int, rng: random.Random) -> Iterator[tuple[int, list[Json]]]:
-    """Each at its minute of the day."""
+    """Yield a dataset's loads for one day, each as its minute of the day and its events."""
     (prefix, count), problem = _DATASETS[dsid], _PROBLEMS.get(dsid, {}).get(days_ago)
     events = [{"relative": f"{prefix}{n + 1}", "VALUE": round(rng.uniform(70, 80), 2)} for n in range(count)]
     minute = 360 + rng.choice((25, 50, 130, 300)) if problem == "late" else rng.randint(305, 355)

@@ -1,23 +1,42 @@
-"""A load's summary, for a person."""
+"""Prints a load's summary."""
+
+from typing import NotRequired, TypedDict
 
 from onewell.cli.terminal import counted, say
-from onewell.core.json import Json
+from onewell.ingest.replies import FileReport, LoadNote
 from onewell.sources.tally import OUTCOMES
 
-_SHOWN = 10
+_MAX_SHOWN = 10
 
 
-def print_summary(summary: Json) -> None:
+class LoadSummary(TypedDict):
+    """What `load --json` prints: the fields of `LoadProgress`, with paths in place of its links, and a few more."""
+
+    id: str
+    correlationId: str
+    state: str
+    files: list[FileReport]
+    notes: list[LoadNote]
+    rejectsFile: str | None
+    vanished: NotRequired[int]
+    vanishedFile: str | None
+    mergeRules: NotRequired[list[str]]
+    """This and the rest are known only for a data folder."""
+    sources: NotRequired[list[str]]
+    deadLetters: NotRequired[int]
+
+
+def print_summary(summary: LoadSummary) -> None:
     for file in summary["files"]:
         _print_file(file)
         say()
-    for note in summary["notes"][:_SHOWN]:
+    for note in summary["notes"][:_MAX_SHOWN]:
         say(
-            f"{counted(note['records'], 'record')}: {_plainly(note['message'])}",
+            f"{counted(note['records'], 'record')}: {_reword_note(note['message'])}",
             "red" if note["status"] == "FAILED" else "yellow",
         )
-    if len(summary["notes"]) > _SHOWN:
-        say(f"... and {counted(len(summary['notes']) - _SHOWN, 'other note')}, which --json lists", "yellow")
+    if len(summary["notes"]) > _MAX_SHOWN:
+        say(f"... and {counted(len(summary['notes']) - _MAX_SHOWN, 'other note')}, which --json lists", "yellow")
     if summary.get("deadLetters"):
         say(
             f"{counted(summary['deadLetters'], 'queue message')} failed, and will be tried again by the next command.",
@@ -37,7 +56,8 @@ def print_summary(summary: Json) -> None:
         say(f"Where sources disagree, the first of {order} wins. `onewell prefer` changes that.")
 
 
-def _plainly(message: str) -> str:
+def _reword_note(message: str) -> str:
+    """Put the commonest notes of mastering in a data manager's words."""
     if message.startswith("No value for the match key data.NameAliases"):
         return "no API number or other identifier, so they can match only by name and position"
     return (
@@ -45,11 +65,11 @@ def _plainly(message: str) -> str:
     )
 
 
-def _print_file(file: Json) -> None:
+def _print_file(file: FileReport) -> None:
     if "refused" in file:
         say(f"{file['file']}: refused, and nothing of it loaded: {file['refused']}", "bold red")
         return
-    sources = f", source {', '.join(file['sources'][:_SHOWN])}" if file.get("sources") else ""
+    sources = f", source {', '.join(file['sources'][:_MAX_SHOWN])}" if file.get("sources") else ""
     say(f"{file['file']}: {file['format']}{sources}", "bold")
     counts = [f"{file[name]:,} {name}" for name in OUTCOMES if file.get(name)]
     counts += [f"{file['repeats']:,} folded into a row with the same id"] if file.get("repeats") else []
@@ -65,8 +85,8 @@ def _print_file(file: Json) -> None:
             f" ({counted(warning['rows'], 'row')}, first at line {warning['line']}{value})" if warning["line"] else ""
         )
         say(f"  warning, {warning['column']}: {warning['reason']}{where}", "yellow")
-    for reject in file.get("rejects", [])[:_SHOWN]:
+    for reject in file.get("rejects", [])[:_MAX_SHOWN]:
         column = f", column {reject['column']}" if reject["column"] else ""
         say(f"  rejected, line {reject['line']}{column}: {reject['reason']}", "red")
-    if file.get("rejected", 0) > _SHOWN:
-        say(f"  ... and {file['rejected'] - _SHOWN:,} more rejected", "red")
+    if file.get("rejected", 0) > _MAX_SHOWN:
+        say(f"  ... and {file['rejected'] - _MAX_SHOWN:,} more rejected", "red")

@@ -48,35 +48,35 @@ class _Well(NamedTuple):
 
 
 def write_samples(folder: Path, count: int, seed: int = 1) -> list[Path]:
-    """Writes the three sources' files, which it returns, and `merge-rules.json`."""
-    chance = random.Random(seed)
-    wells = [_invent(number, chance) for number in range(count)]
+    """Write the three sources' files and `merge-rules.json`, and return the paths of the three."""
+    rng = random.Random(seed)
+    wells = [_invent_well(number, rng) for number in range(count)]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "merge-rules.json").write_text(json.dumps(MERGE_RULES, indent=2) + "\n")
     return [
-        _write(folder / "company.csv", _company(wells)),
-        _write(folder / "regulator.csv", _regulator(wells)),
-        _write(folder / "vendor.csv", _vendor(wells, chance)),
+        _write_csv(folder / "company.csv", _company_rows(wells)),
+        _write_csv(folder / "regulator.csv", _regulator_rows(wells)),
+        _write_csv(folder / "vendor.csv", _vendor_rows(wells, rng)),
     ]
 
 
-def _invent(number: int, chance: random.Random) -> _Well:
-    """Well numbers count down from 99999, far above those that North Dakota has issued."""
+def _invent_well(number: int, rng: random.Random) -> _Well:
+    """Invent a well. API numbers count down from 99999, far above those that North Dakota has issued."""
     county = list(_COUNTIES)[number % 3] if number < 99_999 else f"{number // 99_999 * 2 + 105:03}"
     return _Well(
         f"33{county}{99_999 - number % 99_999:05}",
-        chance.choice(_LEASES) + chance.choice(_SUFFIXES),
-        f"{chance.randint(1, 44)}-{chance.randint(1, 36)}H",
-        chance.choice(_OPERATORS),
-        chance.uniform(47.3, 48.9),
-        chance.uniform(-104.0, -102.0),
-        date(2008, 1, 1) + timedelta(chance.randrange(6000)),
-        chance.randrange(14_000, 21_000),
+        rng.choice(_LEASES) + rng.choice(_SUFFIXES),
+        f"{rng.randint(1, 44)}-{rng.randint(1, 36)}H",
+        rng.choice(_OPERATORS),
+        rng.uniform(47.3, 48.9),
+        rng.uniform(-104.0, -102.0),
+        date(2008, 1, 1) + timedelta(rng.randrange(6000)),
+        rng.randrange(14_000, 21_000),
     )
 
 
-def _company(wells: list[_Well]) -> Iterator[Json]:
-    """A `WELL_HEADERS` file, which lacks every tenth well and has a sidetrack for every eighth."""
+def _company_rows(wells: list[_Well]) -> Iterator[Json]:
+    """Yield `WELL_HEADERS` rows, which lack every tenth well and have a sidetrack for every eighth."""
     for number, well in enumerate(wells):
         for sidetrack in range(0 if number % 10 == 9 else 2 if number % 8 == 7 else 1):
             yield {
@@ -96,7 +96,7 @@ def _company(wells: list[_Well]) -> Iterator[Json]:
             }
 
 
-def _regulator(wells: list[_Well]) -> Iterator[Json]:
+def _regulator_rows(wells: list[_Well]) -> Iterator[Json]:
     for number, well in enumerate(wells):
         yield {
             "API No": f"{well.api[:2]}-{well.api[2:5]}-{well.api[5:]}",
@@ -110,23 +110,23 @@ def _regulator(wells: list[_Well]) -> Iterator[Json]:
         }
 
 
-def _vendor(wells: list[_Well], chance: random.Random) -> Iterator[Json]:
-    """Lacks every fourth well, writes the number first, and has NAD27 positions."""
+def _vendor_rows(wells: list[_Well], rng: random.Random) -> Iterator[Json]:
+    """Yield rows that lack every fourth well, put the number before the name, and have NAD27 positions."""
     for number, well in enumerate(wells):
         if number % 4 != 3:
             yield {
                 "api": f"{well.api}0000",
                 "name": f"#{well.number} {well.lease.replace('FEDERAL', 'FED')}",
-                "company": chance.choice(_OPERATORS),
+                "company": rng.choice(_OPERATORS),
                 "spud": f"{well.spud + timedelta(1):%d-%b-%Y}",
                 "td": f"{well.depth:,}",
-                "lat": round(well.latitude + chance.uniform(-0.0004, 0.0004), 5),
-                "lon": round(well.longitude + chance.uniform(0, 0.0008), 5),
+                "lat": round(well.latitude + rng.uniform(-0.0004, 0.0004), 5),
+                "lon": round(well.longitude + rng.uniform(0, 0.0008), 5),
                 "datum": "NAD27",
             }
 
 
-def _write(file: Path, rows: Iterable[Json]) -> Path:
+def _write_csv(file: Path, rows: Iterable[Json]) -> Path:
     with file.open("w", newline="", encoding="utf-8") as out:
         writer = csv.writer(out)
         for number, row in enumerate(rows):

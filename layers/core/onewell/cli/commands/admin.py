@@ -1,0 +1,99 @@
+"""The administrator's commands: `verify`, `backup`, `restore` and `dead-letters`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from onewell.cli.connection import open_installation
+from onewell.cli.options import AsJson, Stack
+from onewell.cli.terminal import counted, print_json, say
+
+app = typer.Typer()
+
+
+@app.command()
+def verify(
+    mend: Annotated[bool, typer.Option("--mend", help="Work out again whatever is wrong.")] = False,
+    stack: Stack = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that WKS records, golden records and indexes are what the records and rules imply.
+
+    Exits with 1 if something is still wrong.
+    """
+    from onewell.admin import verification
+    from onewell.admin.backup import require_whole
+    from onewell.cli.printing.admin import print_verification, running_counts
+
+    with open_installation(stack) as installation, running_counts() as advance:
+        require_whole(installation)
+        installation.settle()
+        outcome = verification.verify(installation, advance, mend=mend)
+    if as_json:
+        records, mended, standing = outcome
+        print_json({"records": records, "mended": mended.to_json(), "faults": standing.to_json()})
+    else:
+        print_verification(outcome, mended=mend)
+    raise typer.Exit(1 if outcome.standing.counts else 0)
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="A new file.")], stack: Stack = None) -> None:
+    """Copy every partition, without the API keys, to one file."""
+    from onewell.admin.backup import back_up
+    from onewell.cli.printing.admin import running_counts
+
+    with open_installation(stack) as installation, running_counts() as advance:
+        rows, left_out = back_up(installation, file, advance)
+    say(f"Wrote {rows:,} items and index keys to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    for name in left_out:
+        say(f"Left out {name}: its file was purged meanwhile, or is lost.")
+    raise typer.Exit(1 if left_out else 0)
+
+
+@app.command("restore")
+def restore_backup(
+    file: Annotated[Path, typer.Argument(help="A backup, from a folder or a stack.")], stack: Stack = None
+) -> None:
+    """Fill an empty folder or stack from a backup, with the same ids, versions and decisions."""
+    from onewell.admin.archive import Archive
+    from onewell.admin.backup import restore
+    from onewell.cli.printing.admin import print_verification, running_counts
+
+    archive = Archive(file)
+    with open_installation(stack, must_exist=False) as installation, running_counts() as advance:
+        outcome = restore(installation, archive, advance)
+    say(f"Restored the backup taken at {archive.taken}. It holds no API keys: make them with `onewell key create`.")
+    print_verification(outcome, mended=True)
+    raise typer.Exit(1 if outcome.standing.counts else 0)
+
+
+@app.command("dead-letters")
+def list_dead_letters(
+    redrive: Annotated[bool, typer.Option("--redrive", help="Have them tried again.")] = False,
+    stack: Stack = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the messages that were given up on.
+
+    Exits with 1 if some remain.
+    """
+    from onewell.admin.dead_letters import dead_letters
+    from onewell.cli.printing.admin import print_group
+
+    with open_installation(stack) as installation:
+        redriven = installation.dead_letters.redrive() if redrive else 0
+        if redriven:
+            installation.settle()
+        queues = dead_letters(installation)
+    if as_json:
+        print_json({"redriven": redriven, "queues": queues})
+    else:
+        if redrive:
+            say(f"Redrove {counted(redriven, 'message')}.")
+        for each in queues:
+            print_group(f"{each['queue']}: {counted(each['count'], 'dead letter')}", each["examples"])
+        if not queues:
+            say("There are no dead letters.")
+    raise typer.Exit(1 if queues else 0)
