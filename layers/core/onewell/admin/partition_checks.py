@@ -8,9 +8,9 @@ from onewell.admin.dry_run import DryRun
 from onewell.admin.faults import Fault, Faults, OnProgress
 from onewell.admin.installation import Installation, PartitionServices
 from onewell.core.external_sort import ExternalSorter
-from onewell.core.json import Json
 from onewell.mastering.audit import Audit
 from onewell.mastering.checkpoint import DirtySet
+from onewell.mastering.decision import Decision
 from onewell.osdu.kinds import Kind, is_transformed, parse_kind
 from onewell.osdu.records import split_version
 from onewell.osdu.types import Record
@@ -43,7 +43,7 @@ class PartitionChecks:
             return chain(self._record_ids(lambda kind: kind.is_mastered), orphaned_entries)
 
         self._in_batches(self._record_ids(lambda kind: kind.is_golden), self._check_memberships)
-        self._check_decisions(self._services.mastering_stores.decisions.standing())
+        self._check_decisions(self._services.mastering_stores.decisions.active())
         self._in_batches(contributors(), self._check_decision_copies)
         self._in_batches(self._record_ids(lambda kind: str(kind) == RAW_KIND), self._check_rows)
         self._in_batches(self._record_ids(lambda kind: kind.source == "wks"), self._check_orphans)
@@ -96,11 +96,11 @@ class PartitionChecks:
         copies = services.mastering_stores.decisions.about(ids).values()
         self._check_decisions({each["id"]: each for _, active in copies for each in active}.values())
 
-    def _check_decisions(self, found: Iterable[Json]) -> None:
+    def _check_decisions(self, found: Iterable[Decision]) -> None:
         decisions = self._services.mastering_stores.decisions
         for each in found:
-            if not decisions.is_in_step(each) and self._should_mend(Fault.decision, [each["id"]]):
-                decisions.bring_into_step(each)
+            if not decisions.is_consistent(each) and self._should_mend(Fault.decision, [each["id"]]):
+                decisions.repair(each)
 
     def _check_rows(self, services: PartitionServices, ids: Sequence[str]) -> None:
         def rebuild(context: Context) -> None:

@@ -99,7 +99,7 @@ class _Verifier:
         for partition, entries in groupby(self._postings, lambda entry: entry[0][0]):
             services = self._services(partition)
             for postings in batched(
-                services.records.word_index.lacking(posting for _, posting in entries), IDS_PER_MESSAGE
+                services.records.word_index.missing(posting for _, posting in entries), IDS_PER_MESSAGE
             ):
                 if self.faults.add(Fault.index, map(" ".join, postings)) and self._mend:
                     services.context.documents.index(word_keys(postings))

@@ -36,7 +36,7 @@ class Decisions:
         stored = self._documents.get_many(keys.DECISIONS_OF_RECORD, ids)
         return {id: RecordDecisions(revision, decisions) for id, (revision, decisions) in stored.items()}
 
-    def standing(self, after: str = "") -> Iterator[Decision]:
+    def active(self, after: str = "") -> Iterator[Decision]:
         """List the active decisions, oldest first."""
         return (decision for _, (_, decision) in self._documents.parts(keys.DECISIONS, after))
 
@@ -73,7 +73,7 @@ class Decisions:
 
         self._documents.transact("undoing a decision", plan)
 
-    def is_in_step(self, decision: Decision) -> bool:
+    def is_consistent(self, decision: Decision) -> bool:
         """Say whether a decision is both in the list and with each of its records or, once undone, in neither."""
         id, ids = decision["id"], decision["recordIds"]
         listed = self._listed(id)
@@ -82,7 +82,7 @@ class Decisions:
             return not listed and not copies
         return listed is not None and copies == [listed] * len(ids)
 
-    def bring_into_step(self, decision: Decision) -> None:
+    def repair(self, decision: Decision) -> None:
         """Make the list and the records' copies agree about a decision. The list is trusted over a copy."""
         id = decision["id"]
 

@@ -57,7 +57,7 @@ class WordIndex:
         self._documents.index(word_keys((word, other) for word, key in own for other in _ids(key) if other != id))
         return [(_index_name(word), key) for word, key in own]
 
-    def lacking(self, postings: Iterable[Posting]) -> Iterator[Posting]:
+    def missing(self, postings: Iterable[Posting]) -> Iterator[Posting]:
         """List the postings that the index does not hold. They must be given in the order of `word + "|"`."""
         for index, wanted in groupby(postings, lambda posting: _index_name(posting[0])):
             stored = groupby(self._documents.browse(index), lambda key: key[: key.index("|") + 1])

@@ -83,7 +83,7 @@ class Review:
             stored = self._decisions.about([record_id] if is_id(record_id) else []).get(record_id, NO_DECISIONS)
             active = sorted((each for each in stored.decisions if each["id"] > after), key=lambda each: each["id"])
         else:
-            active = self._decisions.standing(after)
+            active = self._decisions.active(after)
         return filter(self._finder.may_see_decision, active)
 
     def undo(self, id: str) -> None:
