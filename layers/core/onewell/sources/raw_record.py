@@ -5,11 +5,12 @@ import orjson
 from onewell.core.json import Json
 from onewell.osdu.types import RecordContent
 from onewell.sources.entities import RelatedEntities
+from onewell.wells.catalogue import mapped_to
 from onewell.wells.normalisation import Warn, normalise
 from onewell.wells.row_ids import RAW_KIND
 from onewell.wells.source_document import Source
 
-_MEASUREMENTS = ("GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH")
+_MEASUREMENTS = sorted(mapped_to("VerticalMeasurements"))
 _UNITS = {"feet": ("ft", 0.3048), "metres": ("m", 1.0)}
 
 

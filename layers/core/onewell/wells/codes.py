@@ -1,29 +1,16 @@
-"""The reference codes that ship with the product. They are stored as ordinary records, which users may edit."""
+"""Lists the reference codes that ship with the product. They are stored as ordinary records, which users may edit."""
 
 from collections.abc import Iterator
 
 from onewell.core.json import Json
+from onewell.wells.catalogue import mapped_to
 
-VENDORS = {
-    "IHS_ID": "IHS",
-    "DRILLINGINFO_ID": "DrillingInfo",
-    "INPT_ID": "INPT",
-    "ARIES_ID": "ARIES",
-    "PHDWIN_ID": "PHDWin",
-}
+VENDORS = {column: code for column, code in mapped_to("NameAliases").items() if column.endswith("_ID")}
+"""The columns that hold a vendor's id, each with the vendor."""
 DESIGNATIONS = ("RegulatoryName", "RegulatoryCode", "WellboreNumber")
 """The types of the Norwegian and Dutch aliases that both a Well and a Wellbore have."""
-EVENTS = {
-    "SPUD_DATE": "Spud",
-    "PERMIT_DATE": "Permit",
-    "DRILL_START_DATE": "DrillingStart",
-    "DRILL_END_DATE": "DrillingEnd",
-    "COMPLETION_START_DATE": "CompletionStart",
-    "COMPLETION_END_DATE": "CompletionEnd",
-    "FIRST_PROD_DATE": "FirstProduction",
-    "TIL": "TurnInLine",
-}
 
+_MEASUREMENTS = [code.split() for code in mapped_to("VerticalMeasurements").values()]
 _LOOKED_UP = {
     "FacilityStateType": {
         "Permitted": "PERMIT, LOC, LOCATION, PLANNED, APD, NEW, PERMITTED INJECTION WELL",
@@ -44,22 +31,22 @@ _LOOKED_UP = {
     },
 }
 _NAMED_BY_MAPPINGS = {
-    "AliasNameType": ["UniqueIdentifier", "RegulatoryIdentifier", "UWI", *DESIGNATIONS, "NITG", *VENDORS.values()],
-    "FacilityEventType": list(EVENTS.values()),
+    "AliasNameType": [*mapped_to("NameAliases").values(), *DESIGNATIONS, "NITG"],
+    "FacilityEventType": list(mapped_to("FacilityEvents").values()),
     "GeoPoliticalEntityType": ["Country", "State", "County"],
     "BasinType": ["Unknown"],
     "PlayType": ["Unknown"],
-    "VerticalMeasurementType": ["GL", "TD"],
-    "VerticalMeasurementPath": ["MD", "TVD", "ELEV"],
+    "VerticalMeasurementType": [type for type, _ in _MEASUREMENTS],
+    "VerticalMeasurementPath": [path for _, path in _MEASUREMENTS],
 }
 
 
 def shipped_codes() -> Iterator[tuple[str, str, Json]]:
-    """Each code's entity, the last part of its id, and its `data`."""
+    """Yield each code's entity, the last part of its id, and its `data`."""
     for entity, codes in _LOOKED_UP.items():
         for code, aliases in codes.items():
             spellings = [{"AliasName": alias} for alias in aliases.split(", ")]
             yield f"reference-data--{entity}", code, {"Code": code, "Name": code, "NameAlias": spellings}
     for entity, names in _NAMED_BY_MAPPINGS.items():
-        for code in names:
+        for code in dict.fromkeys(names):
             yield f"reference-data--{entity}", code, {"Code": code, "Name": code}

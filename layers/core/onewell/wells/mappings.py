@@ -1,9 +1,12 @@
-"""The mapping definitions for well rows. They are ordinary documents, and can be replaced."""
+"""Builds the shipped mappings for well rows from the catalogue. They are ordinary documents, and can be replaced."""
 
+from collections.abc import Callable
 from typing import Any
 
 from onewell.core.json import Json
-from onewell.wells.codes import EVENTS, VENDORS
+from onewell.wells.attribute_definition import Level
+from onewell.wells.catalogue import CATALOGUE, mapped_to
+from onewell.wells.codes import VENDORS
 
 _COLUMNS = "data.normalised.columns"
 _REFERENCES = "data.normalised.references"
@@ -26,7 +29,7 @@ def _copied(identifier: str, source: str, target: str) -> Json:
 
 
 def _element(identifier: str, source: str, array: str, field: str, **constants: str) -> Json:
-    """One array element, which exists only if the source has a value."""
+    """Map one array element, which exists only if the source has a value."""
     return _entry(
         identifier,
         _operation("COPY", source, f"{array}[#].{field}"),
@@ -34,8 +37,10 @@ def _element(identifier: str, source: str, array: str, field: str, **constants: 
     )
 
 
-def _alias(column: str, type: str, **constants: str) -> Json:
+def _alias(column: str, type: str) -> Json:
     type_id = code_reference("AliasNameType", type)
+    vendor = f"{{datapartition}}:master-data--Organisation:{type}:"
+    constants = {"DefinitionOrganisationID": vendor} if column in VENDORS else {}
     return _element(column, f"{_COLUMNS}.{column}", "NameAliases", "AliasName", AliasNameTypeID=type_id, **constants)
 
 
@@ -44,13 +49,14 @@ def _designation(name: str, type: str) -> Json:
     return _element(name, f"data.normalised.designations.{name}", "NameAliases", "AliasName", AliasNameTypeID=type_id)
 
 
-def _event(column: str) -> Json:
-    type_id = code_reference("FacilityEventType", EVENTS[column])
+def _event(column: str, type: str) -> Json:
+    type_id = code_reference("FacilityEventType", type)
     source = f"data.normalised.instants.{column}"
     return _element(column, source, "FacilityEvents", "EffectiveDateTime", FacilityEventTypeID=type_id)
 
 
-def _measurement(column: str, type: str, path: str) -> Json:
+def _measurement(column: str, code: str) -> Json:
+    type, path = code.split()
     return _element(
         column,
         f"data.parsed.{column}",
@@ -61,8 +67,32 @@ def _measurement(column: str, type: str, path: str) -> Json:
     )
 
 
-def _context(column: str, field: str, **constants: str) -> Json:
-    return _element(column, f"{_REFERENCES}.{column}", "GeoContexts", field, **constants)
+def _context(column: str, kind: str) -> Json:
+    # The schema tells the kinds of context apart by GeoTypeID alone, so each needs one.
+    if kind in ("Basin", "Play"):
+        field, type_id = f"{kind}ID", code_reference(f"{kind}Type", "Unknown")
+    elif kind == "Field":
+        field, type_id = "FieldID", "Field"
+    else:
+        field, type_id = "GeoPoliticalEntityID", code_reference("GeoPoliticalEntityType", kind)
+    return _element(column, f"{_REFERENCES}.{column}", "GeoContexts", field, GeoTypeID=type_id)
+
+
+_ELEMENTS: dict[str, Callable[[str, str], Json]] = {
+    "NameAliases": _alias,
+    "GeoContexts": _context,
+    "FacilityEvents": _event,
+    "VerticalMeasurements": _measurement,
+}
+
+
+def _elements(array: str, *levels: Level, vendors: bool = False) -> list[Json]:
+    """Map the catalogue's attributes of some levels to the elements of an OSDU array."""
+    return [
+        _ELEMENTS[array](column, code)
+        for column, code in mapped_to(array).items()
+        if CATALOGUE[column].level in levels and (column in VENDORS) == vendors
+    ]
 
 
 def _looked_up(column: str, entity: str, target: str, **fields: Any) -> Json:
@@ -71,7 +101,7 @@ def _looked_up(column: str, entity: str, target: str, **fields: Any) -> Json:
 
 
 def _point(source: str, target: str, prefix: str = "") -> list[Json]:
-    """A GeoJSON feature collection of one point, or with the prefix `AnyCrs`, OSDU's form for another CRS."""
+    """Map a GeoJSON feature collection of one point, or with the prefix `AnyCrs`, OSDU's form for another CRS."""
     frame = {
         "type": f"{prefix}FeatureCollection",
         "features": [{"type": f"{prefix}Feature", "properties": {}, "geometry": {"type": f"{prefix}Point"}}],
@@ -111,19 +141,10 @@ def _definition(entity: str, *entries: Json) -> Json:
             _copied("DATASOURCE", f"{_COLUMNS}.DATASOURCE", "Source"),
             _copied("name and number", "data.normalised.name", "FacilityName"),
             _copied("CURRENT_OPERATOR", f"{_REFERENCES}.CURRENT_OPERATOR", "CurrentOperatorID"),
-            *(
-                _context(
-                    level.upper(), "GeoPoliticalEntityID", GeoTypeID=code_reference("GeoPoliticalEntityType", level)
-                )
-                for level in ("Country", "State", "County")
-            ),
-            # The schema tells the kinds of context apart by GeoTypeID alone, so each needs one.
-            _context("BASIN", "BasinID", GeoTypeID=code_reference("BasinType", "Unknown")),
-            _context("PLAY", "PlayID", GeoTypeID=code_reference("PlayType", "Unknown")),
-            _context("FIELD", "FieldID", GeoTypeID="Field"),
+            *_elements("GeoContexts", "both"),
             _location("surface", "SpatialLocation"),
             _looked_up("STATUS", "FacilityStateType", "FacilityStates[#].FacilityStateTypeID"),
-            _event("SPUD_DATE"),
+            *_elements("FacilityEvents", "both"),
             *entries,
             _entry("every column", _operation("COPY_SUBSTRUCTURE", _COLUMNS, "ExtensionProperties")),
         ],
@@ -133,32 +154,26 @@ def _definition(entity: str, *entries: Json) -> Json:
 MAPPINGS = [
     _definition(
         "Well",
-        _alias("API10", "UniqueIdentifier"),
-        _alias("UWI", "UWI"),
+        *_elements("NameAliases", "well", "both"),
         _designation("wellName", "RegulatoryName"),
         _designation("wellCode", "RegulatoryCode"),
         _designation("number", "WellboreNumber"),
         _designation("nitg", "NITG"),
-        _measurement("GROUND_ELEVATION", "GL", "ELEV"),
+        *_elements("FacilityEvents", "well"),
+        *_elements("VerticalMeasurements", "well", "both"),
     ),
     _definition(
         "Wellbore",
         _entry("the row's own Well", _operation("RELATIONSHIP", "id", "WellID", relatedEntityType="master-data--Well")),
         _copied("sidetrack", "data.normalised.sidetrack", "SequenceNumber"),
-        _alias("API12", "UniqueIdentifier"),
-        _alias("API14", "RegulatoryIdentifier"),
-        _alias("UWI", "UWI"),
+        *_elements("NameAliases", "wellbore", "both"),
         _designation("wellboreName", "RegulatoryName"),
         _designation("wellboreCode", "RegulatoryCode"),
         _designation("number", "WellboreNumber"),
-        *(
-            _alias(column, vendor, DefinitionOrganisationID=f"{{datapartition}}:master-data--Organisation:{vendor}:")
-            for column, vendor in VENDORS.items()
-        ),
+        *_elements("NameAliases", "wellbore", vendors=True),
         _location("toe", "GeographicBottomHoleLocation"),
-        *(_event(column) for column in EVENTS if column != "SPUD_DATE"),
-        _measurement("MEASURED_DEPTH", "TD", "MD"),
-        _measurement("TRUE_VERTICAL_DEPTH", "TD", "TVD"),
+        *_elements("FacilityEvents", "wellbore"),
+        *_elements("VerticalMeasurements", "wellbore", "both"),
         _looked_up("HOLE_DIRECTION", "WellboreTrajectoryType", "TrajectoryTypeID"),
         # Formations made as first seen have only a Name, so the partition's own codes and aliases come first.
         _looked_up(

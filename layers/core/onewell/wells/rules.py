@@ -1,10 +1,11 @@
-"""The match rules for well rows. They are ordinary documents, and can be replaced."""
+"""Defines the shipped match rules for well rows. They are ordinary documents, and can be replaced."""
 
 from typing import Any
 
 from onewell.core.json import Json
 from onewell.osdu.shipped_rules import ShippedRules
-from onewell.wells.codes import DESIGNATIONS, EVENTS
+from onewell.wells.catalogue import CATALOGUE, mapped_to
+from onewell.wells.codes import DESIGNATIONS
 from onewell.wells.mappings import code_reference
 from onewell.wells.row_ids import is_made_from_a_row
 
@@ -93,6 +94,9 @@ _FALLBACKS = [
     ),
 ]
 
+_MIRRORED = sorted({each.osdu.path for each in CATALOGUE.values() if each.osdu} - {"NameAliases"})
+"""Aliases are gathered from every source, so no column follows their rule."""
+
 RULES = ShippedRules(
     source=_SOURCE,
     match_rules=[
@@ -129,15 +133,6 @@ RULES = ShippedRules(
     mirrors={
         "FacilityID": ["CHOSEN_ID"],
         "Source": ["DATASOURCE"],
-        "FacilityName": ["WELL_NAME", "WELL_NUMBER"],
-        "CurrentOperatorID": ["CURRENT_OPERATOR"],
-        "GeoContexts": ["COUNTRY", "STATE", "COUNTY", "BASIN", "PLAY", "FIELD"],
-        "SpatialLocation": ["SURFACE_LATITUDE", "SURFACE_LONGITUDE"],
-        "GeographicBottomHoleLocation": ["TOE_LATITUDE", "TOE_LONGITUDE"],
-        "FacilityStates": ["STATUS"],
-        "FacilityEvents": list(EVENTS),
-        "VerticalMeasurements": ["GROUND_ELEVATION", "MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"],
-        "TrajectoryTypeID": ["HOLE_DIRECTION"],
-        "TargetFormation": ["TARGET_FORMATION"],
+        **{path: list(mapped_to(path)) for path in _MIRRORED},
     },
 )
