@@ -66,7 +66,8 @@ class JobRunner:
             self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
         kinds = {id: head.record["kind"] for id, head in heads.items()}
         masters = self._stages.run(kinds, retry_key=message.part, rebuild=message.rebuild)
-        self._note(f"job|{message.job}", message.part, {"records": len(message.ids), "masters": len(masters)})
+        counts = {"records": len(message.ids), "affected": len(ids), "masters": len(masters)}
+        self._note(f"job|{message.job}", message.part, counts)
 
     def _note(self, name: str, part: str, value: Json) -> None:
         self._documents.put(Put(name, part, value, keep_seconds=KEEP_SECONDS))

@@ -19,6 +19,8 @@ class JobProgress(TypedDict):
     records: int | None
     """Null until the job has been planned."""
     recordsDone: int
+    recordsAffected: int
+    """Of those done, the ones that the job is about. For a source document, its rows and what they name."""
     mastersChanged: int
     error: NotRequired[str]
     result: NotRequired[Json]
@@ -64,6 +66,7 @@ class Jobs:
             "state": "failed" if errors else "done" if finished else "running",
             "records": job.get("records"),
             "recordsDone": sum(each["records"] for each in done),
+            "recordsAffected": sum(each.get("affected", each["records"]) for each in done),
             "mastersChanged": sum(each["masters"] for each in done),
         }
         if errors:

@@ -1,5 +1,7 @@
 """Configuration documents of one type, such as mappings, with their earlier versions."""
 
+from collections.abc import Callable
+
 from onewell.core.json import Json, canonical_json
 from onewell.storage import keys
 from onewell.storage.context import Context
@@ -21,10 +23,14 @@ class Settings:
 
     def save(self, key: str, document: Json, *other_puts: Put) -> bool:
         """Store the document, with `other_puts` in the same write. False if it was there already."""
+        return self.update(key, lambda _: document, *other_puts)
+
+    def update(self, key: str, change: Callable[[Json], Json], *other_puts: Put) -> bool:
+        """Store what `change` makes of the document, calling it again if another writer gets in between."""
 
         def plan() -> list[Put]:
             revision, earlier = self._documents.get(self._name, key) or (0, {})
-            if canonical_json(earlier) == canonical_json(document):
+            if canonical_json(earlier) == canonical_json(document := change(earlier)):
                 return []
             puts = [Put(self._name, key, document, revision), *other_puts]
             if earlier:
