@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import lzma
-import zipfile
 from compression import zstd
 from datetime import date, datetime
 
@@ -15,6 +14,7 @@ from xlsxwriter import Workbook
 
 from onewell.ingest import partitioner, scanner
 from onewell.ingest.readers import text
+from tests.support.files import workbook, zipped
 
 HEADER = ["API", "Well Name", "Spud Date", "TD", "Lat", "Long"]
 TYPED = [
@@ -40,15 +40,6 @@ UNLOADED = rb"""1,internal,\N,SMITH\, J 1,acme,2024-01-05 10:00:00.000 -0800,fal
 """
 
 
-def workbook(start=(0, 0), **sheets):
-    with Workbook(file := io.BytesIO(), {"default_date_format": "d-mmm-yy"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(start[0] + number, start[1], row)
-    return file.getvalue()
-
-
 def parquet(folder, select):
     with duckdb.connect() as database:
         database.execute(f"COPY ({select}) TO '{folder}/made.parquet'")
@@ -65,6 +56,10 @@ SAVED_AS = {
     "a.tsv.bz2": lambda _: bz2.compress(CLEAN.replace(b",", b"\t")),
     "a.csv.xz": lambda _: lzma.compress(CLEAN),
     "a.csv.zst": lambda _: zstd.compress(CLEAN),
+    "a.txt": lambda _: CLEAN.replace(b",", b"^"),
+    "a.dat": lambda _: CLEAN.replace(b",", b"~"),
+    "a.zip": lambda _: zipped({"data/wells.csv": CLEAN, "__MACOSX/data/._wells.csv": b"\0\5", ".DS_Store": b"\0"}),
+    "book.zip": lambda _: zipped({"wells.xlsx": workbook(wells=[HEADER, *TYPED])}),
     "a.xlsx": lambda _: workbook(wells=[HEADER, *TYPED]),
     "titled.xlsx": lambda _: workbook((2, 1), empty=[], wells=[["Wells of 2020"], [], HEADER, TYPED[0], [], TYPED[1]]),
     "a.jsonl": lambda _: "\n\n".join(objects()).encode("utf-8-sig"),
@@ -85,7 +80,9 @@ def test_each_format_reads_like_a_clean_csv_file(platform, tmp_path, name):
 
     report = platform.load(SAVED_AS[name](tmp_path), name, source="s")
 
-    assert (report["unchanged"], report["rejected"], report["warnings"]) == (2, 0, [])
+    assert (report["unchanged"], report["rejected"]) == (2, 0)
+    title = "line 3 was passed over as a title above the header ('Wells of 2020')"
+    assert [each["reason"] for each in report["warnings"]] == [title] * (name == "titled.xlsx")
 
 
 def test_a_snowflake_unload_needs_its_columns_and_dialect(platform):
@@ -169,12 +166,6 @@ def test_the_encoding_is_told_by_the_first_lines_that_show_it(platform, monkeypa
     assert "changes its encoding" in platform.load(mixed, source="s")["refused"]
 
 
-def zipped(name, content):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr(name, content)
-    return file.getvalue()
-
-
 def sparse():
     with Workbook(file := io.BytesIO()) as book:
         sheet = book.add_worksheet()
@@ -187,7 +178,6 @@ REFUSED = {
     "more than 250 times": lambda _: gzip.compress(b"API\n3305300001\n" + b"\n" * 40_000_000),
     "cannot be read": lambda _: gzip.compress(CLEAN)[:-12],
     "line 4: is longer": lambda _: CLEAN + b"x" * text.MAX_LINE_CHARACTERS,
-    "unzip it": lambda _: zipped("wells.csv", CLEAN),
     "as an Excel workbook": lambda _: workbook(wells=[HEADER])[:-30],
     "spans more than": lambda _: sparse(),
     "as Parquet": lambda _: b"PAR1\x15\x00 broken",

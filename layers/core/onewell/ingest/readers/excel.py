@@ -6,13 +6,15 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from onewell.core.errors import Invalid
-from onewell.core.validation import suggest
-from onewell.ingest.readers.table import LINES_ABOVE_HEADER, ReadOptions, Row, Table, cell_text, typed_rows
+from onewell.ingest.readers.body import Body
+from onewell.ingest.readers.header import NO_HEADER, TOP_ROWS, filled, find_header, preview, texts
+from onewell.ingest.readers.sheets import choose_table
+from onewell.ingest.readers.table import EmptyFile, ReadOptions, Row, Table, cell_text, typed_rows
 
 MAX_CELLS = 20_000_000
 """Rows times columns, as a sheet is held in memory whole."""
@@ -22,63 +24,48 @@ _FILLED_CELL = re.compile(rb'c [^<>]*?\br="([A-Z]{1,9})(\d{1,12})"[^<>]*(?<!/)>'
 _SHOWN_DIGITS = 6  # of a long number in a cell of the General format
 
 
-class _Candidate(NamedTuple):
-    familiarity: int
-    name: str
-    header: Row
-
-
-def read_excel(path: Path, shape: ReadOptions) -> Table:
+def read_excel(path: Path, options: ReadOptions) -> Table:
+    """Read the sheet that the user names, or else the one with the most familiar header."""
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            if shape.sheet is not None and shape.sheet not in names:
-                raise Invalid("--sheet", f"the workbook has no sheet {shape.sheet!r}", suggest(shape.sheet, names))
-            found, sheet = [], None
-            for name in names if shape.sheet is None else [shape.sheet]:
-                candidate = _candidate(looked_at := book.get_sheet_by_name(name, load_merged_cells=False), shape)
-                found += [candidate] if candidate else []
-                sheet = looked_at if candidate and candidate is max(found) else sheet
+            return choose_table(
+                "sheet",
+                names,
+                lambda name: _table(book.get_sheet_by_name(name, load_merged_cells=False), options),
+                options,
+            )
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise Invalid("", f"the file cannot be read as an Excel workbook ({error})", "save it as .xlsx") from error
-    if sheet is None:
-        raise Invalid("", "the file is empty")
-    best, *others = sorted(found, reverse=True)
-    if rivals := sorted(each.name for each in others if each.familiarity == best.familiarity > 0):
-        named = ", ".join(map(repr, sorted([best.name, *rivals])))
-        raise Invalid("", f"the sheets {named} could each hold the wells", "choose one with --sheet")
-    remarks = [f"only the sheet {best.name!r} was read, and not {each.name!r}; --sheet chooses" for each in others]
-    return Table([cell or "" for cell in best.header.cells], lambda: _rows(sheet, best.header), remarks=remarks)
 
 
-def _candidate(sheet: CalamineSheet, shape: ReadOptions) -> _Candidate | None:
-    if sheet.start is None:
-        return None
-    top = islice((row for row in typed_rows(sheet.iter_rows()) if any(row.cells)), LINES_ABOVE_HEADER)
-    scored = [
-        _Candidate(shape.familiarity([cell or "" for cell in row.cells]), sheet.name, row)
-        for row in top
-        if shape.header_line in (None, row.line)
-    ]
-    return max(scored, key=lambda each: each.familiarity, default=None)
+def _table(sheet: CalamineSheet, options: ReadOptions) -> Table:
+    rows = filter(filled, typed_rows(sheet.iter_rows())) if sheet.start else iter([])
+    if not (top := list(islice(rows, TOP_ROWS + (options.header_line or 0)))):
+        raise EmptyFile
+    header = find_header(top, options)
+    if header.line == NO_HEADER and options.header and len(options.header) == len(header.cells):
+        header = header._replace(cells=options.header)
+    body = Body(header, top, options.familiarity)
+    return Table(texts(header), lambda: body.rows(_rows(sheet, header)), "", body.remarks, preview(top, header))
 
 
 def _rows(sheet: CalamineSheet, header: Row) -> Iterator[Row]:
     rounded = _rounded_columns(sheet.iter_rows())
     for line, values in islice(enumerate(sheet.iter_rows(), 1), header.line, None):
-        cells = [cell_text(value) for value in values]
+        cells = [cell_text(value) or None for value in values]
         for column in rounded:
             if _is_long(values[column]):
                 cells[column] = f"{values[column]:.{_SHOWN_DIGITS - 1}E}"
-        if any(cell and cell.strip() for cell in cells) and cells != header.cells:
-            yield Row(line, [cell or None for cell in cells])
+        yield Row(line, cells if any(cell and cell.strip() for cell in cells) else ())
 
 
 def _rounded_columns(rows: Iterator[Sequence[Any]]) -> list[int]:
-    """A number that Excel once saved as 3.30531E+13 comes back as 33053100000000, which looks whole.
+    """Find the columns whose long numbers have lost digits.
 
+    A number that Excel once saved as 3.30531E+13 comes back as 33053100000000, which looks whole.
     Only its column gives it away: every long number there ends in zeros.
     """
     rounded: dict[int, int] = {}
@@ -97,9 +84,8 @@ def _is_long(value: Any) -> bool:
 
 
 def _check_size(path: Path) -> None:
+    """Refuse a workbook that would not fit in memory, before it is opened."""
     with zipfile.ZipFile(path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise Invalid("", "the file is a ZIP archive, but no Excel workbook", "unzip it, or save it as .xlsx")
         if sum(member.file_size for member in archive.infolist()) > MAX_XML_BYTES:
             raise Invalid("", f"unpacked, the workbook is larger than {MAX_XML_BYTES:,} bytes", "save it as CSV")
         for name in filter(re.compile(r"xl/.*sheet.*\.xml").fullmatch, archive.namelist()):

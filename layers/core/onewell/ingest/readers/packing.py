@@ -48,6 +48,12 @@ def check_unpacked_size(unpacked: int, packed: int) -> None:
         raise Invalid("", f"the file unpacks to more than {MAX_RATIO} times its size", "unpack it first")
 
 
+def is_compressed(file: Path) -> bool:
+    """Tell whether `unpack` would decompress a file."""
+    with file.open("rb") as raw:
+        return raw.read(8).startswith(tuple(_DECOMPRESSORS))
+
+
 def _decompressed(file: BufferedReader) -> BufferedIOBase:
     start = file.peek()
     return next((opener(file) for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), file)

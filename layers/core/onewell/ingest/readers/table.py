@@ -11,7 +11,6 @@ from onewell.wells.source_document import MAX_COLUMNS, Dialect
 MAX_BYTES = 2 * 1024**3
 """Of a file, unpacked."""
 MAX_ROWS = 5_000_000
-LINES_ABOVE_HEADER = 30
 
 
 class Row(NamedTuple):
@@ -56,6 +55,13 @@ class Preview(TypedDict, total=False):
     """The sheets, layers or archived files to choose from."""
 
 
+class EmptyFile(Invalid):
+    """A file or a sheet has nothing in it."""
+
+    def __init__(self) -> None:
+        super().__init__("", "the file is empty")
+
+
 class UnclearTable(Invalid):
     """The user must choose a sheet or a header row, with the help of the preview."""
 
@@ -81,6 +87,11 @@ class Table:
     def __post_init__(self) -> None:
         if len(self.header) > MAX_COLUMNS:
             raise Invalid("the header", f"there are more than {MAX_COLUMNS:,} columns")
+
+    def remark(self, text: str) -> None:
+        """Say in the report what was passed over, once however often the rows are read."""
+        if text not in self.remarks:
+            self.remarks.append(text)
 
 
 class Records(NamedTuple):
