@@ -49,10 +49,15 @@ class _File:
     def _all_rows(self) -> Iterator[Row]:
         lines = _Lines(islice(self._text.lines(), self._skipped, None))
         reader, taken = self._reader(lines), lines.taken
+        width, is_plain = self._width, self._dialect == "plain"
         while True:
             taken.clear()
             try:
                 cells = next(reader)
+                number, text = taken[-1]
+                if is_plain and len(cells) == width and len(taken) == 1 and cells[0].strip() and "\\" not in text:
+                    yield Row(number, [cell or None for cell in cells])  # Nearly every row, so it skips the checks.
+                    continue
                 fault = self._miscount(cells) or (self._stray_quote(taken) if len(taken) > 1 else "")
             except StopIteration:
                 return
