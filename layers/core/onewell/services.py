@@ -3,7 +3,7 @@
 Most are imported on first use, so that a function or command which does without them starts sooner.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from onewell.auth.principal import Principal
 from onewell.mastering.match_index import MatchIndex
+from onewell.osdu.types import RecordContent
 from onewell.pipeline.jobs import Jobs
-from onewell.records.read_access import ReadAccess
+from onewell.records.read_access import PartialMaster, ReadAccess
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 from onewell.records.statuses import StatusLog
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from onewell.stewardship.explainer import Explainer
     from onewell.stewardship.finder import Finder
     from onewell.stewardship.review import Review
+    from onewell.stewardship.rule_views import RuleViews
     from onewell.transformation.library import MappingLibrary
     from onewell.transformation.transformer import Transformer
 
@@ -66,8 +68,16 @@ class Services:
 
     # Stored domains
 
+    def reads(self, caller: Principal) -> ReadAccess:
+        def merge(masters: Sequence[PartialMaster]) -> list[RecordContent]:
+            from onewell.mastering.partial_masters import merge_partial
+
+            return merge_partial(self.mastering_stores, masters)
+
+        return ReadAccess(self.records, caller, self.context.partition, merge)
+
     def storage(self, caller: Principal) -> RecordService:
-        reads = ReadAccess(self.records, caller, self.context.partition)
+        reads = self.reads(caller)
         writes = WriteAccess(self.records, reads, caller, self.context.partition)
         return RecordService(self.context, self.records, caller, reads, writes, self.match_index.with_master_references)
 
@@ -252,18 +262,30 @@ class Services:
         from onewell.stewardship.finder import Finder
 
         return Finder(
-            self.context, self.records, self.match_index, self.storage(caller), lambda: self.mappings.target_families()
+            self.context, self.records, self.match_index, self.reads(caller), lambda: self.mappings.target_families()
         )
 
     def explainer(self, caller: Principal) -> Explainer:
         from onewell.stewardship.explainer import Explainer
 
-        return Explainer(self.mastering_stores, self.finder(caller))
+        return Explainer(self.mastering_stores, self.finder(caller), self.source_reader(caller))
+
+    def rule_views(self, caller: Principal) -> RuleViews:
+        from onewell.stewardship.rule_views import RuleViews
+
+        return RuleViews(self.rules, self.source_reader(caller))
+
+    def source_reader(self, caller: Principal) -> Callable[[str], bool]:
+        """Build a test of whether the caller may know of a source. One without a document is restricted by nothing."""
+        from onewell.wells.source_document import source_key
+
+        sources, partition = self.sources.current(), self.context.partition
+        return lambda name: source_key(name) not in sources.documents or caller.may_read(sources[name].acl, partition)
 
     def review(self, caller: Principal) -> Review:
         from onewell.stewardship.review import Review
 
-        return Review(self.mastering_stores, self.storage(caller), self.finder(caller))
+        return Review(self.mastering_stores, self.finder(caller))
 
     # Reporting
 
@@ -280,7 +302,7 @@ class Services:
     def status_search(self, caller: Principal) -> StatusSearch:
         from onewell.reporting.statuses import StatusSearch
 
-        return StatusSearch(self.statuses, self.records, self.storage(caller))
+        return StatusSearch(self.statuses, self.records, self.reads(caller))
 
     # Administration
 

@@ -1,6 +1,9 @@
 """A steward's decision. The same JSON is stored and sent to clients."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NotRequired, TypedDict
+
+from onewell.merging.override import Override
 
 type DecisionType = Literal["same", "different", "override"]
 
@@ -29,3 +32,11 @@ class Decision(DecisionContent):
 class UndoneDecision(Decision):
     undoUser: str
     undoTime: str
+
+
+def overrides_among(decisions: Iterable[Decision]) -> list[Override]:
+    return [
+        Override(each["id"], each["attribute"], each["value"], each["createUser"], each["reason"])
+        for each in decisions
+        if each["type"] == "override"
+    ]

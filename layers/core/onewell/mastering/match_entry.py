@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onewell.core.errors import Invalid, NotFound
-from onewell.mastering.decision import Decision, DecisionType
+from onewell.mastering.decision import Decision, DecisionType, overrides_among
 from onewell.matching.case_reason import CaseReason
 from onewell.matching.profile import Profile
 from onewell.merging.override import Override
@@ -79,11 +79,7 @@ class MatchEntry(NamedTuple):
         return [each for each in self.decisions if each["type"] == type]
 
     def overrides(self) -> list[Override]:
-        return [
-            Override(each["id"], each["attribute"], each["value"], each["createUser"], each["reason"])
-            for each in self.decisions
-            if each["type"] == "override"
-        ]
+        return overrides_among(self.decisions)
 
     def moved_to(self, master: str | None, now: int) -> MatchEntry:
         """Return this entry in another master, remembering the one that it leaves."""

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import orjson
 
 from onewell.mastering.match_entry import MatchEntry, decode_entry, encode_entry
 from onewell.osdu.records import is_id, referenced_ids
-from onewell.osdu.types import Record
+from onewell.osdu.types import RecordContent
 from onewell.storage import keys
 from onewell.storage.documents import MAIN, Documents, Put
 from onewell.storage.ports import Key
@@ -49,7 +50,7 @@ class MatchIndex:
             *[(keys.FOLLOWERS + each, id) for each in followed],
         ]
 
-    def with_master_references(self, golden: Sequence[Record]) -> list[Record]:
+    def with_master_references[T: RecordContent](self, golden: Sequence[T]) -> list[T]:
         """Replace golden records' references to WKS records, which they store, with references to their masters."""
         texts = [orjson.dumps(record["data"]) for record in golden]
         masters = self.masters_of({found.decode() for text in texts for found in _REFERENCE.findall(text)})
@@ -59,7 +60,7 @@ class MatchIndex:
             return f'"{master}:"'.encode() if master else match[0]
 
         return [
-            {**record, "data": orjson.loads(_REFERENCE.sub(swap, text))}
+            cast(T, {**record, "data": orjson.loads(_REFERENCE.sub(swap, text))})
             for record, text in zip(golden, texts, strict=True)
         ]
 

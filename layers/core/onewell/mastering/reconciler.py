@@ -17,7 +17,7 @@ from onewell.matching.grouping import Grouping
 from onewell.matching.master_ids import Claim, assign_master_ids
 from onewell.merging.golden_record import build_master
 from onewell.osdu.records import parent_ids
-from onewell.osdu.types import Record
+from onewell.osdu.types import Record, RecordContent
 from onewell.records.head import Head
 from onewell.records.metadata import MasterMetadata
 from onewell.records.repository import RecordDraft, WritePlan, differs, soft_deleted
@@ -120,6 +120,7 @@ class Reconciler:
             and not head.deleted
             and set(parent_ids(head.record)) == set(parent_ids(record))
             and not differs(head.record, record, _VERSIONED_FIELDS)
+            and not _may_change_a_view(head, record, metadata, contributors)
         )
         # A contributor's new version that changes no value moves the ancestry on, and makes no version.
         return RecordDraft(record, metadata, versioning="in place" if same else "always")
@@ -178,3 +179,15 @@ class Reconciler:
         for bucket in self._subgraph.no_longer_common:
             self._result.changes.append(Change([delete_too_common_marker(bucket)]))
             self._result.touched.add(buckets=[bucket])
+
+
+def _may_change_a_view(head: Head, record: RecordContent, metadata: MasterMetadata, contributors: list[Record]) -> bool:
+    """Say whether a change that leaves a master's values alone could show to a caller who reads only a part of it."""
+    if all(each["acl"] == contributors[0]["acl"] for each in contributors):
+        return False
+    has_overrides = metadata.has_own_words or head.master.has_own_words
+    return (
+        head.record["ancestry"] != record["ancestry"]
+        or head.master.merge_stamp != metadata.merge_stamp
+        or (has_overrides and head.master.members != metadata.members)
+    )

@@ -2,12 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from onewell.core.errors import Invalid, NotFound
+from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.matching.rulebook import RuleBook, compile_rule_book, match_slot, merge_slot
 from onewell.matching.rules import SYSTEM, MatchRules
 from onewell.merging.rules import MergeRules
-from onewell.osdu.kinds import rule_family
 from onewell.osdu.shipped_rules import ShippedRules
 from onewell.storage.context import Context
 from onewell.storage.documents import Put
@@ -55,15 +54,3 @@ class RuleStore:
     def save(self, rules: CheckedRules, job: Put) -> bool:
         """Save rules, and start the job that applies them in the same write. False if they are unchanged."""
         return self._settings.save(rules.slot, rules.document, job)
-
-    def match_rules(self, kind: str, source: str) -> Json:
-        slot = match_slot(rule_family(kind, any_version=True), source)
-        return self._find(slot, f"match rules for {kind} and source {source[:100]}")
-
-    def merge_rules(self, kind: str) -> Json:
-        return self._find(merge_slot(rule_family(kind, any_version=True)), f"merge rules for {kind}")
-
-    def _find(self, slot: str, described: str) -> Json:
-        if document := self.current().documents.get(slot):
-            return document
-        raise NotFound(f"there are no {described}")

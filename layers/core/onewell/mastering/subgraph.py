@@ -45,6 +45,8 @@ class Subgraph:
     """The buckets that have a marker, and should not."""
     stale: set[str] = field(default_factory=set)
     """Records whose entry was made under other rules, or before a master that it follows changed."""
+    hidden: set[str] = field(default_factory=set)
+    """Records whose profiles were dropped, since the caller of an explanation may not read them."""
 
     def group(self) -> Grouping:
         return group(list(self.profiles.values()), self.common, self.book.rank)

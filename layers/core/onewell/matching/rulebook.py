@@ -142,6 +142,10 @@ class RuleBook:
     def family_of(self, profile: Profile) -> FamilyRules:
         return self.family(profile.namespace.partition("|")[0])
 
+    def for_master(self, master: RecordContent) -> FamilyRules:
+        """Return the rules of a golden record's contributors."""
+        return self.family(parse_kind(master["kind"])._replace(source="wks").family)
+
     def for_record(self, record: RecordContent) -> FamilyRules | None:
         """Return the rules of a record's family, or None if its kind is not mastered."""
         kind = parse_kind(record["kind"])

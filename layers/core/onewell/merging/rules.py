@@ -1,6 +1,6 @@
 """Validates merge rules, and compiles them into a tree that mirrors a record's `data`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -43,13 +43,30 @@ class MergeRulesPayload(Model):
 
 @dataclass(frozen=True, eq=False)
 class MergeRule:
-    """One compiled rule. `label` names it in explanations."""
+    """One compiled rule."""
 
-    label: str
+    subject: str
+    """The attribute that it is for. For a rule that lists no sources, all that there is to say of it."""
     ranks: Mapping[str, int]
     """Each listed source's index in `priorities`."""
     test: RecordTest | None = None
     strategy: Strategy = "priority"
+
+    @property
+    def label(self) -> str:
+        """The rule's name in explanations."""
+        return self.label_naming(self.ranks)
+
+    def label_naming(self, sources: Iterable[str]) -> str:
+        """Describe the rule as if it listed only these sources."""
+        if not self.ranks:
+            return self.subject
+        order = " > ".join(sources) or "sources in alphabetical order"
+        return (
+            f"{self.subject}: {order}"
+            if self.strategy == "priority"
+            else f"{self.subject}: {self.strategy}, then {order}"
+        )
 
 
 class ElementRules(NamedTuple):
@@ -138,13 +155,8 @@ class MergeRules:
                 depth, rest = 1, attribute[attribute.index(markers(attribute)[0]) + 1 :]
                 grouped_by.append(rest)
             tests.append(compile_test(condition.type, rule_operands(condition, self._partition), depth, rest))
-        strategy = spec.strategy or owner.strategy
-        order = " > ".join(spec.priorities)
-        label = (
-            f"{owner.attribute}: {order}" if strategy == "priority" else f"{owner.attribute}: {strategy}, then {order}"
-        )
         ranks = {source: rank for rank, source in enumerate(dict.fromkeys(spec.priorities))}
-        return MergeRule(label, ranks, spec.combine(tests), strategy)
+        return MergeRule(owner.attribute, ranks, spec.combine(tests), spec.strategy or owner.strategy)
 
 
 def _parse_attribute(text: str) -> Path:

@@ -188,7 +188,7 @@ class _Merger:
                 if owner < len(rules)
                 else apply_rules(candidates, self._default)
             )
-            order = [candidate.record["id"] for candidate in ranked(arrays, MergeRule(rule.label, rule.ranks))]
+            order = [candidate.record["id"] for candidate in ranked(arrays, MergeRule(rule.subject, rule.ranks))]
             seen: set[bytes] = set()
             for record, values in passing if rule.strategy == "union" else passing[:1]:
                 candidate, indexes = by_contributor[record["id"]]

@@ -72,9 +72,13 @@ class Repository:
         stored = self._documents.get_many(keys.RECORD, ids)
         return {id: decode_head(revision, value) for id, (revision, value) in stored.items()}
 
+    def live_heads(self, ids: Iterable[str]) -> dict[str, Head]:
+        """Read the heads of those records that exist and are not deleted, by id."""
+        return {id: head for id, head in self.heads(ids).items() if not head.deleted}
+
     def live(self, ids: Iterable[str]) -> dict[str, Record]:
         """Read the latest versions of those records that exist and are not deleted, by id."""
-        return {id: head.record for id, head in self.heads(ids).items() if not head.deleted}
+        return {id: head.record for id, head in self.live_heads(ids).items()}
 
     def version(self, head: Head, version: int) -> Record | None:
         if head.record["version"] == version:
@@ -84,6 +88,8 @@ class Repository:
 
     def versions(self, head: Head) -> list[Record]:
         """List a record's versions, oldest first."""
+        if "modifyTime" not in head.record:
+            return [head.record]
         earlier = self._documents.parts(keys.RECORD + head.record["id"], after=MAIN)
         return [*(record for _, (_, record) in earlier if record["version"] < head.record["version"]), head.record]
 

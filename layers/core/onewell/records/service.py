@@ -1,8 +1,8 @@
 """The record storage that callers use: it validates writes, and enforces each record's ACL."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import Invalid, NotFound, OnewellError
@@ -20,8 +20,11 @@ from onewell.storage.messages import IDS_PER_MESSAGE
 
 MAX_BATCH = 500
 
-type Presenter = Callable[[Sequence[Record]], list[Record]]
-"""Turns golden records into the form in which they are shown."""
+
+class Presenter(Protocol):
+    """Turns golden records into the form in which they are shown."""
+
+    def __call__[T: RecordContent](self, golden: Sequence[T]) -> list[T]: ...
 
 
 class FetchedRecords(NamedTuple):
@@ -51,11 +54,7 @@ class RecordService:
         self._records = records
         self._context = context
 
-    @property
-    def reads_everything(self) -> bool:
-        return self._caller.reads_everything(self._partition)
-
-    def owns(self, record: Record) -> bool:
+    def owns(self, record: RecordContent) -> bool:
         return self._caller.owns(record["acl"], self._partition)
 
     def put(self, documents: Any, *, skip_unchanged: bool) -> dict[str, Saved]:
@@ -123,38 +122,33 @@ class RecordService:
 
     def versions(self, id: str) -> list[int]:
         """List a record's version numbers, oldest first."""
-        head = self._head(id)
-        self.require_readable(head.record)
-        return [record["version"] for record in self._records.versions(head)]
+        return self._reads.versions(self._head(id))
 
     def get_many(self, ids: Sequence[str]) -> FetchedRecords:
         """Read the latest versions of some records, in the order asked for."""
-        live = self._records.live(id for id in ids if is_id(id, self._partition))
-        readable = {record["id"]: record for record in self.readable(live.values())}
+        live = self._records.live_heads(id for id in ids if is_id(id, self._partition))
+        readable = {record["id"]: record for record in self.shown(live.values())}
         asked = list(dict.fromkeys(ids))
         return FetchedRecords(
-            records=self._present([readable[id] for id in asked if id in readable]),
+            records=[readable[id] for id in asked if id in readable],
             missing=[id for id in asked if id not in live],
             forbidden=[id for id in asked if id in live and id not in readable],
         )
 
-    def scan(self, pattern: Kind, after: str = "") -> Iterator[Record]:
-        """List the live records that fit a kind pattern and that the caller may read, by id."""
+    def scan(self, pattern: Kind, after: str = "") -> Iterator[RecordContent]:
+        """List the content of the live records that fit a kind pattern and that the caller may read, by id."""
         for heads in batched(self._records.scan(pattern, after), IDS_PER_MESSAGE):
-            yield from self.shown(head.record for head in heads)
+            yield from self.contents(heads)
 
-    def shown(self, records: Iterable[Record]) -> list[Record]:
-        """Keep the records that the caller may read, in the form that clients see."""
-        return self._present(self.readable(records))
+    def shown(self, heads: Iterable[Head]) -> list[Record]:
+        """List the records that the caller may read, as the caller sees them."""
+        return self._present(self._reads.views(heads))
 
-    def readable(self, records: Iterable[Record]) -> list[Record]:
-        """Keep the records that the caller may read."""
-        return self._reads.readable(records)
+    def contents(self, heads: Iterable[Head]) -> list[RecordContent]:
+        """List what `shown` does, more quickly, for a use that needs no versions, times or users."""
+        return self._present(self._reads.contents(heads))
 
-    def require_readable(self, record: Record) -> None:
-        self._reads.require_readable(record)
-
-    def _present(self, records: Sequence[Record]) -> list[Record]:
+    def _present[T: RecordContent](self, records: Sequence[T]) -> list[T]:
         golden = iter(self._present_golden([record for record in records if is_golden(record)]))
         return [next(golden) if is_golden(record) else record for record in records]
 

@@ -10,6 +10,7 @@ from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import ID_ATTRIBUTES
 from onewell.osdu.records import parent_ids
 from onewell.osdu.types import Record
+from onewell.records.head import Head
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 
@@ -51,18 +52,17 @@ class Exporter:
 
     def golden_records_by_id(self, entity: str, after: str = "") -> Iterator[tuple[str, Record | None]]:
         """List each id that a golden record has had, with the record if it is live and the caller may read it."""
-        return self._by_id(self._kinds(entity), after, lambda masters: masters)
+        return self._by_id(self._kinds(entity), after, self._storage.shown)
 
     def crosswalk_by_id(self, entity: str, after: str = "") -> Iterator[tuple[str, CrosswalkEntry | None]]:
         """List each id that a golden record has had, with its entry if it is live and the caller may read it."""
         return self._by_id(self._kinds(entity), after, self._crosswalk_entries)
 
     def _by_id[T: (Record, CrosswalkEntry)](
-        self, kinds: list[str], after: str, convert: Callable[[list[Record]], Iterable[T]]
+        self, kinds: list[str], after: str, convert: Callable[[Iterable[Head]], Iterable[T]]
     ) -> Iterator[tuple[str, T | None]]:
         for ids in batched(self._records.kind_index.ids(kinds, after), _BATCH):
-            masters = self._storage.shown(self._records.live(ids).values())
-            by_id = {each["id"]: each for each in convert(masters)}
+            by_id = {each["id"]: each for each in convert(self._records.live_heads(ids).values())}
             yield from ((id, by_id.get(id)) for id in ids)
 
     def _kinds(self, entity: str) -> list[str]:
@@ -73,7 +73,8 @@ class Exporter:
             raise Invalid("entity", f"there are no golden records of {entity[:100]!r}", suggest(entity, known))
         return [str(kind) for kind in kinds if kind.entity.lower() == _PREFIX + wanted]
 
-    def _crosswalk_entries(self, masters: list[Record]) -> Iterator[CrosswalkEntry]:
+    def _crosswalk_entries(self, golden: Iterable[Head]) -> Iterator[CrosswalkEntry]:
+        masters = self._storage.contents(golden)
         heads = self._records.heads(id for master in masters for id in parent_ids(master))
         for master in masters:
             rows = [_crosswalk_row(heads[id].record, master["id"]) for id in parent_ids(master)]

@@ -16,7 +16,8 @@ from onewell.core.projection import keep_only
 from onewell.core.validation import Model, as_list
 from onewell.mastering.match_index import MatchIndex
 from onewell.osdu.records import is_id
-from onewell.osdu.types import Record
+from onewell.osdu.types import Record, RecordContent
+from onewell.records.head import Head
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 from onewell.reporting.search_query import MAX_QUERY_LENGTH, Combined, IndexPlan, compile_query, field_path
@@ -28,6 +29,7 @@ MAX_SCANNED = 50_000
 MAX_WINDOW = 10_000
 _RARE_WORD_RECORDS = 200
 _MAX_REPLY_BYTES = 5 * 1024 * 1024
+_HISTORY_FIELDS = {"version", "createUser", "createTime", "modifyUser", "modifyTime"}
 _KIND = r"^[A-Za-z0-9_.\-*]+(:[A-Za-z0-9_.\-*]+){3}$"
 
 
@@ -106,6 +108,8 @@ class Search:
             for kind in records.kind_index.kinds()
             if any(all(map(fnmatchcase, kind.lower().split(":"), pattern, strict=False)) for pattern in patterns)
         }
+        fields = {field_path(each)[0] for each in (*self._query.fields, *(request.sort.field if request.sort else ()))}
+        self._view = storage.contents if fields.isdisjoint(_HISTORY_FIELDS) else storage.shown
         self._limit = request.limit or 10
         if request.sort and len(request.sort.field) != len(request.sort.order):
             raise Invalid("sort", "field and order must be equally long")
@@ -152,7 +156,7 @@ class Search:
         rows: list[tuple[str, list[Any]]] = []
         candidates = islice(self._candidates(after), passed, None)
         for ids in batched(islice(candidates, MAX_SCANNED), min(IDS_PER_MESSAGE, max(enough or IDS_PER_MESSAGE, 50))):
-            shown = self._read_visible(ids)
+            shown = self._owned(self._view(self._heads(ids)))
             after, passed = (shown[-1]["id"], ids[::-1].index(shown[-1]["id"])) if shown else (after, passed + len(ids))
             rows += [
                 (each["id"], [_sort_key(each, name) for name in (sort.field if sort else ())])
@@ -167,12 +171,13 @@ class Search:
             rows = having + [row for row in rows if not row[1][column]]
         return _Matches([id for id, _ in rows], _Position(after, passed) if next(candidates, None) else None)
 
-    def _read_visible(self, ids: Sequence[str]) -> list[Record]:
-        live = self._records.live(ids)
-        records = [live[id] for id in ids if id in live and live[id]["kind"] in self._kinds]
-        if self._request.query_as_owner:
-            records = [each for each in records if self._storage.owns(each)]
-        return self._storage.shown(records)
+    def _heads(self, ids: Sequence[str]) -> list[Head]:
+        live = self._records.live_heads(ids)
+        return [live[id] for id in ids if id in live and live[id].record["kind"] in self._kinds]
+
+    def _owned[T: RecordContent](self, records: Sequence[T]) -> Sequence[T]:
+        """Keep the records that the caller owns, if the request asks for only those."""
+        return list(filter(self._storage.owns, records)) if self._request.query_as_owner else records
 
     def _candidates(self, after: str) -> Iterator[str]:
         # A short look at each word's records first, as one rare word makes reading the common ones needless.
@@ -206,7 +211,7 @@ class Search:
         """Read the records, and count the ids that they account for: fewer than all if the reply would be too big."""
         fields, size = self._request.returned_fields, 0
         results: list[Record | Json] = []
-        for record in filter(self._query.test, self._read_visible(ids)):
+        for record in filter(self._query.test, self._owned(self._storage.shown(self._heads(ids)))):
             shown = keep_only(record, fields) if fields else record
             size += len(orjson.dumps(shown))
             if results and size > _MAX_REPLY_BYTES:
@@ -215,7 +220,7 @@ class Search:
         return results, len(ids)
 
 
-def _sort_key(record: Record, field: str) -> tuple[bool, Any] | None:
+def _sort_key(record: RecordContent, field: str) -> tuple[bool, Any] | None:
     """Return a record's sort key, in which numbers come before text. None, for no value, sorts last in either order."""
     value = next((each for each in values_at(record, field_path(field)) if not is_container(each)), None)
     return None if value is None else (isinstance(value, str), value)

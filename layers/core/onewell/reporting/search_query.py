@@ -16,7 +16,7 @@ from onewell.core.predicates import all_of, any_of
 from onewell.core.text import words
 from onewell.osdu.kinds import Kind, parse_kind
 from onewell.osdu.names import INDEXED_PATHS, index_words
-from onewell.osdu.types import Record
+from onewell.osdu.types import RecordContent
 
 MAX_QUERY_LENGTH = 20_000
 
@@ -63,8 +63,10 @@ type IndexPlan = Lookup | Combined | None
 class Query(NamedTuple):
     """A compiled query."""
 
-    test: Callable[[Record], bool]
+    test: Callable[[RecordContent], bool]
     plan: IndexPlan = None
+    fields: frozenset[str] = frozenset()
+    """The fields that it names."""
 
 
 def compile_query(text: str) -> Query:
@@ -103,8 +105,8 @@ def _compile(node: Any, field: str | None, depth: int) -> Query:
     if isinstance(node, tree.BaseGroup | tree.Plus):
         return _compile(node.children[0], field, depth + 1)
     if isinstance(node, tree.Not | tree.Prohibit):
-        inner = _compile(node.children[0], field, depth + 1).test
-        return Query(lambda record: not inner(record))
+        inner = _compile(node.children[0], field, depth + 1)
+        return Query(lambda record: not inner.test(record), fields=inner.fields)
     if isinstance(node, tree.BaseOperation):
         parts = [(child, _compile(child, field, depth + 1)) for child in node.children]
         if not isinstance(node, tree.UnknownOperation):
@@ -121,8 +123,8 @@ def _compile(node: Any, field: str | None, depth: int) -> Query:
 
 
 def _combine(parts: list[Query], *, every: bool) -> Query:
-    tests = [part.test for part in parts]
-    return Query(all_of(tests) if every else any_of(tests), Combined(every, [part.plan for part in parts]))
+    tests, fields = [part.test for part in parts], frozenset().union(*(part.fields for part in parts))
+    return Query(all_of(tests) if every else any_of(tests), Combined(every, [part.plan for part in parts]), fields)
 
 
 def _compile_term(node: Any, field: str | None) -> Query:
@@ -133,8 +135,8 @@ def _compile_term(node: Any, field: str | None) -> Query:
         raise Invalid("query", f"the wildcard in {node.value[:100]!r} is not supported", "only a final * is")
     text = _ESCAPE.sub(r"\1", node.value[1:-1] if quoted else node.value[:-1] if is_prefix else node.value)
     if field == "_exists_" or (is_prefix and not text):
-        present = _field_reader(text if field == "_exists_" else field)
-        return Query(lambda record: not all(map(is_empty, present(record))))
+        present = _field_reader(field := text if field == "_exists_" else field)
+        return Query(lambda record: not all(map(is_empty, present(record))), fields=frozenset(filter(None, [field])))
 
     read = _field_reader(field)
     matches: Callable[[Any], bool]
@@ -147,6 +149,7 @@ def _compile_term(node: Any, field: str | None) -> Query:
     return Query(
         lambda record: any(not is_container(each) and matches(each) for each in read(record)),
         _plan_lookups(field, text, is_prefix),
+        frozenset(filter(None, [field])),
     )
 
 
@@ -177,7 +180,7 @@ def _plan_lookups(field: str | None, text: str, is_prefix: bool) -> IndexPlan:
     return Combined(True, [*parts, *(Lookup("prefix", word) for word in index_words(found[-1]) if is_prefix)])
 
 
-def _field_reader(field: str | None) -> Callable[[Record], Iterator[Any] | list[Any]]:
+def _field_reader(field: str | None) -> Callable[[RecordContent], Iterator[Any] | list[Any]]:
     if field is None:
         return lambda record: _leaves([record["id"], record["kind"], record.get("tags"), record["data"]])
     if "*" in field:

@@ -1,7 +1,7 @@
 """Queries statuses, showing a caller only those of records that they may read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import batched
 from typing import Annotated
 
@@ -11,8 +11,8 @@ from onewell.core.errors import Invalid
 from onewell.core.validation import Model, as_list
 from onewell.osdu.records import is_id, parent_ids
 from onewell.records.head import Head
+from onewell.records.read_access import ReadAccess
 from onewell.records.repository import Repository
-from onewell.records.service import RecordService
 from onewell.records.statuses import RecordStatus, StatusLog
 from onewell.storage.messages import IDS_PER_MESSAGE
 
@@ -39,8 +39,8 @@ class StatusQuery(Model):
 class StatusSearch:
     """Runs status queries for one caller."""
 
-    def __init__(self, statuses: StatusLog, records: Repository, storage: RecordService) -> None:
-        self._statuses, self._records, self._storage = statuses, records, storage
+    def __init__(self, statuses: StatusLog, records: Repository, reads: ReadAccess) -> None:
+        self._statuses, self._records, self._reads = statuses, records, reads
 
     def find(self, query: StatusQuery, after: str) -> Iterator[tuple[str, RecordStatus]]:
         """List the matching statuses that the caller may see, oldest first, each with its cursor."""
@@ -51,16 +51,19 @@ class StatusSearch:
         else:
             raise Invalid("statusQuery", "needs correlationId or recordId")
         for some in batched((each for each in found if query.matches(each[1])), IDS_PER_MESSAGE):
-            if self._storage.reads_everything:
-                yield from some
-                continue
-            heads = self._records.heads(id for _, status in some for id in _revealed_ids(status))
-            readable = {record["id"] for record in self._storage.readable(head.record for head in heads.values())}
-            yield from (
-                (cursor, status)
-                for cursor, status in some
-                if all(id in readable and not _is_about_purged(status, heads[id]) for id in _revealed_ids(status))
-            )
+            yield from some if self._reads.reads_everything else self._readable(some)
+
+    def _readable(self, statuses: Sequence[tuple[str, RecordStatus]]) -> Iterator[tuple[str, RecordStatus]]:
+        heads = self._records.heads(id for _, status in statuses for id in (*_subjects(status), *_candidates(status)))
+        readable = self._reads.readable_ids(heads.values())
+        in_full = self._reads.readable_ids(heads.values(), in_full=True)
+        for cursor, status in statuses:
+            if in_full.issuperset(_candidates(status)) and all(
+                id in readable and not _is_about_purged(status, heads[id]) for id in _subjects(status)
+            ):
+                if status["recordId"] not in in_full:
+                    status.pop("recordIdVersion", None)  # it may be one that a hidden contributor made
+                yield cursor, status
 
     def _inputs(self, id: str) -> set[str]:
         """Return the record's id, and those of all that it has ever been made from."""
@@ -72,14 +75,14 @@ class StatusSearch:
         return found
 
 
-def _revealed_ids(status: RecordStatus) -> list[str]:
-    """List the records that a status reveals: its own, its input, and the candidates of one held for review."""
-    candidates = _MASTER_ID.findall(status["message"]) if status["stage"] == "WKE_SYNC" else []
-    return [
-        status["recordId"],
-        *filter(None, [status.get("additionalProperties", {}).get("inputRecordId")]),
-        *candidates,
-    ]
+def _subjects(status: RecordStatus) -> list[str]:
+    """List the records that a status is about: its own, and its input."""
+    return [status["recordId"], *filter(None, [status.get("additionalProperties", {}).get("inputRecordId")])]
+
+
+def _candidates(status: RecordStatus) -> list[str]:
+    """List the golden records that a record held for review fits, perhaps only by a hidden contributor's values."""
+    return _MASTER_ID.findall(status["message"]) if status["stage"] == "WKE_SYNC" else []
 
 
 def _is_about_purged(status: RecordStatus, head: Head) -> bool:

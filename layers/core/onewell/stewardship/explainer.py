@@ -1,18 +1,20 @@
 """Explains a golden record's lineage: why it has its contributors, and why it has each value."""
 
+from collections.abc import Callable
+
 from onewell.core.json import canonical_json
 from onewell.core.paths import format_path, value_at
-from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.stores import MasteringStores
-from onewell.mastering.subgraph import SubgraphReader
 from onewell.merging.override import Override
 from onewell.merging.ranking import source_of
 from onewell.merging.survivorship import Merged, merge
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import NAME_ATTRIBUTES
 from onewell.osdu.records import parent_ids
-from onewell.osdu.types import Record
+from onewell.osdu.types import Record, RecordContent
 from onewell.stewardship.finder import MAX_RESULTS, Finder
+from onewell.stewardship.override_target import is_open
+from onewell.stewardship.readable_subgraph import readable_subgraph
 from onewell.stewardship.reasons import Reasons
 from onewell.stewardship.replies import (
     Contributor,
@@ -28,8 +30,8 @@ from onewell.stewardship.replies import (
 class Explainer:
     """Answers questions about the golden records that one caller may read."""
 
-    def __init__(self, stores: MasteringStores, finder: Finder) -> None:
-        self._stores, self.finder = stores, finder
+    def __init__(self, stores: MasteringStores, finder: Finder, may_read_source: Callable[[str], bool]) -> None:
+        self._stores, self.finder, self._may_read_source = stores, finder, may_read_source
 
     def search(self, what: str) -> MasterExplanations:
         """Explain the golden records that an id, API number or name stands for."""
@@ -37,7 +39,7 @@ class Explainer:
         results = sorted(map(self.explain, found[:MAX_RESULTS]), key=lambda each: (each["entity"], each["name"]))
         return {"results": results, "more": len(found) > MAX_RESULTS}
 
-    def links(self, master: Record) -> MasterLinks:
+    def links(self, master: RecordContent) -> MasterLinks:
         """List a golden record's contributors, and the origin of each value."""
         contributors, merged = self._merge_again(master)
         return {
@@ -46,7 +48,7 @@ class Explainer:
             "provenance": {format_path(path): choice.winner_id for path, choice in merged.choices().items()},
         }
 
-    def explain(self, master: Record) -> MasterExplanation:
+    def explain(self, master: RecordContent) -> MasterExplanation:
         """Give the reason for each of a golden record's contributors and values."""
         contributors, merged = self._merge_again(master)
         ids = [record["id"] for record in contributors]
@@ -59,7 +61,7 @@ class Explainer:
             "contributors": [
                 {**describe_contributor(record), **why} for record, why in zip(contributors, reasons, strict=True)
             ],
-            "attributes": _explain_attributes(merged),
+            "attributes": _explain_attributes(merged, self._may_read_source),
         }
 
     def compare(self, id: str, other_id: str, kind: str | None) -> RecordComparison:
@@ -69,14 +71,19 @@ class Explainer:
         return {**answer, "masterIds": [first.master["id"], second.master["id"]]}
 
     def _reasons(self, ids: list[str]) -> Reasons:
-        subgraph = SubgraphReader(self._stores, self._stores.rules.current()).read(DirtySet(set(ids)))
+        subgraph = readable_subgraph(self._stores, self.finder, ids)
         return Reasons(subgraph, subgraph.group(), self.finder.may_see_decision)
 
-    def _merge_again(self, master: Record) -> tuple[list[Record], Merged]:
+    def _merge_again(self, master: RecordContent) -> tuple[list[Record], Merged]:
         """Work lineage out from the contributors, so that none is stored and none can be out of date."""
         heads = self._stores.records.heads(parent_ids(master))
-        contributors = sorted((head.record for head in heads.values()), key=lambda each: (source_of(each), each["id"]))
-        rules = self._stores.rules.current().family(parse_kind(master["kind"])._replace(source="wks").family)
+        # Clients pin a decision about a well on its first contributor, so one that every viewer may read comes first.
+        partition = self._stores.context.partition
+        contributors = sorted(
+            (head.record for head in heads.values()),
+            key=lambda each: (not is_open(each["acl"], partition), source_of(each), each["id"]),
+        )
+        rules = self._stores.rules.current().for_master(master)
         overrides = [each for entry in self._stores.match_index.get(heads).values() for each in entry.overrides()]
         return contributors, merge(contributors, rules.merging, overrides)
 
@@ -92,11 +99,11 @@ def describe_contributor(record: Record) -> Contributor:
     }
 
 
-def _name(record: Record) -> str:
+def _name(record: RecordContent) -> str:
     return str(next(filter(None, map(record["data"].get, NAME_ATTRIBUTES)), ""))
 
 
-def _explain_attributes(merged: Merged) -> list[ExplainedAttribute]:
+def _explain_attributes(merged: Merged, may_read_source: Callable[[str], bool]) -> list[ExplainedAttribute]:
     attributes: list[ExplainedAttribute] = []
     order: dict[object, int] = {name: position for position, name in enumerate(merged.data)}
     for path, choice in sorted(merged.choices().items(), key=lambda each: order.get(each[0][1], 0)):
@@ -111,7 +118,7 @@ def _explain_attributes(merged: Merged) -> list[ExplainedAttribute]:
                 "path": format_path(path),
                 "value": value_at(merged.data, path[1:]),
                 **_origin(winner),
-                "rule": choice.rule.label,
+                "rule": choice.rule.label_naming(filter(may_read_source, choice.rule.ranks)),
                 "agreed": [_origin(each.record) for each, same in others if same],
                 "lost": [{**_origin(each.record), "value": each.value} for each, same in others if not same],
             }

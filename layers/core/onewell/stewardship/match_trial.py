@@ -4,18 +4,16 @@ from collections import Counter
 from typing import Any
 
 from onewell.core.errors import Invalid
-from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
 from onewell.mastering.stores import MasteringStores
-from onewell.mastering.subgraph import SubgraphReader
-from onewell.osdu.records import parse_trial_record
-from onewell.records.service import RecordService
+from onewell.osdu.records import is_id, parse_trial_record, referenced_ids
 from onewell.stewardship.finder import Finder
+from onewell.stewardship.readable_subgraph import readable_subgraph
 from onewell.stewardship.reasons import CASE_REASONS, Reasons
 from onewell.stewardship.replies import MatchTrial
 
 
-def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, document: Any) -> MatchTrial:
+def try_match(stores: MasteringStores, finder: Finder, document: Any) -> MatchTrial:
     """Say which master a record would join, and why.
 
     The record needs only `kind` and `data`. With the id of a stored record, it stands in for that one.
@@ -25,23 +23,17 @@ def try_match(stores: MasteringStores, storage: RecordService, finder: Finder, d
     id = record["id"]
     if not (rules := stores.rules.current().for_record(record)):
         raise Invalid("kind", "must be a wks kind of a master-data-- entity")
-    for stored in stores.records.live([id]).values():
-        storage.require_readable(stored)
+    for head in stores.records.live_heads([id]).values():
+        finder.reads.require_readable(head)
     known = stores.match_index.get([id]).get(id, MatchEntry())
-    masters = stores.match_index.masters_of(rules.references(record))
+    masters = stores.match_index.masters_of(
+        each for each in rules.references(record) if finder.readable_masters(filter(is_id, referenced_ids(each)))
+    )
     entry = known.reindexed(record, rules, masters, known.decisions)
     if entry.refusal:
         raise Invalid("", entry.refusal.message)
 
-    subgraph = SubgraphReader(stores, stores.rules.current(), substitutes={id: entry}).read(DirtySet({id}))
-    if not storage.reads_everything:
-        # Even a refusal would tell the caller that a restricted record has the name, number or position they guessed.
-        records = storage.readable(stores.records.live(subgraph.profiles).values())
-        shown = finder.readable_masters(each["id"] for each in records)
-        subgraph.profiles = {
-            each: profile for each, profile in subgraph.profiles.items() if each == id or each in shown
-        }
-        subgraph.common = set(filter(finder.readable_in_bucket, subgraph.common))
+    subgraph = readable_subgraph(stores, finder, [id], substitutes={id: entry})
     grouping = subgraph.group()
     members = next(ids for ids in grouping.groups if id in ids)
     case = grouping.cases.get(id)

@@ -78,8 +78,15 @@ class Reasons:
             measured = "".join(f", {each['metres']:,.0f} m apart" for each in keys if "metres" in each)
             reason = f"the fallback {link.fallback.name!r} links it to {other.source}{measured}"
             return {"reason": reason, "rule": link.fallback.name, "matched": other.id, "keys": keys}
-        reason = self._why_alone(record) if len(members) == 1 else "it is waiting to be mastered again"
-        return {"reason": reason, "keys": []}
+        if len(members) == 1:
+            return {"reason": self._why_alone(record), "keys": []}
+        if self._has_hidden_partner(record):
+            return {"reason": "no rule links it directly to the other contributors", "keys": []}
+        return {"reason": "it is waiting to be mastered again", "keys": []}
+
+    def _has_hidden_partner(self, record: Profile) -> bool:
+        entries, master = self._subgraph.entries, self._subgraph.entries[record.id].master
+        return any(entries[id].master == master for id in self._subgraph.hidden)
 
     def _by_priority(self, record: Profile, other: Profile, by: Profile) -> MembershipReason:
         """Explain a match under a first priority. `by` is the one of the two whose rules found the other."""

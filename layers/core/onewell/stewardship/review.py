@@ -11,13 +11,16 @@ from onewell.core.validation import errors_at
 from onewell.mastering.cases import read_cases, read_too_common_markers
 from onewell.mastering.decision import Decision, DecisionContent
 from onewell.mastering.decisions import NO_DECISIONS
+from onewell.mastering.match_entry import OpenCase
 from onewell.mastering.proposal import MAX_RECORDS, Proposal
 from onewell.mastering.stores import MasteringStores
 from onewell.osdu.kinds import parse_kind, rule_family
-from onewell.osdu.records import is_id
-from onewell.records.service import RecordService
+from onewell.osdu.records import is_id, parent_ids
+from onewell.osdu.types import Record
 from onewell.stewardship.explainer import describe_contributor
 from onewell.stewardship.finder import Finder
+from onewell.stewardship.override_target import override_target
+from onewell.stewardship.readable_subgraph import readable_subgraph
 from onewell.stewardship.reasons import CASE_REASONS
 from onewell.stewardship.replies import RecordCase, ReviewCase, TooCommonCase
 
@@ -28,9 +31,9 @@ _MAX_DECISIONS_TOGETHER = 49
 class Review:
     """The review cases and decisions that one caller may see."""
 
-    def __init__(self, stores: MasteringStores, storage: RecordService, finder: Finder) -> None:
+    def __init__(self, stores: MasteringStores, finder: Finder) -> None:
         self._stores, self._documents, self._decisions = stores, stores.context.documents, stores.decisions
-        self._storage, self._finder = storage, finder
+        self._finder, self._reads = finder, finder.reads
 
     def cases(self, kind: str | None, after: str) -> Iterator[tuple[str, ReviewCase]]:
         """List the open cases with their cursors: those of records first, then those of too-common values."""
@@ -60,11 +63,12 @@ class Review:
     def _validate(self, document: Any) -> DecisionContent:
         content = Proposal.parse(document).content()
         ids = content["recordIds"]
-        records = self._stores.records.live(id for id in ids if is_id(id))
+        heads = self._stores.records.live_heads(id for id in ids if is_id(id))
+        records = {id: head.record for id, head in heads.items()}
         for id in ids:
             if id not in records:
                 raise NotFound(f"there is no record {id[:600]}")
-            self._storage.require_readable(records[id])
+            self._reads.require_readable(heads[id])
             if not parse_kind(records[id]["kind"]).is_mastered:
                 raise Invalid(
                     "recordIds", f"{id} is not a WKS master-data record", "`links` gives a master's contributors"
@@ -74,7 +78,15 @@ class Review:
         }
         if len(namespaces) > 1:
             raise Invalid("recordIds", "the records are of different entities, major versions or projects")
+        if content["type"] == "override":
+            content["recordIds"] = [self._override_target(records[ids[0]], content)]
         return content
+
+    def _override_target(self, record: Record, override: DecisionContent) -> str:
+        masters = self._stores.records.live_heads(self._finder.readable_masters([record["id"]]).values())
+        ids = [id for master in self._reads.contents(masters.values()) for id in parent_ids(master)]
+        contributors = list(self._stores.records.live(ids).values())
+        return override_target(record, contributors, override, self._stores.context.partition)
 
     def decisions(self, record_id: str | None, after: str) -> Iterator[Decision]:
         """List the active decisions, or those about one record, oldest first."""
@@ -94,23 +106,40 @@ class Review:
     def _record_cases(self, family: str | None, after: str) -> Iterator[tuple[str, RecordCase]]:
         stored = ((id, case) for id, case in read_cases(self._documents, after) if family in (None, case["family"]))
         for some in batched(stored, _CASES_READ_TOGETHER):
-            ids = {each for id, case in some for each in (id, *case["candidates"])}
+            cases = self._readable_cases({id: OpenCase(case["reason"], case["candidates"]) for id, case in some})
+            ids = {each for id, case in cases.items() for each in (id, *case.candidates)}
             masters, records = self._finder.readable_masters(ids), self._stores.records.live(ids)
-            for id, case in some:
-                if all(each in masters and each in records for each in (id, *case["candidates"])):
+            for id, (reason, candidates) in cases.items():
+                if all(each in masters and each in records for each in (id, *candidates)):
                     yield (
                         id,
                         {
                             "id": _case_id(id),
-                            "type": case["reason"],
-                            "reason": CASE_REASONS[case["reason"]],
+                            "type": reason,
+                            "reason": CASE_REASONS[reason],
                             "recordId": id,
                             "masterId": masters[id],
                             "record": describe_contributor(records[id]),
-                            "candidates": [masters[each] for each in case["candidates"]],
-                            "candidateRecords": [describe_contributor(records[each]) for each in case["candidates"]],
+                            "candidates": [masters[each] for each in candidates],
+                            "candidateRecords": [describe_contributor(records[each]) for each in candidates],
                         },
                     )
+
+    def _readable_cases(self, cases: dict[str, OpenCase]) -> dict[str, OpenCase]:
+        """Keep the cases that would be open if there were only the records that the caller may read."""
+        if self._reads.reads_everything:
+            return cases
+        subgraph = readable_subgraph(self._stores, self._finder, self._finder.readable_masters(cases))
+        if not subgraph.hidden:
+            return cases
+        readable = {}
+        for id, case in subgraph.group().cases.items():
+            # Candidates that a hidden record has joined are one golden record.
+            by_master = {subgraph.entries[each].master: each for each in reversed(case.candidates)}
+            by_master.pop(subgraph.entries[id].master, None)
+            if id in cases and by_master:
+                readable[id] = OpenCase(case.reason, sorted(by_master.values()))
+        return dict(sorted(readable.items()))
 
     def _too_common_cases(self, family: str | None, after: str) -> Iterator[tuple[str, TooCommonCase]]:
         book = self._stores.rules.current()

@@ -11,7 +11,7 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.paths import parse_path, value_at
 from onewell.osdu.kinds import parse_kind
-from onewell.osdu.types import Record
+from onewell.osdu.types import RecordContent
 from onewell.storage.messages import IDS_PER_MESSAGE
 
 _ENTITIES = ("Well", "Wellbore")
@@ -44,11 +44,11 @@ def positions(call: Call) -> WellPositions:
     after = paging.after(call.query("cursor", ""))
     kinds = {kind._replace(version=()) for kind in map(parse_kind, records.kind_index.kinds()) if kind.is_golden}
     scans = [records.scan(kind, after) for kind in kinds if kind.entity == entity]
-    masters = heapq.merge(*((head.record for head in scan) for scan in scans), key=lambda record: record["id"])
+    masters = heapq.merge(*scans, key=lambda head: head.record["id"])
     rows, last, seen = [], "", 0
     for some in batched(islice(masters, _ON_A_PAGE), IDS_PER_MESSAGE):
-        rows += [_row(record) for record in call.storage.readable(some)]
-        last, seen = some[-1]["id"], seen + len(some)
+        rows += [_row(record) for record in call.services.reads(call.caller).contents(some)]
+        last, seen = some[-1].record["id"], seen + len(some)
     cursor = paging.cursor_after(last) if seen == _ON_A_PAGE else None
     return {**_table(call, _FIELDS, rows), "cursor": cursor}
 
@@ -76,7 +76,7 @@ def _what(call: Call) -> str:
     return what
 
 
-def _row(record: Record) -> list[Any]:
+def _row(record: RecordContent) -> list[Any]:
     data = record["data"]
     return [
         record["id"].split(":", 2)[2],

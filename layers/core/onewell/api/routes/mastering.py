@@ -58,7 +58,7 @@ def put_match_rules(call: Call) -> RulesSaved:
 @routes.add("GET", "/match-rules/<kind>/<source>", Role.viewer)
 def get_match_rules(call: Call) -> _SavedMatchRules:
     """Read a source's match rules."""
-    return call.services.rules.match_rules(call.path("kind"), call.path("source"))
+    return call.services.rule_views(call.caller).match_rules(call.path("kind"), call.path("source"))
 
 
 @routes.add("PUT", "/merge-rules", Role.admin, body=MergeRulesPayload)
@@ -71,7 +71,7 @@ def put_merge_rules(call: Call) -> RulesSaved:
 @routes.add("GET", "/merge-rules/<kind>", Role.viewer)
 def get_merge_rules(call: Call) -> _SavedMergeRules:
     """Read a kind's merge rules."""
-    return call.services.rules.merge_rules(call.path("kind"))
+    return call.services.rule_views(call.caller).merge_rules(call.path("kind"))
 
 
 @routes.add("GET", "/links/<id>", Role.viewer, query="kind")
@@ -94,7 +94,7 @@ def explain(call: Call) -> MasterExplanation | RecordComparison:
 @routes.add("POST", "/match", Role.viewer, body=Json)
 def match(call: Call) -> MatchTrial:
     """Say which master a WKS record would join."""
-    return try_match(call.services.mastering_stores, call.storage, call.services.finder(call.caller), call.body())
+    return try_match(call.services.mastering_stores, call.services.finder(call.caller), call.body())
 
 
 @routes.add("GET", "/cases", Role.viewer, query="kind cursor")
