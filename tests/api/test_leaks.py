@@ -223,14 +223,14 @@ def test_taking_a_purged_records_id_does_not_open_its_warnings(world):
 
 
 def test_a_closed_golden_version_cannot_be_a_parent(world):
-    [master] = [each for each in world.golden() if "modifyTime" in each and each["acl"] == ACL]
-    *_, licensed, current = world.http("GET", f"/api/storage/v2/records/versions/{master['id']}").body["versions"]
+    [master] = [each for each in world.golden() if each["acl"] == CLOSED]
+    [shared] = [each for each in world.golden() if len(each["ancestry"]["parents"]) == 2]
 
-    def storing(version):
-        child = {**raw("child", a=1), "ancestry": {"parents": [f"{master['id']}:{version}"]}}
+    def storing(parent):
+        child = {**raw("child", a=1), "ancestry": {"parents": [f"{parent['id']}:{parent['version']}"]}}
         return world.http("PUT", "/api/storage/v2/records", [child], world.key("editor")).status
 
-    assert (storing(licensed), storing(current)) == (403, 201)
+    assert (storing(master), storing(shared)) == (403, 201)
 
 
 @pytest.mark.parametrize("formatter", [logging.Formatter(), LambdaPowertoolsFormatter()], ids=["plain", "lambda"])

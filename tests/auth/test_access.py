@@ -105,10 +105,12 @@ def test_licensed_values_do_not_leak_through_a_golden_record(platform, licensed_
 
     assert master["acl"]["viewers"] == ["data.admins@main.onewell.local"]
     for path in (url, *(f"{url}/{version}" for version in versions), "/api/wells/v1/explain?what=3305300001"):
-        assert platform.http("GET", path, key=public).status in (403, 404)
+        answer = platform.http("GET", path, key=public)
+        assert (answer.status, "SECRET" in str(answer.body)) == (200, False)
         assert "SECRET" in str(platform.http("GET", path, key=both).body)
-    for query in ("entity=Well", "entity=Organisation", "crosswalk=true"):
-        assert platform.http("GET", f"/api/wells/v1/export?{query}", key=public).body["results"] == []
+    for query, count in (("entity=Well", 1), ("entity=Organisation", 0), ("crosswalk=true", 1)):
+        results = platform.http("GET", f"/api/wells/v1/export?{query}", key=public).body["results"]
+        assert (len(results), re.search("SECRET|ihs", str(results))) == (count, None)
 
 
 def test_a_tightened_acl_also_covers_a_sources_deleted_rows_and_what_they_named(platform):
@@ -120,7 +122,8 @@ def test_a_tightened_acl_also_covers_a_sources_deleted_rows_and_what_they_named(
     platform.apply({"source": "a", "acl": {"viewers": [LICENSED], "owners": [LICENSED]}})
 
     key = platform.key("viewer", [PUBLIC])
-    assert platform.http("GET", f"/api/storage/v2/records/{before['id']}/{before['version']}", key=key).status == 403
+    earlier = platform.http("GET", f"/api/storage/v2/records/{before['id']}/{before['version']}", key=key)
+    assert (earlier.status, "SECRET" in str(earlier.body)) == (200, False)
     assert platform.http("GET", f"/api/storage/v2/records/{before['id']}", key=key).status == 200
     assert (
         platform.http("POST", "/api/search/v2/query", {"kind": "*:*:*:*", "query": "secret"}, key).body["results"] == []

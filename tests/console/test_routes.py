@@ -71,10 +71,11 @@ def test_a_well_is_found_once_by_any_sources_name_or_number_or_their_start(wells
 
 
 @pytest.mark.parametrize("route", ["positions", "search?what=smith"])
-def test_a_well_with_a_contributor_that_the_caller_may_not_read_is_left_out(wells, route):
+def test_a_well_is_listed_if_the_caller_may_read_one_of_its_contributors(wells, route):
     wells.apply({"source": "vendor", "acl": {"viewers": SECRET, "owners": SECRET}})
 
-    assert named(wells, route, wells.key("viewer")) == ["SMITH 10H"]
+    assert named(wells, route, wells.key("viewer")) == ["SMITH 10H", "SMITH 1H"]
+    assert named(wells, route, wells.key("viewer", SECRET)) == (["OLD JONES 1"] if route == "positions" else [])
     assert named(wells, route) == ["SMITH 10H", "SMITH 1H"]
 
 

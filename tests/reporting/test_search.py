@@ -128,9 +128,9 @@ def test_only_live_readable_records_are_found_or_counted(wells):
     viewer = wells.key("viewer", ACL["viewers"])
 
     assert (names(search(wells, key=viewer)), search(wells, key=viewer).body["totalCount"]) == ("c", 1)
-    assert (
-        names(search(wells, key=viewer, queryAsOwner=True)) == names(search(wells, kind="*:wke:*:*", key=viewer)) == ""
-    )
+    assert names(search(wells, key=viewer, queryAsOwner=True)) == ""
+    [golden] = search(wells, kind="*:wke:*:*", key=viewer).body["results"]
+    assert golden["data"]["Source"] == "Corp"
 
 
 def pages(platform, query, **fields):

@@ -290,15 +290,16 @@ def test_nothing_of_a_licensed_record_shows_through_stewardship(undecided):
     key = undecided.key("steward", ACL["viewers"])
 
     for method, path, body in [
-        ("GET", f"links/{id_of('v')}", None),
-        ("GET", f"explain/{id_of('v')}", None),
+        ("GET", f"links/{id_of('g1')}", None),
+        ("GET", f"explain/{id_of('g1')}", None),
         ("GET", f"explain/{id_of('g2')}?other={id_of('g1')}", None),
         ("POST", "decisions", {"type": "same", "recordIds": [id_of("c"), id_of("g1")], "reason": "r"}),
     ]:
         assert undecided.http(method, f"{BASE}/{path}", body, key).status == 403, path
     assert undecided.cases(key) == undecided.http("GET", f"{BASE}/decisions", key=key).body["results"] == []
     assert undecided.http("DELETE", f"{BASE}/decisions/{secret['id']}", key=key).status == 404
-    assert "3133" not in str(undecided.http("GET", f"{BASE}/explain/{id_of('c')}", key=key).body["attributes"])
+    for name in "cv":
+        assert "3133" not in str(undecided.http("GET", f"{BASE}/explain/{id_of(name)}", key=key).body["attributes"])
 
 
 @pytest.mark.parametrize("with_other_source", [True, False])

@@ -52,12 +52,14 @@ class Explainer:
         """Give the reason for each of a golden record's contributors and values."""
         contributors, merged = self._merge_again(master)
         ids = [record["id"] for record in contributors]
+        open_ids = (each["id"] for each in contributors if is_open(each["acl"], self._stores.context.partition))
         reasons = self._reasons(ids).explain_members(ids)
         return {
             "masterId": master["id"],
             "entity": parse_kind(master["kind"]).entity.removeprefix("master-data--"),
             "name": _name(master),
             "scope": master.get("tags", {}).get("scope"),
+            "decisionRecordId": next(open_ids, ids[0]),
             "contributors": [
                 {**describe_contributor(record), **why} for record, why in zip(contributors, reasons, strict=True)
             ],
@@ -77,12 +79,7 @@ class Explainer:
     def _merge_again(self, master: RecordContent) -> tuple[list[Record], Merged]:
         """Work lineage out from the contributors, so that none is stored and none can be out of date."""
         heads = self._stores.records.heads(parent_ids(master))
-        # Clients pin a decision about a well on its first contributor, so one that every viewer may read comes first.
-        partition = self._stores.context.partition
-        contributors = sorted(
-            (head.record for head in heads.values()),
-            key=lambda each: (not is_open(each["acl"], partition), source_of(each), each["id"]),
-        )
+        contributors = sorted((head.record for head in heads.values()), key=lambda each: (source_of(each), each["id"]))
         rules = self._stores.rules.current().for_master(master)
         overrides = [each for entry in self._stores.match_index.get(heads).values() for each in entry.overrides()]
         return contributors, merge(contributors, rules.merging, overrides)

@@ -83,6 +83,8 @@ class MasterExplanation(TypedDict):
     entity: str
     name: str
     scope: str | None
+    decisionRecordId: str
+    """The contributor to name in a decision about the whole golden record: an open one, if there is one."""
     contributors: list[ExplainedContributor]
     attributes: list[ExplainedAttribute]
 
