@@ -52,8 +52,12 @@ def find_record_id(client: Client, what: str, entity: str | None = None) -> str:
                 contributor["id"]
                 for master in results
                 if master["entity"].lower() == chosen
-                for contributor in (master["contributors"] if wanted else master["contributors"][:1])
-                if wanted in (None, (contributor["source"], str(contributor["sourceId"])))
+                for contributor in master["contributors"]
+                if (
+                    wanted == (contributor["source"], str(contributor["sourceId"]))
+                    if wanted
+                    else contributor["id"] == master["decisionRecordId"]
+                )
             ]
             if len(found) == 1:
                 return found[0]
