@@ -22,6 +22,14 @@ BACKUP = FORMAT_1 / "backup.gz"
 MASTERING, WELLS, DATASETS = "/data-mastering/v1", "/api/wells/v1", "/api/dataset/v1"
 RECORDS = "/api/storage/v2/records"
 
+# The release hid a well from outsiders once a restricted source named it. They now get it without that source.
+SHARED_WELL = "main:master-data--Well:wke-2cf9c961c1a2c51d9a0fa85910e4b3f1"
+SHARED_WELLBORE = "main:master-data--Wellbore:wke-e89e17f75a6868521cb1b3ddacc3d787"
+NOW_SHOWN = [
+    {"method": "GET", "path": path, "caller": "outsider"}
+    for path in (f"{WELLS}/export?entity=Well", f"{RECORDS}/{SHARED_WELL}", f"{RECORDS}/{SHARED_WELLBORE}")
+]
+
 
 @pytest.fixture(autouse=True)
 def set_clock(monkeypatch):
@@ -49,7 +57,7 @@ def assert_answered(ask, answers):
 
 
 def about(*topics):
-    return [each for topic in topics for each in TOPICS[topic]]
+    return [each for topic in topics for each in TOPICS[topic] if each["question"] not in NOW_SHOWN]
 
 
 def all_but(*topics):
@@ -92,6 +100,18 @@ def test_a_released_folder_gives_the_same_answers_to_the_same_keys(onewell, http
 
     then, now = (text.splitlines() for text in (RELEASED["keyList"], onewell("key", "list")))
     assert all(set(old.split()) <= set(new.split()) for old, new in zip(then, now, strict=True))
+
+
+def test_an_outsider_gains_the_well_that_a_restricted_source_shares_and_nothing_of_that_source(http):
+    [then] = (each["answer"]["body"]["results"] for each in TOPICS["access"] if each["question"] == NOW_SHOWN[0])
+
+    export, well, wellbore = (http.ask(question)["body"] for question in NOW_SHOWN)
+
+    assert list(differences(then, [each for each in export["results"] if each != well])) == []
+    assert well in export["results"]
+    for record in (well, wellbore):
+        assert (record["data"]["Source"], len(record["ancestry"]["parents"])) == ("state", 1)
+        assert not any(trace in json.dumps(record).lower() for trace in ("partner", "hollow", "19999"))
 
 
 def test_a_released_backup_gives_the_same_answers_in_a_new_folder(onewell):
