@@ -166,9 +166,12 @@ def test_restricted_loads_change_nothing_in_a_viewers_records_or_their_history(p
     before = seen()
     load_restricted(platform)
     load_restricted(platform, RESTRICTED.replace(" 1H", " 1HR"))
+    decision = override(platform, explain(platform)["decisionRecordId"], f"{MARKER} 1HR")
+    platform.http("DELETE", f"{MASTERING}/decisions/{decision['id']}")
+    platform.settle()
 
     assert seen() == before
-    assert len(history(platform, explain(platform)["masterId"])) == 3
+    assert len(history(platform, explain(platform)["masterId"])) == 5
 
 
 def test_a_viewers_history_has_each_open_change_even_if_a_restricted_value_outranks_it(both, viewer):

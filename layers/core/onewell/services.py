@@ -6,14 +6,14 @@ Most are imported on first use, so that a function or command which does without
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from onewell.auth.principal import Principal
 from onewell.mastering.match_index import MatchIndex
-from onewell.osdu.types import RecordContent
 from onewell.pipeline.jobs import Jobs
-from onewell.records.read_access import PartialMaster, ReadAccess
+from onewell.records.partial_master import Merger
+from onewell.records.read_access import ReadAccess
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
 from onewell.records.statuses import StatusLog
@@ -69,12 +69,13 @@ class Services:
     # Stored domains
 
     def reads(self, caller: Principal) -> ReadAccess:
-        def merge(masters: Sequence[PartialMaster]) -> list[RecordContent]:
-            from onewell.mastering.partial_masters import merge_partial
+        @cache
+        def merger() -> Merger:
+            from onewell.mastering.partial_merger import PartialMerger
 
-            return merge_partial(self.mastering_stores, masters)
+            return PartialMerger(self.mastering_stores)
 
-        return ReadAccess(self.records, caller, self.context.partition, merge)
+        return ReadAccess(self.records, caller, self.context.partition, merger)
 
     def storage(self, caller: Principal) -> RecordService:
         reads = self.reads(caller)

@@ -40,9 +40,9 @@ class Decisions:
         """List the active decisions, oldest first."""
         return (decision for _, (_, decision) in self._documents.parts(keys.DECISIONS, after))
 
-    def undone_since(self, time: str) -> Iterator[UndoneDecision]:
-        """List the decisions that were undone after a time."""
-        return (each for _, (_, each) in self._documents.parts(keys.UNDONE_DECISIONS) if each["undoTime"] > time)
+    def undone(self) -> Iterator[UndoneDecision]:
+        """List the decisions that have been undone, oldest first."""
+        return (decision for _, (_, decision) in self._documents.parts(keys.UNDONE_DECISIONS))
 
     def get(self, id: str) -> Decision:
         if not (id.isascii() and id.isalnum() and len(id) < 100 and (decision := self._listed(id))):

@@ -4,7 +4,6 @@ A caller who may read only some of a golden record's contributors gets it merged
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from onewell.auth.principal import Principal
 from onewell.core.errors import Forbidden
@@ -13,27 +12,23 @@ from onewell.osdu.records import parent_ids, split_version
 from onewell.osdu.types import Acl, Record, RecordContent
 from onewell.records.head import Head
 from onewell.records.metadata import EntityMetadata, Grant
+from onewell.records.partial_master import Merger, PartialMaster
 from onewell.records.repository import Repository
-from onewell.records.visibility import Visibility, visible_versions, with_grants, with_version, written_at
-
-
-class PartialMaster(NamedTuple):
-    """A stored golden record, and those of its contributors that a caller may read."""
-
-    stored: Record
-    contributors: list[Record]
-    as_of: str | None
-    """The time whose overrides apply. None for the present."""
-
-
-type PartialMerger = Callable[[Sequence[PartialMaster]], list[RecordContent]]
+from onewell.records.visibility import (
+    Visibility,
+    visible_versions,
+    with_grants,
+    with_overrides,
+    with_version,
+    written_at,
+)
 
 
 class ReadAccess:
     """Applies ACLs to reads. A record that the caller may read in full is returned as it is stored."""
 
-    def __init__(self, records: Repository, caller: Principal, partition: str, merge: PartialMerger) -> None:
-        self._records, self._caller, self._partition, self._merge = records, caller, partition, merge
+    def __init__(self, records: Repository, caller: Principal, partition: str, merger: Callable[[], Merger]) -> None:
+        self._records, self._caller, self._partition, self._merger = records, caller, partition, merger
         self.reads_everything = caller.reads_everything(partition)
 
     def readable_ids(self, heads: Iterable[Head], *, in_full: bool = False) -> set[str]:
@@ -90,9 +85,12 @@ class ReadAccess:
 
     def _runs(self, heads: Sequence[Head], contributors: dict[str, Head]) -> dict[str, list[list[Visibility]]]:
         histories: dict[str, list[Visibility]] = {head.record["id"]: [] for head in heads}
-        versions = [(head, record) for head in heads for record in self._records.versions(head)]
-        for each in self._visibility(versions, contributors):
-            histories[each.stored["id"]].append(each)
+        stored = [(head, record) for head in heads for record in self._records.versions(head)]
+        versions = self._visibility(stored, contributors)
+        ids = {id for each in versions if each.hidden for id in parent_ids(each.stored)}
+        periods = self._merger().override_periods(ids) if ids else {}
+        for each in versions:
+            histories[each.stored["id"]].append(with_overrides(each, periods))
         return {id: visible_versions(history) for id, history in histories.items()}
 
     def _visibility(self, versions: Sequence[tuple[Head, Record]], contributors: dict[str, Head]) -> list[Visibility]:
@@ -143,7 +141,7 @@ class ReadAccess:
             for each in shown
             if each.hidden and not each.grants
         ]
-        merged = iter(self._merge(partial) if partial else ())
+        merged = iter(self._merger().merge(partial) if partial else ())
         return [
             each.stored if not each.hidden else with_grants(each.stored, each.grants) if each.grants else next(merged)
             for each in shown

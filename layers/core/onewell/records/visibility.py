@@ -1,17 +1,18 @@
 """Describes how much of a stored version one caller may read, and which versions they can tell apart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
 from onewell.osdu.records import legal_block
 from onewell.osdu.types import Acl, Record, RecordContent
 from onewell.records.metadata import Grant
+from onewell.records.partial_master import OverridePeriod
 
 
 class Visibility(NamedTuple):
     """A stored version, with its inputs divided into those that a caller may read and the rest.
 
-    A golden record's inputs are its contributors, each as `id:version`.
+    A golden record's inputs are its contributors, each as `id:version`, and in its history also its overrides.
     """
 
     stored: Record
@@ -19,6 +20,17 @@ class Visibility(NamedTuple):
     hidden: Sequence[str] = ()
     grants: Sequence[Grant] = ()
     """For a place or code that several sources name, the ACLs and legal tags of those that the caller may read."""
+
+
+def with_overrides(version: Visibility, periods: Mapping[str, Sequence[OverridePeriod]]) -> Visibility:
+    """Add to a version's inputs the overrides that were then pinned on them. `periods` is by record."""
+    time = written_at(version.stored)
+
+    def extended(inputs: Sequence[str]) -> list[str]:
+        pinned = (period for each in inputs for period in periods.get(each.rpartition(":")[0], ()))
+        return [*inputs, *(period.id for period in pinned if period.includes(time))]
+
+    return version._replace(readable=extended(version.readable), hidden=extended(version.hidden))
 
 
 def visible_versions(history: Iterable[Visibility]) -> list[list[Visibility]]:
