@@ -263,6 +263,7 @@ def test_saved_rules_are_a_job_with_progress(undecided):
         "state": "done",
         "records": 4,
         "recordsDone": 4,
+        "recordsAffected": 4,
         "mastersChanged": 1,
     }
 
