@@ -18,7 +18,7 @@ import httpx
 
 from benchmarks.inputs import SOURCES, write_rows
 from benchmarks.measuring import ONEWELL, measure, output
-from onewell.reporting.export_formats import write_xlsx
+from onewell.reporting.export_excel import write_xlsx
 from onewell.wells.rules import RULES
 
 SIZES = (2_500, 25_000)

@@ -7,11 +7,12 @@ import time
 import pytest
 
 from onewell.admin.archive import Archive, ArchivedItem, decode_archived_item, encode_archived_item
-from onewell.admin.backup import back_up, require_whole, restore
+from onewell.admin.backup import back_up, restore
 from onewell.admin.installation import StoredItem
 from onewell.core.errors import Conflict, Invalid, Unavailable, UnknownFormat
 from onewell.sources.watermark import Watermark
 from onewell.storage.documents import MAIN, Documents
+from onewell.storage.restore_marker import require_whole
 from tests.admin.sample import ignore_progress, wellbore
 from tests.admin.test_verify import open_sample
 from tests.support.platform import header_row, raw, record, table
@@ -71,7 +72,7 @@ def test_work_that_was_still_queued_is_done_by_the_restore(folder, fresh, file):
     client.apply(
         {"source": "a", "acl": {role: ["data.a@main.onewell.local"] for role in ("viewers", "owners")}}, settle=False
     )
-    back_up(folder.installation, file, ignore_progress)
+    back_up(folder.installation._replace(settle=lambda: None), file, ignore_progress, incomplete=True)
     client.settle()
 
     assert restored(fresh, file).mended.counts
@@ -162,13 +163,19 @@ def test_an_interrupted_restore_is_finished_by_running_it_again(either, fresh, f
 
     with pytest.raises(Unavailable):
         restore(either.installation, Archive(file), interrupt_at(*moment))
-    if either.rows():  # A folder takes the rows all or none.
-        for refused in (lambda: require_whole(either.installation), lambda: restored(either, other)):
-            with pytest.raises(Conflict, match="has not finished"):
-                refused()
+    for refused in (
+        lambda: require_whole(either.installation.backend),
+        lambda: restored(either, other),
+        lambda: back_up(either.installation, tmp_path / "half", ignore_progress),
+    ):
+        with pytest.raises(Conflict, match="has not finished"):
+            refused()
+    for method, path in (("GET", "/api/wells/v1/export"), ("POST", "/api/wells/v1/apply")):
+        answer = either.client.http(method, path, [])
+        assert (answer.status, "`onewell restore` again" in answer.body["message"]) == (503, True)
     restored(either, file)
 
-    require_whole(either.installation)
+    require_whole(either.installation.backend)
     assert data(either) == data(fresh)
 
 
@@ -254,4 +261,6 @@ def test_an_item_whose_file_is_gone_is_named(folder, file):
     folder.client.put(raw("big", noise=os.urandom(500_000).hex()))
     folder.installation.backend.files.delete(folder.installation.backend.files.names("bodies"))
 
-    assert back_up(folder.installation, file, ignore_progress).left_out == ["record|main:well:big"]
+    assert back_up(folder.installation, file, ignore_progress).gaps == [
+        "record|main:well:big is left out, as its file was purged meanwhile, or is lost"
+    ]

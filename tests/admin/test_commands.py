@@ -90,10 +90,13 @@ def test_kill_9_loses_no_record_that_the_server_acknowledged(onewell):
 
 def test_the_commands_reach_a_stack_by_its_name(cloud, tmp_path):
     cloud.client.put(record("a", "Gov", FacilityID="1"))
-    cloud.client.sqs.send_message(QueueUrl=cloud.client.ref["MasterDeadLetters"], MessageBody="{}")
 
-    commands = (["verify"], ["backup", str(tmp_path / "b.gz")], ["dead-letters"], ["dead-letters", "--redrive"])
-    results = [CliRunner().invoke(app, [*each, "--stack", "onewell"], catch_exceptions=False) for each in commands]
+    def run(*arguments):
+        return CliRunner().invoke(app, [*arguments, "--stack", "onewell"], catch_exceptions=False)
+
+    results = [run("verify"), run("backup", str(tmp_path / "b.gz"))]
+    cloud.client.sqs.send_message(QueueUrl=cloud.client.ref["MasterDeadLetters"], MessageBody="{}")
+    results += [run("dead-letters"), run("dead-letters", "--redrive")]
 
     statuses, shown = [each.exit_code for each in results], "".join(each.stdout for each in results)
     assert statuses == [0, 0, 1, 0]

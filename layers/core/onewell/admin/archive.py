@@ -1,7 +1,8 @@
 """The backup file: gzipped JSON Lines, the same from either backend.
 
 The first line is a header. Each row is `[partition key, sort key, revision, expiry, body, file]`, with the last two
-in base64 or null; `file` is the content of the file that the body points to. The last line counts the rows.
+in base64 or null; `file` is the content of the file that the body points to. The last line counts the rows,
+and lists under `gaps` whatever the backup is known to lack.
 """
 
 import gzip
@@ -10,11 +11,10 @@ import tempfile
 import uuid
 import zlib
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
-from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ import orjson
 
 from onewell.admin.installation import StoredItem
 from onewell.core.errors import Invalid, LimitExceeded
+from onewell.core.output import writing_to
 from onewell.storage.codec import FORMAT_VERSION, check_format, referenced_file
 from onewell.storage.ports import MAX_ITEM_BYTES, check_key, check_size
 
@@ -37,31 +38,38 @@ class ArchivedItem(NamedTuple):
     file: bytes | None = None
 
 
-def write_archive(path: Path, contents: Iterable[ArchivedItem], taken: datetime) -> int:
-    """Write a backup file, and return the number of items.
+class ArchiveWriter:
+    """A backup file that is being written."""
 
-    The file appears only when it is whole, and only its owner may read it.
-    """
+    def __init__(self, write: Callable[[bytes], object]) -> None:
+        self._write = write
+        self.item_count = 0
+        self.gaps: list[str] = []
+        """What the backup lacks."""
+
+    def add(self, archived: ArchivedItem) -> None:
+        self._write(encode_archived_item(archived))
+        self.item_count += 1
+
+
+@contextmanager
+def new_archive(path: Path, taken: datetime) -> Iterator[ArchiveWriter]:
+    """Write a backup file. It appears only when it is whole, and only its owner may read it."""
     header = {"onewell": ARCHIVE_VERSION, "format": FORMAT_VERSION, "id": uuid.uuid4().hex, "taken": taken}
     if path.exists():
         raise Invalid(str(path), "already exists", "give each backup a name of its own")
-    count = 0
-    try:
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
-            (temporary := Path(folder, "temporary")).touch(0o600)
-            with temporary.open("wb") as file:
-                with gzip.GzipFile("", "wb", 1, file) as archive:
-                    archive.write(_json_line(header))
-                    for some in batched(contents, 50):
-                        archive.write(b"".join(map(encode_archived_item, some)))
-                        count += len(some)
-                    archive.write(_json_line({"rows": count}))
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(path)
-    except OSError as error:
-        raise Invalid(str(path), f"cannot be written: {error.strerror}") from error
-    return count
+    with writing_to(path), tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        (temporary := Path(folder, "temporary")).touch(0o600)
+        with temporary.open("wb") as file:
+            with gzip.GzipFile("", "wb", 1, file) as lines:
+                lines.write(_json_line(header))
+                yield (archive := ArchiveWriter(lines.write))
+                lines.write(
+                    _json_line({"rows": archive.item_count, **({"gaps": archive.gaps} if archive.gaps else {})})
+                )
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
 
 
 class Archive:
@@ -69,6 +77,8 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.gaps: list[str] = []
+        """What the backup is known to lack."""
         with self._lines() as lines:
             match next(lines, None):
                 case {"onewell": int(version), **header}:
@@ -83,7 +93,8 @@ class Archive:
         with self._lines() as lines:
             next(lines)
             for count, line in enumerate(lines):
-                if line == {"rows": count} and next(lines, None) is None:
+                if isinstance(line, dict) and line["rows"] == count and next(lines, None) is None:
+                    self.gaps = list(map(str, line.get("gaps", ())))
                     return
                 yield decode_archived_item(line)
             raise EOFError

@@ -1,8 +1,10 @@
 """What administration needs from a backend, beyond the ports that the other use cases see."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from onewell.auth.principal import Principal
+from onewell.ingest.loads import Loads
 from onewell.mastering.match_index import MatchIndex
 from onewell.mastering.stores import MasteringStores
 from onewell.mastering.worker import MasteringWorker
@@ -41,7 +43,7 @@ class RawStore(Protocol):
         """Return those of the index keys that are not stored."""
 
     def fill(self, items: Iterable[StoredItem]) -> None:
-        """Write items as they are, with no events. If any of them is written, so is the first."""
+        """Write items as they are, with no events."""
 
 
 class DeadLetterQueue(NamedTuple):
@@ -63,7 +65,7 @@ class DeadLetters(Protocol):
 
 
 class PartitionServices(Protocol):
-    """The services that verifying uses. `onewell.services.Services` provides them."""
+    """The services that verifying and backing up use. `onewell.services.Services` provides them."""
 
     context: Context
     records: Repository
@@ -80,6 +82,8 @@ class PartitionServices(Protocol):
 
     def row_store(self) -> RowStore: ...
 
+    def loads(self, caller: Principal) -> Loads: ...
+
 
 class Installation(NamedTuple):
     """An embedded folder or a deployed stack."""
@@ -88,5 +92,11 @@ class Installation(NamedTuple):
     table: RawStore
     dead_letters: DeadLetters
     services: Callable[[Context], PartitionServices]
+    partitions: Callable[[], Iterable[str]]
+    """Lists the partitions that have any item."""
+    queued: Callable[[], Mapping[str, int]]
+    """Counts by queue the messages that are waiting or being handled."""
+    scans_one_moment: bool
+    """Whether a scan of the table sees none of the writes that are made during it."""
     settle: Callable[[], None] = lambda: None
     """Does the queued work, where there are no workers to do it."""

@@ -18,13 +18,14 @@ from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError, Unauthenticated
 from onewell.core.json import Json, parse_json
-from onewell.core.validation import errors_at
+from onewell.core.validation import errors_at, suggest
 from onewell.osdu.acl import parse_partition
 from onewell.osdu.records import is_id
 from onewell.records.service import RecordService
 from onewell.services import Services
 from onewell.storage.context import Context
 from onewell.storage.ports import Backend
+from onewell.storage.restore_marker import require_whole
 
 _CORRELATION_ID = re.compile(r"[!-~]{1,128}")
 
@@ -192,6 +193,7 @@ class Api:
             caller = _caller(event)
             partition = _partition(event, caller, route)
             caller.require(route.role)
+            require_whole(self._backend)
             services = Services(Context(self._backend, partition, self._correlation_id, caller.email))
             result = route.handler(Call(event, caller, services, segments))
         except OnewellError as error:
@@ -251,5 +253,6 @@ def _partition(event: Json, caller: Principal, route: Route) -> str:
         return caller.partitions[0]
     partition = parse_partition(named)
     if (partition := route.style.aliases.get(partition, partition)) not in caller.partitions:
-        raise Forbidden(f"the credential is not for the partition {partition!r}")
+        hint = suggest(partition, caller.partitions)
+        raise Forbidden(f"the credential is not for the partition {partition!r}" + (f"; {hint}" if hint else ""))
     return partition

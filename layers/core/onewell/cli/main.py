@@ -18,6 +18,7 @@ from onewell.cli.commands import (
     status,
     stewardship,
 )
+from onewell.cli.standard_output import check_standard_output
 from onewell.core.errors import OnewellError
 
 app = typer.Typer(
@@ -33,8 +34,18 @@ for family in (demo, load, apply, export, explain, map, status, serve, keys, ste
 
 def run() -> None:
     """Run the command that the arguments name. An expected error is one line on standard error, and status 2."""
+    check_standard_output()
     try:
-        app()
-    except OnewellError as error:
-        print(f"onewell: {error}", file=sys.stderr)
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except (OnewellError, OSError) as error:
+        print(f"onewell: {_describe(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _describe(error: OnewellError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'a file, perhaps a temporary one, cannot be used'}: {error.strerror}"
+    return str(error)

@@ -10,11 +10,9 @@ from typing import BinaryIO
 import orjson
 
 from onewell.core.csv_files import escape_formula
-from onewell.core.errors import Invalid
 from onewell.osdu.types import Record
+from onewell.reporting.export_excel import write_xlsx
 from onewell.reporting.export_tables import Table, flatten, golden_table, point_at
-
-_EXCEL_ROWS = 1_048_576
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,24 +38,6 @@ def write_csv(table: Table, out: BinaryIO) -> None:
     """Write CSV in UTF-8, escaping text that a spreadsheet would run as a formula."""
     rows = ([value if value is None else escape_formula(value) for value in row] for row in table)
     csv.writer(codecs.getwriter("utf-8")(out)).writerows(rows)
-
-
-def write_xlsx(table: Table, out: BinaryIO) -> None:
-    """Write an Excel workbook of one sheet.
-
-    Unlike CSV it has types, so a spreadsheet keeps an API number's zeros and does not take 1-12 for a date.
-    """
-    from xlsxwriter import Workbook
-
-    with Workbook(out, {"constant_memory": True, "use_zip64": True}) as book:
-        sheet = book.add_worksheet("WELL_HEADERS")
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(table):
-            if number == _EXCEL_ROWS:
-                raise Invalid("--format", f"a sheet holds {_EXCEL_ROWS:,} rows, and there are more", "use csv")
-            for column, value in enumerate(row):
-                if value is not None:
-                    (sheet.write_string if type(value) is str else sheet.write)(number, column, value)
 
 
 def write_jsonl(records: Iterable[Record], out: BinaryIO) -> None:

@@ -18,6 +18,7 @@ _OUTPUTS = {
     "RecordChangesTopicArn": "ONEWELL_RECORD_CHANGES_TOPIC",
     "DatasetsTopicArn": "ONEWELL_DATASETS_TOPIC",
     "AlertsTopicArn": "ONEWELL_ALERTS_TOPIC",
+    "DeliveriesQueueUrl": "ONEWELL_DELIVERIES_QUEUE",
     **{f"{queue.title()}QueueUrl": f"ONEWELL_{queue.upper()}_QUEUE" for queue in get_args(QueueName.__value__)},
 }
 

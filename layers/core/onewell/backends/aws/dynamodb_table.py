@@ -1,7 +1,7 @@
 """Scans and fills the whole DynamoDB table, for verifying, backing up and restoring."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched, chain, islice
+from itertools import batched
 from typing import Any
 
 from onewell.admin.installation import StoredItem
@@ -17,14 +17,22 @@ class DynamoTable(DynamoStore):
     """The `RawStore` of a deployed stack."""
 
     def scan(self) -> Iterator[StoredItem]:
+        return map(_decode_stored_item, self._scan())
+
+    def partitions(self) -> list[str]:
+        """List the partitions that have any item. This reads every key."""
+        names = {item["pk"]["S"].partition("|")[0] for item in self._scan(ProjectionExpression="pk")}
+        return sorted(filter(None, names))
+
+    def _scan(self, **options: Any) -> Iterator[Any]:
         """Iterate over every item, reading a page of each segment in parallel."""
         requests: list[Json] = [
             {"TableName": self._table, "ConsistentRead": True, "Segment": number, "TotalSegments": _SEGMENTS}
             for number in range(_SEGMENTS)
         ]
         while requests:
-            replies = self._map_concurrently(lambda request: self._client.scan(**request), requests)
-            yield from (_decode_stored_item(item) for reply in replies for item in reply["Items"])
+            replies = self._map_concurrently(lambda request: self._client.scan(**request, **options), requests)
+            yield from (item for reply in replies for item in reply["Items"])
             requests = [
                 {**request, "ExclusiveStartKey": reply["LastEvaluatedKey"]}
                 for request, reply in zip(requests, replies, strict=True)
@@ -37,7 +45,7 @@ class DynamoTable(DynamoStore):
 
     def fill(self, items: Iterable[StoredItem]) -> None:
         encoded = (encode_item(item.key, item.body, item.revision, item.expires) for item in items)
-        for some in chain([list(islice(encoded, 1))], batched(encoded, 25 * CONNECTIONS)):
+        for some in batched(encoded, 25 * CONNECTIONS):
             self._batch_put(some)
 
 

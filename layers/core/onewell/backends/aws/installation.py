@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import orjson
 
@@ -14,17 +14,45 @@ from onewell.backends.aws.stream import read_events
 from onewell.core.errors import Invalid, LimitExceeded
 from onewell.pipeline.relay import relay
 from onewell.services import Services
-from onewell.storage.ports import Backend
+from onewell.storage.ports import Backend, QueueName
 
 _WAIT_SECONDS = 1  # With none, SQS asks only some of its servers, and may say that a queue is empty when it is not.
 _VISIBILITY_SECONDS = 120
+_QUEUES = [*(name for name in get_args(QueueName.__value__) if name != "loaders"), "deliveries"]
 _COUNTS = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
 
 
 def stack_installation(stack: str) -> Installation:
     backend = connection.connect_to_stack(stack)
     table = DynamoTable(client("dynamodb"), backend.environment["ONEWELL_TABLE"])
-    return Installation(backend, table, StackDeadLetters(stack, backend), Services)
+    sqs = client("sqs")
+
+    def queued() -> dict[str, int]:
+        return {name: _count_messages(sqs, backend.environment[f"ONEWELL_{name.upper()}_QUEUE"]) for name in _QUEUES}
+
+    dead_letters = StackDeadLetters(stack, backend)
+    return Installation(backend, table, dead_letters, Services, table.partitions, queued, scans_one_moment=False)
+
+
+def recovered_installation(stack: str, table_name: str) -> Installation:
+    """Open a table that point-in-time recovery made from a stack's, with the stack's files. It has no queues."""
+    backend = connection.connect({**connection.connect_to_stack(stack).environment, "ONEWELL_TABLE": table_name})
+    table = DynamoTable(client("dynamodb"), table_name)
+    return Installation(backend, table, _NoDeadLetters(), Services, table.partitions, dict, scans_one_moment=True)
+
+
+def _count_messages(sqs: Any, url: str) -> int:
+    """Count a queue's messages, including those that are being handled or wait for another try."""
+    with translate_errors("SQS"):
+        return sum(map(int, sqs.get_queue_attributes(QueueUrl=url, AttributeNames=_COUNTS)["Attributes"].values()))
+
+
+class _NoDeadLetters:
+    def summarise(self) -> list[DeadLetterQueue]:
+        return []
+
+    def redrive(self) -> int:
+        return 0
 
 
 class _SqsDeadLetterQueue(NamedTuple):
@@ -45,8 +73,7 @@ class StackDeadLetters:
         found = []
         for name, url, _ in self._queues:
             with translate_errors("SQS"):
-                counts = self._sqs.get_queue_attributes(QueueUrl=url, AttributeNames=_COUNTS)["Attributes"]
-                if number := sum(map(int, counts.values())):
+                if number := _count_messages(self._sqs, url):
                     samples = self._receive(url)
                     self._release(url, samples)
                     found.append(DeadLetterQueue(name, number, [each["Body"].encode() for each in samples]))

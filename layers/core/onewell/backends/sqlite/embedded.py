@@ -26,6 +26,18 @@ class Embedded:
         store = SqliteStore(self._database)
         self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._load_share)
 
+    def partitions(self) -> list[str]:
+        """List the partitions that have any item, reading one key of each."""
+        found, after = [], ""
+        while rows := self._database.read("SELECT pk FROM items WHERE pk > ? ORDER BY pk LIMIT 1", after):
+            found.append(rows[0][0].partition("|")[0])
+            after = found[-1] + "}"  # the character after |
+        return sorted(filter(None, found))
+
+    def is_empty(self) -> bool:
+        """Tell whether nothing at all is stored, not even a key."""
+        return not self._database.read("SELECT 1 FROM items LIMIT 1")
+
     def _load_share(self) -> Share | None:
         if not self.share_file.exists():
             return None

@@ -25,8 +25,21 @@ _SAMPLES = 10
 @contextmanager
 def folder_installation(folder: Path) -> Iterator[Installation]:
     with closing(Embedded(folder)) as embedded, closing(Database(folder)) as database:
-        drain_queues = partial(embedded.queues.drain, partial(consume, embedded.backend))
-        yield Installation(embedded.backend, SqliteTable(database), SqliteDeadLetters(database), Services, drain_queues)
+
+        def settle() -> None:
+            embedded.queues.redrive()
+            embedded.queues.drain(partial(consume, embedded.backend))
+
+        yield Installation(
+            embedded.backend,
+            SqliteTable(database),
+            SqliteDeadLetters(database),
+            Services,
+            partitions=embedded.partitions,
+            queued=embedded.queues.waiting,
+            scans_one_moment=True,
+            settle=settle,
+        )
 
 
 class SqliteTable:

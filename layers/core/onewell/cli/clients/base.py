@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from onewell.core.json import Json
     from onewell.ingest.replies import LoadProgress
     from onewell.pipeline.jobs import JobProgress
+    from onewell.reporting.partitions import PartitionSummary
 
 DATASETS = "/api/dataset/v1"
 MASTERING = "/data-mastering/v1"
@@ -52,6 +53,22 @@ class Client(ABC):
                 yield from page["results"]
 
         return results(self.call("GET", path, **query))
+
+    def describe_partition(self) -> PartitionSummary:
+        summary: PartitionSummary = self.call("GET", f"{WELLS}/partition")
+        return summary
+
+    def check_partition(self, *, even_default: bool = False) -> None:
+        """Raise `NotFound`, with the near miss, if the partition has no data."""
+        from onewell.reporting.partitions import check_partition
+
+        check_partition(self.describe_partition(), even_default=even_default)
+
+    def entity_named(self, name: str) -> str:
+        """Return an entity's name in its proper case, or raise `Invalid` with the near miss."""
+        from onewell.reporting.partitions import entity_named
+
+        return entity_named(name, self.describe_partition()["entities"])
 
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Any]:
         """Yield an entity's golden records, or their crosswalk entries."""

@@ -14,12 +14,16 @@ from onewell.auth.principal import Principal
 from onewell.backends.sqlite.embedded import Embedded
 from onewell.cli.clients.base import Client, ReportFile, SourcedFiles
 from onewell.cli.clients.worker_pool import WorkerPool
+from onewell.core.errors import OnewellError
 from onewell.core.json import Json
 from onewell.core.memory import collect_garbage_rarely
+from onewell.core.output import writing_to
 from onewell.ingest.replies import LoadProgress
 from onewell.osdu.acl import DEFAULT_PARTITION, parse_partition
+from onewell.reporting.partitions import PartitionSummary, describe_partition
 from onewell.services import Services
 from onewell.storage.context import Context
+from onewell.storage.restore_marker import require_whole
 from onewell.worker import consume, tick
 
 
@@ -28,6 +32,11 @@ class LocalClient(Client):
         name = parse_partition(partition or DEFAULT_PARTITION)
         self.folder = folder
         self.embedded = Embedded(folder)
+        try:
+            require_whole(self.embedded.backend)
+        except OnewellError:
+            self.embedded.close()
+            raise
         self.caller = Principal.operator(name, os.environ.get("USER") or os.environ.get("USERNAME") or "onewell")
         self.services = Services(Context(self.embedded.backend, name))
         self.consume = partial(consume, self.embedded.backend)
@@ -60,7 +69,11 @@ class LocalClient(Client):
 
     def fetch_report(self, load: LoadProgress, which: ReportFile, to: Path | None) -> str:
         path = self.embedded.files.root / (load["rejectsFile"] if which == "rejects" else load["vanishedFile"])
-        return str(shutil.copyfile(path, to) if to else path)
+        with writing_to(to or path):
+            return str(shutil.copyfile(path, to) if to else path)
+
+    def describe_partition(self) -> PartitionSummary:
+        return describe_partition(self.services.context, self.embedded.partitions())
 
     def export(self, entity: str, *, as_crosswalk: bool) -> Iterator[Any]:
         """Stream the golden records or the crosswalk, without the API's paging."""

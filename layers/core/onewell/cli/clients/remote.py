@@ -13,6 +13,7 @@ import httpx
 from onewell.cli.clients.base import WELLS, Client, ReportFile, SourcedFiles
 from onewell.core.errors import Invalid, Unavailable
 from onewell.core.json import Json
+from onewell.core.output import writing_to
 from onewell.ingest.replies import LoadProgress, PreparedLoad
 
 _LONGEST_PAUSE_SECONDS = 5
@@ -52,7 +53,7 @@ class RemoteClient(Client):
         link = load["rejectsUrl"] if which == "rejects" else load["vanishedUrl"]
         if not to:
             return urljoin(self._url, link)
-        with self._follow_link("GET", link) as response, to.open("wb") as file:
+        with self._follow_link("GET", link) as response, writing_to(to), to.open("wb") as file:
             file.writelines(response.iter_bytes())
         return str(to)
 

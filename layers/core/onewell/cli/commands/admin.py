@@ -23,11 +23,9 @@ def verify(
     Exits with 1 if something is still wrong.
     """
     from onewell.admin import verification
-    from onewell.admin.backup import require_whole
     from onewell.cli.printing.admin import print_verification, running_counts
 
     with open_installation(stack) as installation, running_counts() as advance:
-        require_whole(installation)
         installation.settle()
         outcome = verification.verify(installation, advance, mend=mend)
     if as_json:
@@ -39,17 +37,27 @@ def verify(
 
 
 @app.command()
-def backup(file: Annotated[Path, typer.Argument(help="A new file.")], stack: Stack = None) -> None:
-    """Copy every partition, without the API keys, to one file."""
-    from onewell.admin.backup import back_up
-    from onewell.cli.printing.admin import running_counts
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file.")],
+    stack: Stack = None,
+    wait: Annotated[int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for work in progress.")] = 60,
+    incomplete: Annotated[bool, typer.Option("--incomplete", help="Go ahead even if work is unfinished.")] = False,
+    table: Annotated[str | None, typer.Option(help="Read this recovered copy of the stack's table instead.")] = None,
+) -> None:
+    """Finish queued work, and copy every partition, without the API keys, to one file.
 
-    with open_installation(stack) as installation, running_counts() as advance:
-        rows, left_out = back_up(installation, file, advance)
-    say(f"Wrote {rows:,} items and index keys to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
-    for name in left_out:
-        say(f"Left out {name}: its file was purged meanwhile, or is lost.")
-    raise typer.Exit(1 if left_out else 0)
+    Exits with 1 if the file was written but may lack something.
+    """
+    from onewell.admin.backup import back_up
+    from onewell.cli.printing.admin import print_gaps, running_counts
+
+    with open_installation(stack, table=table) as installation, running_counts() as advance:
+        made = back_up(installation, file, advance, wait_seconds=0 if table else wait, incomplete=incomplete)
+    say(f"Wrote {made.item_count:,} items and index keys to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    for load in made.held_loads:
+        say(f"Not in it: {load}, which is held and has stored nothing. After a restore, load it again.", "yellow")
+    print_gaps(made.gaps)
+    raise typer.Exit(1 if made.gaps else 0)
 
 
 @app.command("restore")
@@ -59,14 +67,15 @@ def restore_backup(
     """Fill an empty folder or stack from a backup, with the same ids, versions and decisions."""
     from onewell.admin.archive import Archive
     from onewell.admin.backup import restore
-    from onewell.cli.printing.admin import print_verification, running_counts
+    from onewell.cli.printing.admin import print_gaps, print_verification, running_counts
 
     archive = Archive(file)
-    with open_installation(stack, must_exist=False) as installation, running_counts() as advance:
+    with open_installation(stack, to_restore=True) as installation, running_counts() as advance:
         outcome = restore(installation, archive, advance)
     say(f"Restored the backup taken at {archive.taken}. It holds no API keys: make them with `onewell key create`.")
     print_verification(outcome, mended=True)
-    raise typer.Exit(1 if outcome.standing.counts else 0)
+    print_gaps(archive.gaps)
+    raise typer.Exit(1 if outcome.standing.counts or archive.gaps else 0)
 
 
 @app.command("dead-letters")
@@ -82,7 +91,7 @@ def list_dead_letters(
     from onewell.admin.dead_letters import dead_letters
     from onewell.cli.printing.admin import print_group
 
-    with open_installation(stack) as installation:
+    with open_installation(stack, must_have_data=False) as installation:
         redriven = installation.dead_letters.redrive() if redrive else 0
         if redriven:
             installation.settle()

@@ -38,8 +38,8 @@ def export(
     if FORMATS[format].is_binary and out.isatty():
         raise Invalid("--format", f"{format} is not for a terminal", f"add > golden.{format}")
     with open_client(partition, must_exist=True) as client:
+        client.check_partition(even_default=True)  # An empty file could replace a good one.
         if crosswalk:
             table_formats[format].write(crosswalk_table(client.export(entity, as_crosswalk=True)), out)
         else:
             write_golden_records(FORMATS[format], client.export(entity, as_crosswalk=False), entity, out)
-    out.flush()

@@ -11,6 +11,8 @@ from rich.text import Text
 from onewell.admin.faults import Fault, Faults, OnProgress, Verification
 from onewell.cli.terminal import counted, say
 
+_MAX_GAPS = 20
+
 
 @contextmanager
 def running_counts() -> Iterator[OnProgress]:
@@ -36,6 +38,13 @@ def print_verification(outcome: Verification, *, mended: bool) -> None:
         say(f"Checked {counted(outcome.records, 'record')}: all is as the records and rules imply.")
     else:
         say("Work in progress can look wrong too, so check again." if mended else "To mend: onewell verify --mend")
+
+
+def print_gaps(gaps: list[str]) -> None:
+    """Print what a backup lacks, if anything."""
+    if gaps:
+        more = [f"... and {len(gaps) - _MAX_GAPS:,} more"] if len(gaps) > _MAX_GAPS else []
+        print_group("This backup may be incomplete. When it was taken:", [*gaps[:_MAX_GAPS], *more])
 
 
 def _print_faults(verdict: str, faults: Faults) -> None:
