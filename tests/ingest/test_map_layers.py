@@ -99,6 +99,16 @@ def test_a_layers_own_latitude_keeps_its_name():
     assert table.header == ["API", "Latitude", "GEOMETRY_LATITUDE", "GEOMETRY_LONGITUDE"]
 
 
+def test_more_digits_than_a_double_holds_and_nan_are_read_as_their_writers_meant():
+    values = '{"API": 3305390001, "TD": NaN, "X": -103.250000000000001}'
+    point = '{"type": "Point", "coordinates": [-103.250000000000001, 47.75]}'
+
+    table = read(f'{{"features": [{{"properties": {values}, "geometry": {point}}}]}}')
+
+    assert table.rows == [["3305390001", None, "-103.25", "47.75", "-103.25"]]
+    assert read(f"[{values}]").rows == [["3305390001", None, "-103.25"]]
+
+
 def test_esri_dates_are_dates_and_a_short_download_is_named():
     listed = [{"attributes": {"SPUD": time}} for time in (-315_619_200_000, None)]
     fields = [{"name": "SPUD", "type": "esriFieldTypeDate"}]

@@ -119,6 +119,29 @@ def test_the_first_well_of_a_file_with_no_header_is_not_taken_for_one(saved):
     assert (table.header, table.rows, table.preview["headerLine"]) == ([""] * 4, WELLS, 0)
 
 
+@pytest.mark.parametrize(
+    "content", ["00/10-36-099-20W5/0\n200A082C094P0700\n", "2508390001,Oil Well,Company,N/A\n" + SECOND]
+)
+def test_an_identifier_is_never_a_header(content):
+    table = read(content)
+
+    assert (len(table.rows), "no header row was found" in table.remarks) == (2, True)
+
+
+@pytest.mark.parametrize("saved", [str, as_sheet])
+@pytest.mark.parametrize("captions", ["County,Operator\n", "Richland County,Montana\nOperator,Example Oil\n"])
+def test_a_caption_between_the_wells_does_not_end_the_table(captions, saved):
+    rows = read(saved(f"{KNOWN}{FIRST}{FIRST}\n{captions}{SECOND}")).rows
+
+    assert rows[-1] == WELLS[1]
+
+
+def test_rows_may_all_end_with_a_separator_that_the_header_lacks():
+    table = read(KNOWN + (FIRST + SECOND).replace("\n", ",\n"))
+
+    assert ([row[:4] for row in table.rows], table.faults) == (WELLS, [])
+
+
 def test_a_table_of_words_and_one_with_years_for_names_keep_their_headers():
     assert read("Hole,Run By\nSedge,Acme\nOil Well,Company\n").header == ["Hole", "Run By"]
     assert read("Output\nRef,2019,2020,2021\n2508390001,5,6,7\n").header == ["Ref", "2019", "2020", "2021"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
-from onewell.ingest.readers.header import Familiarity, filled, is_value, texts
-from onewell.ingest.readers.table import Row
+from onewell.ingest.readers.header import filled, is_value, texts
+from onewell.ingest.readers.table import ReadOptions, Row
 
 _FOOTER = re.compile(
     r"\W*$|\s*(#\s|[*©]|--|//|==)|\W*[\d,.]+\s+(rows?|records?|wells?|results?|items?)\b|\W*page \d+ (of|/) \d"
@@ -22,8 +22,8 @@ _BLANK = Row(0, ())
 class Body:
     """The part of a CSV file or a sheet that is under its header."""
 
-    def __init__(self, header: Row, top: Sequence[Row], familiarity: Familiarity) -> None:
-        self._width, self._familiarity = len(header.cells), familiarity
+    def __init__(self, header: Row, top: Sequence[Row], options: ReadOptions) -> None:
+        self._width, self._familiarity = len(header.cells), options.familiarity
         self._names = set(_spelling(header))
         self._titles = [row for row in top if row.line < header.line]
         self._repeats = {_spelling(row) for row in (header, *top) if row is header or row.line == header.line}
@@ -33,6 +33,8 @@ class Body:
         self._numeric = _numeric_columns((unbroken if len(unbroken) > 1 else sample)[:_SAMPLE_ROWS])
         self.remarks: list[str] = []
         """What was passed over. It is complete once `rows` has been read to its end."""
+        if not self._names and options.header_line is None:
+            self.remarks.append("no header row was found; --header names the columns, and --header-line chooses a row")
 
     def fits(self, row: Row) -> bool:
         """Tell whether a row has the table's width, and few words where the table has numbers."""
@@ -48,12 +50,13 @@ class Body:
             passed.add("a title above the header", title)
         numeric = self._numeric[0] if self._numeric else None
         held: list[Row] = []  # These are notes only if no row of the table follows.
-        is_after_gap = is_in_other_table = False
+        is_after_gap = False
+        other_width = 0  # Within another table, the number of its columns.
         for row, following in pairwise(chain(below, [_BLANK])):
             if not row.cells:
                 is_after_gap = True
                 continue
-            is_usual = not (is_after_gap or is_in_other_table or held or row.fault)
+            is_usual = not (is_after_gap or other_width or held or row.fault)
             if is_usual and numeric is not None and is_value(row.cells[numeric] or ""):
                 yield row
                 continue
@@ -61,10 +64,9 @@ class Body:
                 yield row
             elif spelling in self._repeats:
                 passed.add("a repeat of the header", parts)
-                is_in_other_table = False
-            elif is_in_other_table or self._heads_another_table(parts, split(following), is_after_gap or bool(held)):
+                other_width = 0
+            elif other_width := self._other_width(parts, split(following), other_width, is_after_gap or bool(held)):
                 passed.add("another table", parts)
-                is_in_other_table = True
             elif spelling in self._title_spellings or self._is_footer(parts):
                 passed.add("a note or footer", parts)
                 continue
@@ -86,6 +88,16 @@ class Body:
         cells = (row.cells[at] for at in self._numeric if at < len(row.cells))
         return sum(1 for cell in cells if cell and cell.strip() and not is_value(cell))
 
+    def _other_width(self, row: Row, following: Row, so_far: int, is_after_gap: bool) -> int:
+        """Return the width of the other table that a row is in, or 0 if it is in this one."""
+        cells = filled(row)
+        if not so_far:
+            return len(cells) if self._heads_another_table(row, following, is_after_gap) else 0
+        if not any(map(is_value, cells)):
+            return max(so_far, len(cells))
+        # A row too full for the other table shows that its header was only a caption within this one.
+        return 0 if len(cells) > so_far + 1 and self.fits(row) else so_far
+
     def _heads_another_table(self, row: Row, following: Row, is_after_gap: bool) -> bool:
         shares_names = len(self._names.intersection(_spelling(row))) >= 2
         if not (is_after_gap or shares_names) or len(names := filled(row)) < 2 or any(map(is_value, names)):
@@ -97,7 +109,9 @@ class Body:
             return False
         if len(row.cells) != self._width:
             return True
-        return is_wordy and (not self.fits(following) or 2 * self._familiarity(texts(row)) > len(names))
+        if not (is_wordy and self.fits(following)):
+            return is_wordy
+        return len(names) >= len(filled(following)) and 2 * self._familiarity(texts(row)) > len(names)
 
     def _is_footer(self, row: Row) -> bool:
         """Tell a rule of dashes, or a lone cell with a footer's usual words."""

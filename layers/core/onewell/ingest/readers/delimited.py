@@ -22,7 +22,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
     """Read delimited text, finding its separator and its header."""
     division = divide(text := Text(path), options)
     header, top = division.header, division.top
-    body = Body(header, top, options.familiarity)
+    body = Body(header, top, options)
     rows = _File(text, division, body, options).rows
     return Table(texts(header), rows, division.separator, body.remarks, preview(top, header))
 

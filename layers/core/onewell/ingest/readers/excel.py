@@ -48,7 +48,7 @@ def _table(sheet: CalamineSheet, options: ReadOptions) -> Table:
     header = find_header(top, options)
     if header.line == NO_HEADER and options.header and len(options.header) == len(header.cells):
         header = header._replace(cells=options.header)
-    body = Body(header, top, options.familiarity)
+    body = Body(header, top, options)
     return Table(texts(header), lambda: body.rows(_rows(sheet, header)), "", body.remarks, preview(top, header))
 
 

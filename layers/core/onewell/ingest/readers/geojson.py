@@ -11,17 +11,17 @@ import orjson
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.ingest.readers.geometry import SEVERAL, WGS84, Points, with_positions
-from onewell.ingest.readers.json_objects import Objects, object_table, read_document
+from onewell.ingest.readers.json_objects import Objects, object_table, parse_rows, read_document
 from onewell.ingest.readers.table import EmptyFile, ReadOptions, Table
 
-_EPSG = re.compile(r"EPSG\W+(?:[\d.]+[:/])?(\d{4,6})$", re.IGNORECASE)
+_CODE = re.compile(r"(EPSG|ESRI)\W+(?:[\d.]+[:/])?(\d{4,6})$", re.IGNORECASE)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST_ESRI_CODE = 32768
 
 
 def read_geojson(path: Path, options: ReadOptions) -> Table:
     """Read one collection of features."""
-    document = _object(read_document(path, "save it as a GeoPackage, or with a feature on each line"))
+    document = _object(parse_rows(read_document(path, "save it as a GeoPackage, or with a feature on each line")))
     if not isinstance(features := document.get("features"), list):
         raise Invalid("", "the file has no list of features")
     if not features:
@@ -73,7 +73,7 @@ def _named_crs(crs: Any) -> str:
     name = str(properties.get("name", f"EPSG:{properties.get('code')}"))
     if crs is None or name.upper().endswith("CRS84"):
         return WGS84
-    return f"EPSG:{found[1]}" if (found := _EPSG.search(name)) else ""
+    return f"{found[1].upper()}:{found[2]}" if (found := _CODE.search(name)) else ""
 
 
 def _esri_crs(document: Json) -> str:

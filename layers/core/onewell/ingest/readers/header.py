@@ -12,9 +12,10 @@ TOP_ROWS = 100
 """The header is looked for in this many rows."""
 NO_HEADER = 0
 
-is_value = re.compile(r"\W*\d[\W\d]*(?:(?<=\d)[eET][\W\d]+Z?)?").fullmatch
-"""Matches a number, a date or an API number, which a column is seldom called."""
+is_value = re.compile(r"\W*+\d[\W\d]*+(?:[eET][\W\d]++Z?)?|(?=(?:\D*+\d){9})\d(?:[\W\d]*+[A-Z]){1,3}[\W\d]*").fullmatch
+"""Matches a number, a date, an API number or a UWI, which a column is seldom called."""
 
+_is_id_or_degrees = re.compile(r"(\d-?){10,14}|-?\d+\.\d{3,}").fullmatch
 _PREVIEW_ROWS, _PREVIEW_CELLS, _PREVIEW_CHARACTERS = 40, 12, 80
 
 type Familiarity = Callable[[Sequence[str]], int]
@@ -69,8 +70,7 @@ def _likeliest(top: Sequence[Row], first: int, familiarity: Familiarity) -> Row 
     scores = {
         at: familiarity(texts(row))
         for at, row in enumerate(top)
-        if (_is_names(row) or (at <= first + 1 and not _is_like_next(top, at)))
-        and (at >= first or _heads_next(top, at))
+        if (_is_names(row) or (at <= first + 1 and not _is_data(top, at))) and (at >= first or _heads_next(top, at))
     }
     best = max(scores, key=lambda at: (scores[at], at == first), default=first)
     if scores.get(best, 0) >= 2 and (best <= first or _is_names(top[best]) or first not in scores):
@@ -95,8 +95,10 @@ def _heads_next(top: Sequence[Row], at: int) -> bool:
     return len(top[at].cells) == len(top[at + 1].cells) and not filled(top[at])[0].endswith(":")
 
 
-def _is_like_next(top: Sequence[Row], at: int) -> bool:
-    """Tell whether a row has words only where the next one has, as two rows of data do."""
+def _is_data(top: Sequence[Row], at: int) -> bool:
+    """Tell whether a row is data: it has a value that no column is called, or words only where the next row has."""
+    if any(map(_is_id_or_degrees, filled(top[at]))):
+        return True
     below = texts(top[at + 1]) if at + 1 < len(top) else []
     pairs = zip(texts(top[at]), below, strict=False)
     return not any(upper.strip() and not is_value(upper) and is_value(lower) for upper, lower in pairs)

@@ -1,5 +1,6 @@
 """Makes a table of JSON objects, for the readers of JSON and GeoJSON."""
 
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import orjson
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json, parse_json
+from onewell.core.json import Json
 from onewell.ingest.readers.table import Row, Table
 from onewell.wells.source_document import MAX_COLUMNS
 
@@ -18,11 +19,23 @@ type Objects = Callable[[], Iterator[tuple[int, Json | str]]]
 """Yields each row's number and its object or, if it is no object, its text."""
 
 
-def read_document(path: Path, hint: str) -> Any:
-    """Parse a file that is one JSON value. `hint` says what to do with one that is too large."""
+def read_document(path: Path, hint: str) -> bytes:
+    """Read a file that is one JSON value. `hint` says what to do with one that is too large."""
     if path.stat().st_size > MAX_DOCUMENT_BYTES:
         raise Invalid("", f"a JSON document may have {MAX_DOCUMENT_BYTES:,} bytes", hint)
-    return parse_json(path.read_bytes())
+    return path.read_bytes()
+
+
+def parse_rows(content: bytes) -> Any:
+    """Parse a table's JSON. Its writers give more digits than a double holds, and NaN for a missing number."""
+    try:
+        document = json.loads(content, parse_constant=lambda _: None)
+        orjson.dumps(document)  # It refuses half a character, and an integer beyond 64 bits.
+    except json.JSONDecodeError as error:
+        raise Invalid(f"line {error.lineno}, column {error.colno}", f"not JSON: {error.msg}") from error
+    except (ValueError, RecursionError, TypeError) as error:
+        raise Invalid("", f"the file cannot be read as JSON ({str(error)[:100]})") from error
+    return document
 
 
 def object_table(objects: Objects) -> Table:

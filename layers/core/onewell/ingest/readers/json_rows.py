@@ -1,19 +1,22 @@
 """Reads JSON Lines, or one JSON array, as a table or as OSDU records."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import orjson
 
-from onewell.core.json import Json
+from onewell.core.json import Json, parse_json
 from onewell.ingest.readers.geojson import feature_table
-from onewell.ingest.readers.json_objects import object_table, read_document
+from onewell.ingest.readers.json_objects import object_table, parse_rows, read_document
 from onewell.ingest.readers.table import EmptyFile, ReadOptions, Records, Table
 from onewell.ingest.readers.text import Text
 
 _SAMPLE_LINES = 30
+_RECORD_KEY = re.compile(rb'"(acl|data)"\s*:\s*\{')
+"""Tells OSDU records, whose numbers must be kept exactly."""
 
 
 def read_json(path: Path, options: ReadOptions) -> Table | Records:
@@ -37,7 +40,8 @@ def read_json(path: Path, options: ReadOptions) -> Table | Records:
 
 
 def _elements(path: Path) -> list[tuple[int, str]]:
-    document = read_document(path, "write it as JSON Lines")
+    content = read_document(path, "write it as JSON Lines")
+    document = parse_json(content) if _RECORD_KEY.search(content) else parse_rows(content)
     elements = document if isinstance(document, list) else [document]
     return [(number, orjson.dumps(each).decode()) for number, each in enumerate(elements, 1)]
 

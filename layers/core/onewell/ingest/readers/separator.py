@@ -52,7 +52,7 @@ def divide(text: Text, options: ReadOptions) -> Division:
         )
     best = max(divisions, key=merit)
     if not options.header:
-        return best
+        return _with_closing_separator(best)
     if options.header_line:
         return best._replace(header=Row(best.header.line, options.header))
     # A value such as "Company" can look like a header, but not most of a row's values.
@@ -60,6 +60,16 @@ def divide(text: Text, options: ReadOptions) -> Division:
         return best
     best = max(divisions, key=lambda each: content.count(each.separator))
     return best._replace(header=Row(NO_HEADER, options.header), last_header_line=NO_HEADER, is_spaced=False)
+
+
+def _with_closing_separator(division: Division) -> Division:
+    """Give the header a blank last column if, unlike it, nearly all rows end with a separator."""
+    header = division.header
+    below = [texts(row) for row in division.top if row.line > header.line and len(row.cells) > 1]
+    closed = sum(len(cells) == len(header.cells) + 1 and not cells[-1].strip() for cells in below)
+    if closed < 2 or 10 * closed < 9 * len(below):
+        return division
+    return division._replace(header=header._replace(cells=[*header.cells, ""]))
 
 
 def _first_lines(text: Text, count: int) -> list[Line]:
