@@ -85,7 +85,7 @@ def test_a_well_with_few_values_or_none_in_figures_is_still_a_row(row, after):
     assert (len(table.rows), table.remarks) == (2 + bool(after), "")
 
 
-@pytest.mark.parametrize("end", ["25083", "2508390003,Sed", "2508390003,Sedge 3,Exam"])
+@pytest.mark.parametrize("end", ["25083", "P10", "2508390003,Sed", "2508390003,Sedge 3,Exam"])
 def test_a_last_row_that_is_cut_short_is_rejected_and_no_footer(end):
     assert read(KNOWN + FIRST + SECOND + end).faults == [4]
     assert read("Well Name,API,TD\nSedge 1,2508390001,9000\nSedge 2").faults == [3]

@@ -126,8 +126,9 @@ class Body:
         is_short = len(row.cells) < self._width
         if any(map(is_value, cells)) or not (is_short or 2 * len(cells) <= self._width):
             return False
+        words = len(cells[0].split())
         is_misplaced = (is_short or len(cells) == 1) and self._misplaced_words(row) > 0
-        return (is_short and is_apart) or is_misplaced or len(cells[0].split()) >= _SENTENCE_WORDS
+        return (is_apart and (is_short or is_misplaced)) or (is_misplaced and words > 1) or words >= _SENTENCE_WORDS
 
 
 class _PassedOver:
