@@ -22,7 +22,9 @@ from onewell.storage.context import Context
 
 if TYPE_CHECKING:
     from onewell.admin.applier import Applier
+    from onewell.datasets.access import DatasetAccess
     from onewell.datasets.actions import DeliveryActions
+    from onewell.datasets.alerts.holds import HoldAlerts
     from onewell.datasets.alerts.notifications import Notifier
     from onewell.datasets.alerts.service import AlertService
     from onewell.datasets.configurator import Configurator
@@ -47,9 +49,12 @@ if TYPE_CHECKING:
     from onewell.reporting.export import Exporter
     from onewell.reporting.search import Search, SearchRequest
     from onewell.reporting.statuses import StatusSearch
+    from onewell.sources.access import SourceAccess
+    from onewell.sources.near_misses import NearMisses
     from onewell.sources.registry import SourceRegistry
     from onewell.sources.row_store import RowStore
     from onewell.sources.store import SourceStore
+    from onewell.sources.summaries import SourceSummary
     from onewell.stewardship.explainer import Explainer
     from onewell.stewardship.finder import Finder
     from onewell.stewardship.review import Review
@@ -93,6 +98,21 @@ class Services:
         from onewell.sources.registry import SourceRegistry
 
         return SourceRegistry(self.context.documents, self.sources)
+
+    def source_access(self, caller: Principal) -> SourceAccess:
+        from onewell.sources.access import SourceAccess
+
+        return SourceAccess(self.sources.current(), caller, self.context.partition)
+
+    def source_summaries(self, caller: Principal) -> list[SourceSummary]:
+        from onewell.sources.summaries import summarise_sources
+
+        return summarise_sources(self.source_registry.all(), self.sources.current(), self.source_access(caller))
+
+    def near_misses(self) -> NearMisses:
+        from onewell.sources.near_misses import NearMisses
+
+        return NearMisses(self.source_registry.all(), self.sources.current().names())
 
     def row_store(self) -> RowStore:
         """Build a store of well rows, under the source documents as they are now."""
@@ -178,7 +198,7 @@ class Services:
     def configurator(self) -> Configurator:
         from onewell.datasets.configurator import Configurator
 
-        return Configurator(self.context, self.definitions, self.monitor)
+        return Configurator(self.context, self.definitions, self.monitor, self.near_misses)
 
     @cached_property
     def delivery_actions(self) -> DeliveryActions:
@@ -197,11 +217,21 @@ class Services:
 
         return DeliveryReports(self.deliveries, datasets, first, last)
 
-    @cached_property
-    def alerts(self) -> AlertService:
+    def alerts(self, caller: Principal) -> AlertService:
         from onewell.datasets.alerts.service import AlertService
 
-        return AlertService(self.context, self.definitions, self.deliveries)
+        return AlertService(self.context, self.definitions, self.deliveries, self.dataset_access(caller))
+
+    @cached_property
+    def hold_alerts(self) -> HoldAlerts:
+        from onewell.datasets.alerts.holds import HoldAlerts
+
+        return HoldAlerts(self.context, self.definitions, self.deliveries)
+
+    def dataset_access(self, caller: Principal) -> DatasetAccess:
+        from onewell.datasets.access import DatasetAccess
+
+        return DatasetAccess(self.sources.current(), caller, self.context.partition)
 
     @cached_property
     def notifier(self) -> Notifier:
@@ -310,4 +340,6 @@ class Services:
     def applier(self) -> Applier:
         from onewell.admin.applier import Applier
 
-        return Applier(self.context, self.jobs, self.sources, self.mappings, self.rules, lambda: self.configurator)
+        return Applier(
+            self.jobs, self.sources, self.near_misses(), self.mappings, self.rules, lambda: self.configurator
+        )

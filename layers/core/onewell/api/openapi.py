@@ -43,9 +43,21 @@ def get_openapi(call: Call) -> OpenApiDocument:
 def all_routes() -> list[Route]:
     """List the routes of every API. They are imported only now, as a Lambda function serves just some of them."""
     from onewell.api.datasets.routes import GROUPS
-    from onewell.api.routes import apply, console, loads, mapping, mastering, partitions, search, status, storage, wells
+    from onewell.api.routes import (
+        apply,
+        console,
+        loads,
+        mapping,
+        mastering,
+        partitions,
+        search,
+        sources,
+        status,
+        storage,
+        wells,
+    )
 
-    modules = (storage, search, status, mapping, mastering, wells, loads, apply, partitions)
+    modules = (storage, search, status, mapping, mastering, sources, wells, loads, apply, partitions)
     return [route for group in (*(each.routes for each in modules), *GROUPS, console.routes, routes) for route in group]
 
 

@@ -1,12 +1,10 @@
 """Formats a partition's configuration documents as text to edit. A browser that parsed them would round numbers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from json import dumps
 from typing import Any, TypedDict
 
 from onewell.auth.principal import Principal, Role
-from onewell.core.errors import NotFound
 from onewell.core.json import Json, is_container
 from onewell.osdu.kinds import parse_pattern
 from onewell.services import Services
@@ -29,11 +27,9 @@ def editable_documents(services: Services, caller: Principal) -> Iterator[Editab
     for id, mapping in services.mappings.all().items():
         written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}
         yield _editable("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
-    for name in services.sources.loaded() if caller.role is Role.admin else ():
-        document = {"source": name}
-        with suppress(NotFound):
-            document = services.sources.get(name)
-        yield _editable("source", f"source|{name}", name, "", document)
+    for source in services.source_summaries(caller) if caller.role is Role.admin else ():
+        name = source["name"]
+        yield _editable("source", f"source|{name}", name, "", dict(source["document"] or {"source": name}))
 
 
 def _editable(type: str, id: str, subject: str, source: str, document: Json) -> EditableDocument:

@@ -1,6 +1,5 @@
 """Reports loads to a delivery, and takes people's actions on it."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 
@@ -10,7 +9,6 @@ from onewell.core.validation import suggest
 from onewell.datasets.checks.tenors import INVALID
 from onewell.datasets.configurator import Configurator
 from onewell.datasets.definitions.configuration import Configuration
-from onewell.datasets.definitions.draft import WELLS_FEED, WELLS_PRODUCT
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries import evaluation
 from onewell.datasets.deliveries.delivery import Delivery
@@ -20,6 +18,7 @@ from onewell.datasets.deliveries.update import Update
 from onewell.datasets.ids import DeliveryId, feed_of, parse_date, parse_id
 from onewell.datasets.scheduling.loaders import SmartFeedFactory
 from onewell.datasets.text import quoted
+from onewell.datasets.well_feeds import wells_dataset
 from onewell.storage.context import Context
 
 _ACTIONS: dict[str, tuple[str, str, Callable[[Update], None]]] = {
@@ -58,7 +57,7 @@ class DeliveryActions:
         self, source: str, load_id: str, at: datetime, *, accepted: int, rejected: int, no_news: bool = False
     ) -> None:
         """Report a load of wells to its source's dataset. A repeat of `load_id` on the same day changes nothing."""
-        dsid = f"{re.sub(r'[^A-Za-z0-9_-]', '_', source)[:64] or '_'}.{WELLS_FEED}.{WELLS_PRODUCT}"
+        dsid = wells_dataset(source)
         load = ReportedLoad(
             load_id, at, as_origin(self._context.user), "Well load", {}, rows=RowCounts(accepted, rejected, no_news)
         )

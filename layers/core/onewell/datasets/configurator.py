@@ -14,19 +14,28 @@ from onewell.datasets.definitions.types import AuditEntry, DefinitionKind, Setti
 from onewell.datasets.deliveries import timers
 from onewell.datasets.ids import format_instant
 from onewell.datasets.scheduling.monitor import Monitor
+from onewell.sources.near_misses import NearMisses
 from onewell.storage.context import Context
 from onewell.storage.documents import Put
 
 
 class Configurator:
-    def __init__(self, context: Context, definitions: DefinitionStore, monitor: Monitor) -> None:
+    def __init__(
+        self, context: Context, definitions: DefinitionStore, monitor: Monitor, near_misses: Callable[[], NearMisses]
+    ) -> None:
         self._context, self._definitions, self._monitor = context, definitions, monitor
+        self._near_misses = near_misses
 
-    def configure[T](self, stage: Callable[[ConfigurationDraft], T], reason: str = "") -> T:
+    def configure[T](
+        self, stage: Callable[[ConfigurationDraft], T], reason: str = "", near_misses: NearMisses | None = None
+    ) -> T:
         """Save what `stage` drafts, and update the deliveries. If that is cut short, a timer finishes it."""
         subjects: set[str] = set()
         for _ in attempts("saving the configuration"):
-            result = stage(draft := ConfigurationDraft(self._definitions, self._context.backend.clock))
+            draft = ConfigurationDraft(
+                self._definitions, self._context.backend.clock, near_misses or self._near_misses()
+            )
+            result = stage(draft)
             subjects.update(draft.changed_entries, *draft.changed_settings.values())
             if not (draft.changed_entries or draft.changed_settings) or self._commit(draft, reason):
                 break

@@ -62,8 +62,22 @@ class EntityMetadata:
     """By source."""
 
 
-type Metadata = RowMetadata | WksMetadata | MasterMetadata | EntityMetadata | None
-"""None for a record that a client wrote."""
+@dataclass(frozen=True, slots=True)
+class SenderRights:
+    """The metadata of a client's raw record: the sources that its sender owned, in whose names it may be mapped."""
+
+    writer: ClassVar[None] = None
+    owns_by_default: bool
+    """Whether the sender owned the sources that have no ACL of their own."""
+    exceptions: frozenset[str]
+    """The sources for which the opposite held, by their folded names."""
+
+    def owns(self, source: str) -> bool:
+        return self.owns_by_default != (source.strip().casefold() in self.exceptions)
+
+
+type Metadata = RowMetadata | WksMetadata | MasterMetadata | EntityMetadata | SenderRights | None
+"""None for a client's record that needs no `SenderRights`: it is not raw, or its sender owned every source."""
 
 MAPPED = WksMetadata()
 
@@ -88,6 +102,8 @@ def encode_metadata(metadata: Metadata) -> Json:
             }
         case EntityMetadata():
             return {"namedBy": metadata.named_by}
+        case SenderRights():
+            return {"sender": {"default": metadata.owns_by_default, "except": sorted(metadata.exceptions)}}
         case None:
             return {}
 
@@ -110,4 +126,6 @@ def decode_metadata(stored: Json) -> Metadata:
                 has_own_words="wordsOfParents" not in stored,
                 successor=stored.get("successor"),
             )
+    if sender := stored.get("sender"):
+        return SenderRights(sender["default"], frozenset(sender["except"]))
     return EntityMetadata(stored["namedBy"]) if "namedBy" in stored else None

@@ -1,6 +1,6 @@
 """Stores source documents, and the names of the sources that have been loaded."""
 
-from typing import Any
+from typing import Any, cast
 
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
@@ -10,7 +10,7 @@ from onewell.storage.documents import Put
 from onewell.storage.settings import Settings
 from onewell.wells.layout import check_target
 from onewell.wells.positions import find_crs
-from onewell.wells.source_document import Source, Sources, source_key
+from onewell.wells.source_document import SavedSource, Source, Sources, merge_document, source_key
 
 _LOADED = "loaded-sources"
 
@@ -25,6 +25,10 @@ class SourceStore:
         return Sources(self._settings.all(), self._partition)
 
     def check(self, document: Any) -> Source:
+        """Validate the fields that a document sets, and those that it resets with null."""
+        if isinstance(document, dict):
+            fields = SavedSource.__optional_keys__
+            document = {name: value for name, value in document.items() if value is not None or name not in fields}
         source = Source(document, self._partition)
         _ = source.zone
         with errors_at("crs"):
@@ -36,9 +40,20 @@ class SourceStore:
             raise Invalid("legal.legaltags", "must not be empty")
         return source
 
-    def save(self, document: Json, job: Put) -> bool:
-        """The job that applies it to the source's stored rows starts in the same write."""
-        return self._settings.save(source_key(self.check(document).name), document, job)
+    def merge(self, document: Json, job: Put) -> tuple[Json, Json] | None:
+        """Merge a document into the stored one, starting `job` in the same write.
+
+        Return the stored document before and after, or None if nothing changed.
+        """
+        read: list[Json] = []
+
+        def change(stored: Json) -> Json:
+            read.append(stored)
+            merged = merge_document(stored, document)
+            return stored if merged == merge_document(stored, {}) else merged
+
+        changed = self._settings.update(source_key(self.check(document).name), change, job)
+        return (read[-1], merge_document(read[-1], document)) if changed else None
 
     def claim(self, name: str, fingerprint: str, *, made: bool, only_ask: bool = False) -> None:
         """Note that the source is being loaded. Two unrelated files called wells.csv must not overwrite each other."""
@@ -51,7 +66,7 @@ class SourceStore:
     def loaded(self) -> list[str]:
         return sorted(claim["source"] for _, (_, claim) in self._documents.parts(_LOADED))
 
-    def get(self, name: str) -> Json:
+    def get(self, name: str) -> SavedSource:
         if document := self._settings.get(source_key(name)):
-            return document
+            return cast("SavedSource", document)
         raise NotFound(f"the source {name[:100]!r} has no source document")

@@ -1,7 +1,7 @@
 """Source documents: what a source's rows do not say about themselves."""
 
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Required, TypedDict
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BeforeValidator, Field
@@ -45,6 +45,32 @@ class SourceDocument(Model):
     fix_coordinates: bool = False
     acl: AclModel | None = None
     legal: LegalModel | None = None
+    new: bool = False
+    """Confirms that a name which is nearly a known source's is meant. It is not saved."""
+
+
+class SavedSource(TypedDict, total=False):
+    """A source document as it is stored, with only the fields that have been set."""
+
+    source: Required[str]
+    crs: str
+    depthUnit: str
+    timezone: str
+    dateOrder: str | None
+    dialect: Dialect
+    columns: dict[str, str]
+    header: list[str] | None
+    sheet: str | None
+    nullProjectName: str | None
+    fixCoordinates: bool
+    acl: Json | None
+    legal: Json | None
+
+
+def merge_document(stored: Json, changes: Json) -> Json:
+    """Lay a source document over the stored one. A field that is left out keeps its value, and null resets it."""
+    merged = {**stored, **changes, "new": None}
+    return {field: value for field, value in merged.items() if value is not None}
 
 
 class Source:
@@ -74,6 +100,10 @@ class Sources:
         if name not in self._parsed:
             self._parsed[name] = Source(self.documents.get(source_key(name), {"source": name}), self._partition)
         return self._parsed[name]
+
+    def names(self) -> list[str]:
+        """List the sources that have a document."""
+        return [document["source"] for document in self.documents.values()]
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal, TypedDict
 
-from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, listed, listing, reason, sized
+from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, access, listed, listing, reason, sized
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
@@ -120,6 +120,7 @@ def run_loader(call: Call) -> LoaderStart:
     context, id = call.services.context, parse_id(call.path("id"), 2)
     if (function := call.query("_function")) != "run":
         raise Invalid("_function", f"{quoted(function)} is not a function of a feed", "use run")
+    access(call).require_changeable(id)
     today = feed_ondate(call.services.configuration().feed(id), context.backend.clock())
     return call.services.smart_feed(id, parse_date(call.query("ondate", str(today)))).run(call.query("loader"))
 
@@ -132,6 +133,8 @@ def list_definitions(
         entries = [each for each in configuration.fetch(set(ids)) if each.known and kind_of(each.id) == kind]
     else:
         entries = configuration.visible(kind)
+    may_read = access(call).may_read
+    entries = [entry for entry in entries if may_read(entry.id)]
     if everything:
         return listed(query, ({**entry.record, "managed": entry.managed} for entry in entries))
     records = (entry.record for entry in entries if entry.managed)
@@ -139,6 +142,7 @@ def list_definitions(
 
 
 def get_definition(call: Call, id: str) -> Reply[Any]:
+    access(call).require_readable(id)
     if call.query("_function", "") == "audit":
         return sized(call.services.definitions.audit_log(id))
     return sized(listing(call).project(call.services.configuration().managed(id).record))

@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from datetime import date
 
 from onewell.api.datasets.listing import Listing
-from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, listed, listing, page, reason, sized
+from onewell.api.datasets.replies import (
+    DATASETS,
+    LIST,
+    Listed,
+    Projection,
+    access,
+    listed,
+    listing,
+    page,
+    reason,
+    sized,
+)
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.json import Json
@@ -31,13 +42,16 @@ def get_deliveries(call: Call) -> Reply[Listed[DeliveryRecord]] | Reply[Delivery
     """List the deliveries of an ondate, or with `DSID:ONDATE` get one delivery."""
     if "." not in (text := call.path("id")):
         return _list(call, parse_date(text))
-    return _one(call.services, listing(call), call.services.delivery_actions.find(DeliveryId.parse(text)))
+    id = DeliveryId.parse(text)
+    access(call).require_readable(id.dsid)
+    return _one(call.services, listing(call), call.services.delivery_actions.find(id))
 
 
 @routes.add("POST", "/delivery/<id>", Role.editor, body=Report, query="_function _reason _project")
 def report_load(call: Call) -> Reply[DeliveryRecord | Projection | DeliverySummary]:
     """Report a load, or with `_function` take an action: saveExpected, reset, quality or delivered."""
     context, id = call.services.context, DeliveryId.parse(call.path("id"))
+    access(call).require_changeable(id.dsid)
     query, received = listing(call, ["_function", "_reason"]), context.backend.clock()
     if action := call.query("_function", ""):
         delivery = call.services.delivery_actions.act(id, action, reason(call))
@@ -56,20 +70,23 @@ def list_alerts(call: Call) -> Reply[Listed[DatasetAlert]]:
     """List alerts. Filtering by `status=open`, `dsid` or `ondate` is quickest."""
     query = listing(call)
     ids, dsids, ondates, statuses = map(query.equal_to, ("_id", "dsid", "ondate", "status"))
-    return listed(query, call.services.alerts.find(ids, dsids, ondates, only_open=statuses == ["open"]))
+    return listed(query, call.services.alerts(call.caller).find(ids, dsids, ondates, only_open=statuses == ["open"]))
 
 
 @routes.add("POST", "/alert", Role.editor, body=Json)
 def save_alert(call: Call) -> DatasetAlert:
     """Raise an alert with `dsid`, `ondate` and `message`, or close one with `_id`, `status` and `reason`."""
     closing = isinstance(body := call.body(), dict) and "_id" in body
-    return call.services.alerts.close_alert(body) if closing else call.services.alerts.raise_alert(body)
+    alerts = call.services.alerts(call.caller)
+    return alerts.close_alert(body) if closing else alerts.raise_alert(body)
 
 
 def _list(call: Call, ondate: date | None) -> Reply[Listed[DeliveryRecord]]:
     services, query = call.services, listing(call)
     configuration, now = services.configuration(), services.context.backend.clock()
-    entries = configuration.fetch(set(query.equal_to("dsid")) or configuration.ids("dataset"))
+    entries = configuration.fetch(
+        filter(access(call).may_read, set(query.equal_to("dsid")) or configuration.ids("dataset"))
+    )
     ids = (
         DeliveryId(each.id, ondate or configuration.dataset(each.id).ondate(now)) for each in entries if each.managed
     )

@@ -3,7 +3,7 @@
 import re
 
 from onewell.api.datasets.definitions import get_definition, list_definitions
-from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, reason, sized
+from onewell.api.datasets.replies import DATASETS, LIST, Listed, Projection, access, reason, sized
 from onewell.api.routing import Call, Reply, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid, NotFound
@@ -60,12 +60,11 @@ def _function(call: Call, subject: str) -> Reply[DatasetFunctionResult]:
     context = call.services.context
     if (function := call.query("_function")) not in _FUNCTIONS:
         raise Invalid("_function", f"{quoted(function)} is not a function", suggest(function, _FUNCTIONS))
-    if function in ("initialise", "lateness") or (function == "expected" and call.flag("_save")):
+    if changes := function in ("initialise", "lateness") or (function == "expected" and call.flag("_save")):
         call.caller.require(Role.editor)
     if function == "expected":
-        return sized(
-            call.services.expected_counts.learn(_matching(call, subject), save=call.flag("_save"), reason=reason(call))
-        )
+        datasets = _matching(call, subject, to_change=changes)
+        return sized(call.services.expected_counts.learn(datasets, save=changes, reason=reason(call)))
     if function == "report":
         last = parse_date(call.query("to", str(context.backend.clock().date())), "to")
         first = parse_date(call.query("from"), "from") if call.query("from", "") else last - (_REPORT_DAYS - 1) * DAY
@@ -74,12 +73,17 @@ def _function(call: Call, subject: str) -> Reply[DatasetFunctionResult]:
             call.services.delivery_reports(datasets, first, last).rows(call.query("name"), call.query("by", "provider"))
         )
     ondate = parse_date(subject) if subject else None
-    by_id = {each.id: each for dsid in call.query_values("dsid") or [""] for each in _matching(call, dsid)}
+    named = call.query_values("dsid") or [""]
+    by_id = {each.id: each for dsid in named for each in _matching(call, dsid, to_change=True)}
     run = call.services.monitor.initialise if function == "initialise" else call.services.monitor.check_day
     return sized(run([each for each in by_id.values() if each.entry.managed], ondate))
 
 
-def _matching(call: Call, text: str) -> list[Dataset]:
+def _matching(call: Call, text: str, *, to_change: bool = False) -> list[Dataset]:
+    """Find the datasets that the text names, leaving out those that the caller may not read, or change."""
     if not re.fullmatch(r"[A-Za-z0-9_.-]{0,194}", text):
         raise Invalid("dsid", f"{quoted(text)} is not a dataset's id, or the start of one")
-    return call.services.configuration().matching(text)
+    allowed = access(call)
+    if to_change:
+        allowed.require_changeable(text)
+    return call.services.configuration().matching(text, allowed.may_change if to_change else allowed.may_read)

@@ -10,6 +10,7 @@ from onewell.api.datasets.listing import PARAMETERS, Listing
 from onewell.api.routing import ApiStyle, Call, Reply
 from onewell.core.errors import Invalid, OnewellError
 from onewell.core.json import Json
+from onewell.datasets.access import DatasetAccess
 from onewell.datasets.errors import TooLarge
 from onewell.datasets.text import one_line
 from onewell.osdu.acl import DEFAULT_PARTITION
@@ -40,6 +41,10 @@ def _refusal(error: OnewellError) -> Reply[Any]:
 DATASETS = ApiStyle(
     "x-odsl-environment", _refusal, {"production": DEFAULT_PARTITION}, DEFAULT_PARTITION, "DatasetError"
 )
+
+
+def access(call: Call) -> DatasetAccess:
+    return call.services.dataset_access(call.caller)
 
 
 def listing(call: Call, others: Collection[str] = ()) -> Listing:

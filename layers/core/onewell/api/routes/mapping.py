@@ -22,9 +22,9 @@ class MappingList(TypedDict):
 def put_mapping(call: Call) -> Reply[SavedMapping]:
     """Save a mapping definition."""
     library = call.services.mappings
-    known = library.all()
-    saved, _ = library.save(call.body())
-    return Reply(200 if saved["id"] in known else 201, saved)
+    is_known = call.services.applier().check_mapping(document := call.body()) in library.all()
+    saved, _ = library.save(document)
+    return Reply(200 if is_known else 201, saved)
 
 
 @routes.add("GET", "/mappings", Role.viewer, query="sourceKind")

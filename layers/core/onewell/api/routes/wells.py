@@ -1,4 +1,4 @@
-"""The wells API: source documents, and what the command line does on a deployed stack."""
+"""The wells API: explaining and exporting golden records."""
 
 from typing import TypedDict
 
@@ -6,13 +6,11 @@ from onewell.api import paging
 from onewell.api.routing import Call, Routes
 from onewell.auth.principal import Role
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.osdu.types import Record
 from onewell.reporting.export import CrosswalkEntry
 from onewell.reporting.export_formats import csv_text
 from onewell.reporting.export_tables import crosswalk_page, golden_page, is_well_entity
 from onewell.stewardship.replies import MasterExplanations
-from onewell.wells.source_document import SourceDocument
 
 routes = Routes("Wells", "/api/wells/v1")
 
@@ -24,28 +22,6 @@ class CsvPage(TypedDict):
 
     text: str
     cursor: str | None
-
-
-@routes.add("PUT", "/sources/<name>", Role.admin, body=SourceDocument)
-def put_source(call: Call) -> Json:
-    """Save a source document, and apply it to the source's rows."""
-    name, document = call.path("name"), call.body()
-    if isinstance(document, dict) and document.setdefault("source", name) != name:
-        raise Invalid("source", "differs from the name in the path")
-    call.services.applier().source(document).commit()
-    return call.services.sources.get(name)
-
-
-@routes.add("GET", "/sources", Role.admin)
-def list_sources(call: Call) -> Json:
-    """List the sources that well rows have been loaded from."""
-    return {"results": call.services.sources.loaded()}
-
-
-@routes.add("GET", "/sources/<name>", Role.viewer)
-def get_source(call: Call) -> Json:
-    """Read a source document."""
-    return call.services.sources.get(call.path("name"))
 
 
 @routes.add("GET", "/explain", Role.viewer, query="what!")

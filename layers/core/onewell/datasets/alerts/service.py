@@ -9,6 +9,7 @@ from pydantic import Field
 from onewell.core.errors import Conflict, Invalid, NotFound
 from onewell.core.json import Json
 from onewell.core.validation import Model
+from onewell.datasets.access import DatasetAccess
 from onewell.datasets.definitions.configuration import Configuration
 from onewell.datasets.definitions.store import DefinitionStore
 from onewell.datasets.deliveries.reported_load import as_origin
@@ -32,8 +33,13 @@ class _NewAlert(Model):
 
 
 class AlertService:
-    def __init__(self, context: Context, definitions: DefinitionStore, deliveries: DeliveryStore) -> None:
+    """Acts on alerts for one caller."""
+
+    def __init__(
+        self, context: Context, definitions: DefinitionStore, deliveries: DeliveryStore, access: DatasetAccess
+    ) -> None:
         self._context, self._definitions, self._deliveries = context, definitions, deliveries
+        self._access = access
 
     def find(
         self,
@@ -50,11 +56,13 @@ class AlertService:
         elif not ids:
             index = keys.OPEN_ALERTS if only_open else keys.ALERTS
             ids = [id for prefix in [f"{dsid}:" for dsid in dsids] or [""] for id in documents.browse(index, prefix)]
-        return [document.value for document in documents.get_many(keys.ALERT, ids).values()]
+        alerts = (document.value for document in documents.get_many(keys.ALERT, ids).values())
+        return [alert for alert in alerts if self._access.may_read(alert["dsid"])]
 
     def raise_alert(self, body: Any) -> DatasetAlert:
         alert, request = _NewAlert.parse(body), str(uuid.uuid4())
         id = DeliveryId(parse_id(alert.dsid, 3, "dsid"), parse_date(alert.ondate))
+        self._access.require_changeable(id.dsid)
         Configuration(self._definitions).managed(id.dsid)
 
         def apply(update: Update) -> None:
@@ -74,9 +82,10 @@ class AlertService:
             raise Invalid("status", "must be 'closed', which is the only change that an alert takes")
         if not isinstance(reason, str) or not 0 < len(reason.strip()) <= len(reason) <= 500:
             raise Invalid("reason", "must be a string of 1 to 500 characters")
-        if not (isinstance(id, str) and len(id) < 300 and (stored := self._context.documents.get(keys.ALERT + id))):
+        if not (isinstance(id, str) and len(id) < 300 and (found := self.find([id]))):
             raise NotFound(f"there is no alert {quoted(id)}")
-        delivery = DeliveryId(stored.value["dsid"], parse_date(stored.value["ondate"]))
+        delivery = DeliveryId(found[0]["dsid"], parse_date(found[0]["ondate"]))
+        self._access.require_changeable(delivery.dsid)
         self._deliveries.update(
             [delivery], lambda update: update.close_alerts([id], reason), origin=as_origin(self._context.user)
         )

@@ -1,6 +1,6 @@
 """Reads the configuration: feeds, datasets, calendars and groups."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -57,11 +57,11 @@ class Configuration:
         """List the monitored datasets whose ids start with a prefix."""
         return [self.dataset(entry.id) for entry in self.visible("dataset", prefix) if entry.managed]
 
-    def matching(self, text: str) -> list[Dataset]:
-        """Find the dataset with this id, or else all whose ids start with it."""
-        if is_dataset(text) and self.entry(text).known:
+    def matching(self, text: str, allowed: Callable[[str], bool]) -> list[Dataset]:
+        """Find the allowed dataset with this id, or else all those whose ids start with it."""
+        if is_dataset(text) and allowed(text) and self.entry(text).known:
             return [self.dataset(text)]
-        if not (entries := self.visible("dataset", text)) and text:
+        if not (entries := [each for each in self.visible("dataset", text) if allowed(each.id)]) and text:
             raise NotFound(f"no dataset's id starts with {quoted(text)}")
         return [self.dataset(entry.id) for entry in entries]
 

@@ -21,8 +21,8 @@ from onewell.datasets.definitions.types import SettingKind
 from onewell.datasets.errors import TooLarge
 from onewell.datasets.ids import feed_of, format_instant, is_dataset
 from onewell.datasets.text import quoted
-
-WELLS_FEED, WELLS_PRODUCT = "WELLS", "HEADERS"
+from onewell.datasets.well_feeds import WELLS_FEED, WELLS_PRODUCT, provider_of, watched_provider
+from onewell.sources.near_misses import NearMisses
 
 _CUSTOMER_FIELDS = ("qualityGroup", "checks", "criticalChecks", "category", "priority", "alerts")
 _MAX_BYTES = 100_000
@@ -40,9 +40,9 @@ class Staged[T](NamedTuple):
 class ConfigurationDraft(Configuration):
     """The configuration as it would be."""
 
-    def __init__(self, store: DefinitionStore, clock: Callable[[], datetime]) -> None:
+    def __init__(self, store: DefinitionStore, clock: Callable[[], datetime], near_misses: NearMisses) -> None:
         super().__init__(store)
-        self._clock = clock
+        self._clock, self._near_misses = clock, near_misses
         self.changed_entries: dict[str, None] = {}
         self.changed_settings: dict[tuple[SettingKind, str], list[str]] = {}
         """Each calendar or group, with the feeds and datasets that use it."""
@@ -50,6 +50,8 @@ class ConfigurationDraft(Configuration):
     def define(self, document: Any, parts: int | None = None, *, replace: bool = False) -> Staged[StoredDefinition]:
         """Merge a feed or a dataset into what is stored, and manage it."""
         entry = self.entry(id := identify(_object(document), parts))
+        if not entry.managed:
+            self._check_provider(id)
         given, stored = _settable(document, id), entry.own or {}
         source = given.get("source", stored.get("source")) or "private"
         if replace:
@@ -109,6 +111,12 @@ class ConfigurationDraft(Configuration):
         if users := self._users(kind, name):
             raise Conflict(f"the {kind} {quoted(name)} is used by {', '.join(users[:10])}; change those first")
         self._set(kind, name, None)
+
+    def _check_provider(self, id: str) -> None:
+        """Refuse an id that nearly names a source of wells, as no load would ever reach it."""
+        provider = watched_provider(id)
+        if provider and provider not in map(provider_of, self._near_misses.known()):
+            self._near_misses.check(provider, "_id")
 
     def _reference(self, entry: StoredDefinition, own: Json, given: Json) -> Json:
         """Pick out the customer's own fields of a catalogued definition."""

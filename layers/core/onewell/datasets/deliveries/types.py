@@ -9,7 +9,7 @@ from onewell.datasets.definitions.types import TenorCounts
 
 type QualityStatus = Literal["unchecked", "valid", "warning", "failed", "severe"]
 type SmartStatus = Literal["waiting", "running", "failed", "holiday", "loaded"]
-type AlertKind = Literal["late", "missing", "quality", "manual"]
+type AlertKind = Literal["late", "missing", "quality", "manual", "held"]
 type AlertImpact = Literal["critical", "high", "medium", "low"]
 type Arrival = dict[str, DeliveryStatus]
 """The time of day of a load that brought new tenors, with the status after it."""
@@ -27,7 +27,7 @@ class DatasetAlert(TypedDict):
     timestamp: str
     message: str
     request: NotRequired[str]
-    """On a manual alert, so that a retried write does not raise it twice."""
+    """The id of the held load, or of the request for a manual alert, so that a retry does not raise it twice."""
     closed: NotRequired[str]
     closedBy: NotRequired[str]
     reason: NotRequired[str]

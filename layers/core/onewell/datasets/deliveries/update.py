@@ -132,7 +132,8 @@ class Update:
 
     def raise_alert(self, kind: AlertKind, impact: AlertImpact, message: str, request: str = "") -> None:
         delivery, manual = self.delivery, kind == "manual"
-        if not manual and (self.quiet or not self.dataset.entry.managed or not self.dataset.record.get("alerts", True)):
+        is_muted = self.quiet or not self.dataset.entry.managed or not self.dataset.record.get("alerts", True)
+        if is_muted and kind not in ("manual", "held"):
             return
         delivery.alerts += 1
         alert: DatasetAlert = {

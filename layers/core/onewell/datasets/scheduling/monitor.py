@@ -148,6 +148,4 @@ def _apply_requirements(update: Update) -> None:
 
 def _close_alerts_if_unmanaged(update: Update) -> None:
     if not update.dataset.entry.managed:
-        update.close_alerts(
-            [alert["_id"] for alert in update.delivery.open_alerts], "The dataset is no longer monitored"
-        )
+        update.close_alerts(["late", "missing", "quality", "manual"], "The dataset is no longer monitored")

@@ -3,7 +3,7 @@
 import { CONSOLE, MASTERING, WELLS, get, may, post, segment, session, until } from "../api.js";
 import { action, ask } from "../controls.js";
 import { badge, fill, h, heading, load, progress } from "../dom.js";
-import { byName, counted, number } from "../format.js";
+import { byName, capital, counted, number } from "../format.js";
 import { Editor } from "../parts/editor.js";
 import { previewReport } from "../parts/preview.js";
 import { trial } from "../parts/trial.js";
@@ -151,20 +151,28 @@ function workbench(opened, onSaved, signal) {
   }
 
   async function apply() {
-    const question = "It replaces any document for the same kind or source, and changes the golden records at once.";
+    const effect =
+      type === "source"
+        ? "A field that is left out keeps its value, and null resets one."
+        : "It replaces any document for the same kind or source.";
+    const question = `${effect} The golden records change at once.`;
     if (!editor.ready() || !(await ask("Apply this document?", h("p", question), "Apply", () => true))) return;
     const { text } = editor;
     const [saved] = (await send(`${WELLS}/apply`, `[${text}]`, "[0]"))?.results ?? [];
     if (!saved) return;
     sessionStorage.removeItem(draftKey(opened.id));
-    opened = { ...(await onSaved()), text };
+    const stored = await onSaved();
+    // What is stored of a source may have more fields than were sent.
+    if (type === "source" && stored.type === type && editor.text === text) editor.text = stored.text;
+    opened = type === "source" ? stored : { ...stored, text };
     onedit(editor.text);
     await load(outcome, async () => {
       const job = saved.changed && (await follow(saved.job, "Applying").finally(forgetWells));
       return h(
         "p.success",
         job
-          ? `Applied to ${counted(job.records, "record")}; ${counted(job.mastersChanged, "golden record")} changed.`
+          ? `${capital(saved.summary)}. Applied to ${counted(job.recordsAffected, "record")}; ` +
+              `${counted(job.mastersChanged, "golden record")} changed.`
           : "This is what was already saved.",
       );
     });
