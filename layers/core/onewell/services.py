@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from onewell.sources.row_store import RowStore
     from onewell.sources.store import SourceStore
     from onewell.sources.summaries import SourceSummary
+    from onewell.sources.write_guard import SourceGuard
     from onewell.stewardship.explainer import Explainer
     from onewell.stewardship.finder import Finder
     from onewell.stewardship.review import Review
@@ -84,7 +85,7 @@ class Services:
 
     def storage(self, caller: Principal) -> RecordService:
         reads = self.reads(caller)
-        writes = WriteAccess(self.records, reads, caller, self.context.partition)
+        writes = WriteAccess(self.records, reads, caller, self.context.partition, lambda: self._source_guard(caller))
         return RecordService(self.context, self.records, caller, reads, writes, self.match_index.with_master_references)
 
     @cached_property
@@ -103,6 +104,11 @@ class Services:
         from onewell.sources.access import SourceAccess
 
         return SourceAccess(self.sources.current(), caller, self.context.partition)
+
+    def _source_guard(self, caller: Principal) -> SourceGuard:
+        from onewell.sources.write_guard import SourceGuard
+
+        return SourceGuard(self.source_access(caller).rights(), lambda: self.transformer.forecast())
 
     def source_summaries(self, caller: Principal) -> list[SourceSummary]:
         from onewell.sources.summaries import summarise_sources

@@ -100,3 +100,34 @@ def test_the_console_works_under_a_stage(page, serve, onewell, path):
 
     expect(page.get_by_role("heading", level=1)).to_have_text("Curlew 17-8H")
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_signing_out_ends_the_links_key_and_every_tab(console):
+    key = console.evaluate("localStorage.getItem('onewell.credential')")
+    second = console.context.new_page()
+    second.goto(console.url)
+
+    press(second, "Sign out")
+
+    expect(second.get_by_label("API key")).to_be_visible()
+    expect(console.get_by_label("API key")).to_be_visible()
+    caller = f"{console.url.partition('#')[0]}console/caller"
+    assert console.request.get(caller, headers={"authorization": f"Bearer {key}"}).status == 401
+
+
+def test_signing_out_ends_a_pasted_keys_tabs_even_one_that_was_away_but_keeps_the_key(page, serve, onewell):
+    link, key = serve(empty=True), onewell("key", "create", "--role", "admin")
+    root = link.partition("#")[0]
+    watching, away = page.context.new_page(), page.context.new_page()
+    for tab in (page, watching, away):
+        sign_in(tab, link, key)
+        expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
+    away.goto(f"{root}health")
+
+    press(page, "Sign out")
+
+    expect(watching.get_by_label("API key")).to_be_visible()
+    away.goto(root)
+    expect(away.get_by_label("API key")).to_be_visible()
+    sign_in(away, link, key)
+    expect(away.get_by_role("heading", name="No wells yet")).to_be_visible()

@@ -99,11 +99,8 @@ class ApiKeys:
 
     def authenticate(self, key: str) -> Principal:
         """Return the caller that a key stands for, or raise `Unauthenticated`."""
-        if match := _KEY.fullmatch(key):
-            stored: StoredKey | None
-            _, stored = self._documents.get(keys.API_KEYS, match[1]) or (0, None)
-            if stored and hmac.compare_digest(stored["hash"], _hash(match[0])) and self._is_current(stored):
-                return Principal.from_json(stored)
+        if found := self._find(key):
+            return Principal.from_json(found[1])
         raise Unauthenticated("send a valid key in the header 'Authorization: Bearer KEY'")
 
     def all(self) -> list[KeySummary]:
@@ -120,6 +117,20 @@ class ApiKeys:
         if id not in {key["id"] for key in self.all()}:
             raise NotFound("there is no such key; `onewell key list` shows the ids")
         self._documents.put(Put(keys.API_KEYS, id, None))
+
+    def end_session(self, key: str) -> None:
+        """Revoke a key if an invitation gave it. One made with `onewell key create` may serve elsewhere, and stays."""
+        if (found := self._find(key)) and "expires" in found[1]:
+            self._documents.put(Put(keys.API_KEYS, found[0], None))
+
+    def _find(self, key: str) -> tuple[str, StoredKey] | None:
+        """Find the id and the stored form of a valid key."""
+        if match := _KEY.fullmatch(key):
+            stored: StoredKey | None
+            _, stored = self._documents.get(keys.API_KEYS, match[1]) or (0, None)
+            if stored and hmac.compare_digest(stored["hash"], _hash(match[0])) and self._is_current(stored):
+                return match[1], stored
+        return None
 
     def _save(self, name: str, id: str, value: StoredKey | StoredInvitation, lifetime: timedelta | None) -> None:
         if lifetime:

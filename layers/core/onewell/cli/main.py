@@ -15,6 +15,7 @@ from onewell.cli.commands import (
     load,
     map,
     serve,
+    sources,
     status,
     stewardship,
 )
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for family in (demo, load, apply, export, explain, map, status, serve, keys, stewardship, deliveries, admin):
+for family in (demo, load, sources, apply, export, explain, map, status, serve, keys, stewardship, deliveries, admin):
     app.add_typer(family.app)
 
 

@@ -80,8 +80,7 @@ class RecordService:
         by_id = {record["id"]: record for record in records}
 
         def decide(id: str, head: Head | None) -> RecordDraft:
-            self._writes.check_store(head)
-            return RecordDraft(by_id[id], None, versioning="if changed" if skip_unchanged else "always")
+            return self._writes.draft(by_id[id], head, skip_unchanged=skip_unchanged)
 
         reporter = StageReporter(self._context, "STORAGE_SYNC", list(by_id))
         saved = self._records.update(by_id, decide)

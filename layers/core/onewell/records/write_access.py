@@ -1,6 +1,8 @@
 """Decides which records one caller may store, delete or purge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Protocol
 
 from onewell.auth.principal import Principal, Role
 from onewell.core.errors import Forbidden, Invalid, NotFound, OnewellError
@@ -9,13 +11,31 @@ from onewell.osdu.types import RecordContent
 from onewell.records.head import Head
 from onewell.records.metadata import RowMetadata
 from onewell.records.read_access import ReadAccess
-from onewell.records.repository import Repository
+from onewell.records.repository import RecordDraft, Repository
+
+
+class SourceChecks(Protocol):
+    """Checks writes against the owners of sources."""
+
+    def check_store(self, record: RecordContent, head: Head | None) -> None: ...
+
+    def check_removal(self, head: Head) -> None: ...
+
+    def draft(self, record: RecordContent, head: Head | None, *, skip_unchanged: bool) -> RecordDraft: ...
 
 
 class WriteAccess:
-    """Checks writes against the caller's role and each record's ACL."""
+    """Checks writes against the caller's role, each record's ACL, and the owners of the source that it speaks for."""
 
-    def __init__(self, records: Repository, reads: ReadAccess, caller: Principal, partition: str) -> None:
+    def __init__(
+        self,
+        records: Repository,
+        reads: ReadAccess,
+        caller: Principal,
+        partition: str,
+        sources: Callable[[], SourceChecks],
+    ) -> None:
+        self._make_source_checks = sources
         self._records = records
         self._reads = reads
         self._caller = caller
@@ -31,20 +51,30 @@ class WriteAccess:
         refused: dict[str, OnewellError] = {}
         for record in records:
             try:
-                self.check_store(heads.get(record["id"]))
+                self._check_store(record, heads.get(record["id"]))
                 self._inherit_legal(record, heads)
             except (Invalid, Forbidden, NotFound) as error:
                 refused[record["id"]] = error
         return refused
 
-    def check_store(self, head: Head | None) -> None:
-        """Raise unless the caller may put a new version over this head."""
-        self._check_writable(head)
+    def draft(self, record: RecordContent, head: Head | None, *, skip_unchanged: bool) -> RecordDraft:
+        """Draft a record's next version, or raise if the caller may not put it over this head."""
+        self._check_store(record, head)
+        return self._sources.draft(record, head, skip_unchanged=skip_unchanged)
 
     def check_removal(self, head: Head) -> None:
         """Raise unless the caller may delete or purge this record."""
         # A loaded row may be withdrawn by hand, though only a later row can change it.
         self._check_writable(head, allowed_writer=RowMetadata.writer)
+        self._sources.check_removal(head)
+
+    @cached_property
+    def _sources(self) -> SourceChecks:
+        return self._make_source_checks()
+
+    def _check_store(self, record: RecordContent, head: Head | None) -> None:
+        self._check_writable(head)
+        self._sources.check_store(record, head)
 
     def _check_writable(self, head: Head | None, allowed_writer: str | None = None) -> None:
         if not head or (head.is_purged and not head.writer):

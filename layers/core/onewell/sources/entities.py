@@ -27,7 +27,10 @@ ENTITY_KINDS = [
     "osdu:wks:reference-data--GeologicalFormation:1.*.*",
 ]
 
-_SHARED = "onewell"
+SHARED_SOURCE = "onewell"
+"""The `Source` of the records that every source's rows may name."""
+
+_MADE_CODE = re.compile(r"[A-Z0-9.-]*-[0-9a-f]{16}")
 _COUNTY_WORD = re.compile(r"\s+(COUNTY|PARISH|CO\.?)$")
 _UNITED_STATES = ("us", "usa", "unitedstates", "unitedstatesofamerica")
 
@@ -96,6 +99,13 @@ class RelatedEntities:
         return {"id": f"{self._partition}:{entity}:{code}", "kind": str(kind), "acl": acl, "legal": legal, "data": data}
 
 
+def is_entity_id(id: str) -> bool:
+    """Tell whether an id has the form of those that are made for what rows name."""
+    _, entity, code = id.split(":", 2)
+    is_made = bool(_MADE_CODE.fullmatch(code)) or code in VENDORS.values()
+    return is_made and any(f":{entity}:" in kind for kind in ENTITY_KINDS)
+
+
 def _granted(draft: RecordDraft, sources: Iterable[Source]) -> RecordDraft | None:
     """Open a record to whoever may read a source that names it. One that a client has written is left alone."""
     if not isinstance(draft.metadata, EntityMetadata):
@@ -137,12 +147,12 @@ def _own(entity: str, *, within_state: bool = False) -> _Maker:
 
 
 def _shared(entity: str, attribute: str) -> _Maker:
-    return lambda name, state, source: (entity, _code(name.upper()), {"Source": _SHARED, attribute: name.upper()})
+    return lambda name, state, source: (entity, _code(name.upper()), {"Source": SHARED_SOURCE, attribute: name.upper()})
 
 
 def _place(level: str, name: str, *within: str) -> _Made:
     data = {
-        "Source": _SHARED,
+        "Source": SHARED_SOURCE,
         "GeoPoliticalEntityName": name,
         "ExtensionProperties": {"Level": level, "Within": list(within)},
     }
@@ -151,7 +161,7 @@ def _place(level: str, name: str, *within: str) -> _Made:
 
 
 def _vendor(name: str) -> _Maker:
-    data = {"Source": _SHARED, "OrganisationName": name, "OrganisationID": alphanumeric(name)}
+    data = {"Source": SHARED_SOURCE, "OrganisationName": name, "OrganisationID": alphanumeric(name)}
     return lambda *_: ("master-data--Organisation", name, data)
 
 

@@ -5,21 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import batched
 
-from onewell.core.errors import Invalid, OnewellError
+from onewell.core.errors import Forbidden, Invalid, OnewellError
 from onewell.core.retry import attempts
 from onewell.mapping.definition import wks_id
 from onewell.mapping.engine import Mapped
 from onewell.mapping.mapping_set import MappingSet
+from onewell.merging.ranking import source_of
 from onewell.osdu.kinds import Kind, is_transformed, parse_kind
 from onewell.osdu.records import check_size
 from onewell.osdu.types import Acl, Record, RecordContent, VersionedContent
 from onewell.records.head import Head
-from onewell.records.metadata import MAPPED
+from onewell.records.metadata import MAPPED, SenderRights
 from onewell.records.repository import RecordDraft, Repository, Saved
 from onewell.records.statuses import StageReporter, Status
 from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.messages import IDS_PER_MESSAGE, TransformRecords
+from onewell.transformation.forecast import MappingForecast
 from onewell.transformation.library import MappingLibrary
 from onewell.transformation.resolver import StoredResolver
 
@@ -72,6 +74,11 @@ class Transformer:
         reporter.finish([*batch.statuses, *_outcomes(saved, batch)])
         return list(saved)
 
+    def forecast(self) -> MappingForecast:
+        """Make a forecast under the mappings as they are now."""
+        mappings = self._library.compiled()
+        return MappingForecast(mappings, StoredResolver(self._records, mappings, self._context.partition))
+
     def notify_referrers(self, ids: Sequence[str]) -> None:
         """Queue the raw records that link to these, which gained or lost a WKS record, to be transformed again."""
         if not self._context.documents.lookup(keys.REFERRERS, [_HAS_LINKS], 1):
@@ -118,9 +125,9 @@ class Transformer:
                 mapped = mapping.apply(raw, resolver)
                 if not mapped.data:
                     raise Invalid("", f"The mapping to {target} gives no data")
-                batch.wanted[made] = check_size(wks_record(raw, target, mapped, partition))
+                batch.wanted[made] = _check_sender(head, check_size(wks_record(raw, target, mapped, partition)))
                 batch.made_from[made] = (raw, mapped.warnings)
-            except Invalid as error:
+            except (Invalid, Forbidden) as error:
                 batch.statuses.append(Status(id, "FAILED", str(error), error.status))
             except OnewellError:
                 raise
@@ -171,6 +178,13 @@ def wks_record(raw: VersionedContent, target: Kind, mapped: Mapped, partition: s
     if mapped.meta:
         record["meta"] = mapped.meta
     return record
+
+
+def _check_sender(raw: Head, wks: RecordContent) -> RecordContent:
+    """Return a WKS record, unless it speaks for a source that its raw record's sender did not own."""
+    if isinstance(raw.metadata, SenderRights) and (source := source_of(wks)) and not raw.metadata.owns(source):
+        raise Forbidden("The record's sender was in no group that owns the source that its mapping names")
+    return wks
 
 
 def _outcomes(saved: dict[str, Saved], batch: _Batch) -> Iterator[Status]:

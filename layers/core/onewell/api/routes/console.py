@@ -7,7 +7,7 @@ import orjson
 from onewell.api.authorizer import authorize
 from onewell.api.paging import Results
 from onewell.api.routes import console_wells
-from onewell.api.routing import OSDU, Call, Reply, Routes, as_gateway_response, header
+from onewell.api.routing import NO_CONTENT, OSDU, Call, Reply, Routes, as_gateway_response, header
 from onewell.auth.api_keys import ApiKeys
 from onewell.auth.principal import Role
 from onewell.console import assets
@@ -22,6 +22,7 @@ from onewell.wells.attributes import pin_for
 routes = Routes("Console", "/api/console/v1")
 
 _INVITATION = "/console/invitation"
+_SIGN_OUT = "/console/sign-out"
 _CALLER = "/console/caller"
 
 
@@ -59,11 +60,11 @@ def is_open(method: str, path: str) -> bool:
     """Say whether a request needs no credential, and so goes to `answer_open` and not through the authorizer."""
     if method == "GET":
         return path == "/" or path.startswith("/console/")
-    return method == "POST" and path == _INVITATION
+    return method == "POST" and path in (_INVITATION, _SIGN_OUT)
 
 
 def answer_open(backend: Backend, event: Json) -> Json:
-    """Answer a request for the console's page or files, or one that signs in."""
+    """Answer a request for the console's page or files, or one that signs in or out."""
     try:
         return as_gateway_response(_open_reply(backend, event))
     except OnewellError as error:
@@ -78,6 +79,9 @@ def invitation(backend: Backend) -> str:
 
 
 def _open_reply(backend: Backend, event: Json) -> Reply[Any]:
+    if (event["httpMethod"], event["path"]) == ("POST", _SIGN_OUT):
+        ApiKeys(backend).end_session((header(event, "authorization") or "").removeprefix("Bearer "))
+        return NO_CONTENT
     if event["httpMethod"] == "POST":
         return Reply(201, {"key": ApiKeys(backend).redeem(header(event, "invitation") or "")})
     if event["path"] == _CALLER:

@@ -46,9 +46,11 @@ def apply_documents(client: Client, documents: Sequence[tuple[str, Any]], *, cat
         raise Invalid(where, f"{error.detail} (nothing was saved)") from error
     jobs = wait_for_jobs(client, [result["job"] for result in results if result["job"]])
     for result in results:
-        effect = "saved" if result["changed"] else "unchanged"
-        if (job := jobs.get(result["job"] or "")) and job["records"]:
-            effect = f"saved, and applied to {counted(job['records'], 'record')}"
+        effect = result["summary"]
+        if (job := jobs.get(result["job"] or "")) and job["recordsAffected"]:
+            effect += f", and applied to {counted(job['recordsAffected'], 'record')}"
+        elif job and result["type"] == "source":
+            effect += "; the source has no rows so far"
         say(f"{result['type']} for {result['name']}: {effect}")
 
 

@@ -9,7 +9,7 @@ export const MASTERING = "data-mastering/v1";
 export const STORAGE = "api/storage/v2";
 export const WELLS = "api/wells/v1";
 
-/** The `credential`, the `partition`, and the caller's `email`, `role` and `partitions`. */
+/** The `credential` with its `mark`, the `partition`, and the caller's `email`, `role` and `partitions`. */
 export const session = {};
 
 const ROLES = ["viewer", "editor", "steward", "admin"];
@@ -18,8 +18,16 @@ const READ_TOGETHER = 100;
 export const may = (role) => ROLES.indexOf(session.role) >= ROLES.indexOf(role);
 export const segment = encodeURIComponent;
 
+export const SIGN_OUT_MARK = "onewell.signOut";
+/** Changes whenever the user signs out in any tab. A sign-in holds only while the mark is the one that it began with. */
+export const signOutMark = () => localStorage.getItem(SIGN_OUT_MARK) ?? "";
+
 /** Gives the response, or throws an error with the API's message and `status`. A text `body` is sent as it is. */
 export async function request(method, path, { query = {}, body, headers } = {}) {
+  if (!headers && session.mark !== signOutMark()) {
+    dispatchEvent(new Event("signedout"));
+    throw Object.assign(new Error("Your sign-in has ended."), { status: 401 });
+  }
   const url = new URL(path, ROOT);
   for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
   const partition = session.partition ?? "";

@@ -1,6 +1,6 @@
 // Starts the console, and shows the page that the address names.
 
-import { ROOT, session } from "./api.js";
+import { session } from "./api.js";
 import { empty, fill, h, link, load, muted, select } from "./dom.js";
 import { decisions } from "./pages/decisions.js";
 import { deliveries } from "./pages/deliveries.js";
@@ -10,18 +10,20 @@ import { record } from "./pages/record.js";
 import { review } from "./pages/review.js";
 import { rules } from "./pages/rules.js";
 import { signInPage } from "./pages/sign-in.js";
+import { sources } from "./pages/sources.js";
 import { wells } from "./pages/wells.js";
 import { forgetWells } from "./parts/well-list.js";
 import { current, href } from "./routes.js";
-import { choosePartition, invitation, resume, signOut } from "./session.js";
+import { choosePartition, followSignOut, forgetCredential, invitation, resume, signOut } from "./session.js";
 
 /** A page is an async function of `{id, query, signal}` that gives its content. The signal tells it to stop. */
-const PAGES = { wells, record, review, decisions, rules, loads, deliveries, delivery };
+const PAGES = { wells, record, review, decisions, rules, loads, sources, deliveries, delivery };
 const TABS = {
   wells: "Wells",
   review: "Review",
   rules: "Rules and mappings",
   loads: "Loads",
+  sources: "Sources",
   deliveries: "Deliveries",
 };
 const TAB_OF = { record: "wells", decisions: "review", delivery: "deliveries" };
@@ -63,24 +65,18 @@ function account() {
     "div.account",
     partitions.length > 1 && select(choice, partitions, partition),
     h("span", email, " ", muted(role)),
-    h("button.plain", { onclick: leave }, "Sign out"),
+    h("button.plain", { onclick: signOut }, "Sign out"),
   );
-}
-
-/** Loading the page again forgets all that the user was shown. */
-function leave() {
-  signOut();
-  sessionStorage.clear();
-  location.replace(ROOT);
 }
 
 function expire() {
   if (!session.credential) return;
-  signOut();
+  forgetCredential();
   forgetWells();
   show(new Error("Your sign-in has ended."));
 }
 
 addEventListener("hashchange", () => (invitation() ? location.reload() : show()));
 addEventListener("signedout", expire);
+for (const type of ["storage", "pageshow"]) addEventListener(type, followSignOut);
 resume().then(() => show(), show);

@@ -1,10 +1,11 @@
 // Who is signed in. A key or token stays with its tab. The key from a one-time link expires by itself, and
-// cannot be asked for again, so every tab shares it.
+// cannot be asked for again, so every tab shares it. Signing out ends the sign-in of every tab.
 
-import { request, session } from "./api.js";
+import { ROOT, SIGN_OUT_MARK, request, session, signOutMark } from "./api.js";
 import { tokenOnReturn } from "./oidc.js";
 
 const CREDENTIAL = "onewell.credential";
+const MARK = "onewell.mark";
 const PARTITION = "onewell.partition";
 
 export async function signIn(credential, storage = sessionStorage) {
@@ -14,11 +15,37 @@ export async function signIn(credential, storage = sessionStorage) {
   ).json();
   const partition =
     caller.partitions.find((each) => each === sessionStorage.getItem(PARTITION)) ?? caller.partitions[0];
-  Object.assign(session, caller, { credential, partition });
+  Object.assign(session, caller, { credential, partition, mark: signOutMark() });
+  sessionStorage.setItem(MARK, session.mark);
   storage?.setItem(CREDENTIAL, credential);
 }
 
-export function signOut() {
+/** Signs every tab out, and has the server revoke the key from a one-time link. */
+export async function signOut() {
+  const credentials = new Set([session.credential, localStorage.getItem(CREDENTIAL)]);
+  forgetCredential();
+  localStorage.setItem(SIGN_OUT_MARK, crypto.getRandomValues(new Uint32Array(4)).join());
+  // A deployed stack gives out no such links, and refuses this. The tabs are signed out all the same.
+  await Promise.allSettled(
+    [...credentials]
+      .filter(Boolean)
+      .map((each) => request("POST", "console/sign-out", { headers: { authorization: `Bearer ${each}` } })),
+  );
+  startAgain();
+}
+
+/** Follows a sign-out in another tab. */
+export function followSignOut() {
+  if (session.credential && session.mark !== signOutMark()) startAgain();
+}
+
+/** Loading the page again forgets all that the user was shown. */
+function startAgain() {
+  sessionStorage.clear();
+  location.replace(ROOT);
+}
+
+export function forgetCredential() {
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(CREDENTIAL);
   for (const name of Object.keys(session)) delete session[name];
 }
@@ -39,7 +66,7 @@ export async function resume() {
     history.replaceState(null, "", location.pathname);
     try {
       const { key } = await (await request("POST", "console/invitation", { headers: { invitation: secret } })).json();
-      signOut();
+      forgetCredential();
       return await signIn(key, localStorage);
     } catch (error) {
       refused = error;
@@ -47,12 +74,14 @@ export async function resume() {
   }
   const token = await tokenOnReturn();
   if (token) return signIn(token);
+  // This tab may have been closed, or on another site, when the user signed out.
+  if (sessionStorage.getItem(CREDENTIAL) && sessionStorage.getItem(MARK) !== signOutMark()) sessionStorage.clear();
   const kept = sessionStorage.getItem(CREDENTIAL) ?? localStorage.getItem(CREDENTIAL);
   if (!kept && refused) throw refused;
   if (!kept) return;
   await signIn(kept, null).catch((error) => {
     if (error.status !== 401) throw error;
-    signOut();
+    forgetCredential();
     throw refused ?? new Error("Your sign-in has ended.");
   });
 }

@@ -23,6 +23,11 @@ export class Editor {
     return this.#area.value;
   }
 
+  set text(text) {
+    this.#area.value = text;
+    this.#check();
+  }
+
   /** Whether the text is JSON. If it is not, the user is taken to the fault. */
   ready() {
     const valid = this.#check();
