@@ -78,7 +78,7 @@ def test_every_route_that_saves_a_document_refuses_a_near_miss(loaded):
 
     for request in requests:
         answer = loaded.http(*request)
-        assert (answer.status, "did you mean 'vendor'" in str(answer.body)) == (400, True), request
+        assert (answer.status, "did you mean 'vendor'" in json.dumps(answer.body)) == (400, True), request
 
 
 @pytest.mark.parametrize("name", ["vendor2", "vendor_b", "state_sd", "enverus"])
