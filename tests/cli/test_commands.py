@@ -182,4 +182,4 @@ def test_the_files_of_one_source_are_one_list_in_either_order(onewell):
 
     assert [(row["WELL_NAME"], row["MEASURED_DEPTH"]) for row in rows(onewell("export"))] == [("A", "900")]
     assert sum(file["unchanged"] for file in again["files"]) == 1
-    assert "did you mean 's'?" in onewell("prefer", "S")
+    assert "did you mean 's'?" in onewell("prefer", "S", status=2)
