@@ -13,8 +13,6 @@ from tests.support.platform import Platform, match_rules, merge_rules, record
 RECORDS, EXPORT = "/api/storage/v2/records", "/api/wells/v1/export"
 MARKER, SOURCE = "ZEBRAFISH", "scoutco"
 TRACES = re.compile(f"{MARKER}|{SOURCE}|licensed|31337|47\\.97531|1931-", re.IGNORECASE)
-STILL_TELLING = {"list_documents", "list_all_datasets"}
-"""Routes that give the name of a restricted source, and none of its values."""
 
 OPEN = """API,Name,Operator,Field,County,State,Play,Status,Lat,Lon
 3305300001,SMITH 1H,Acme Oil,Elm,McKenzie,ND,Bakken,Active,47.9753,-103.2
@@ -98,7 +96,7 @@ def test_a_viewer_sees_no_trace_of_a_restricted_source_and_loses_nothing_to_it(b
         replies = ((name, both.http(method, url, body, key, headers).body) for name, method, url, body in reading)
         return {name for name, reply in replies if TRACES.search(json.dumps(reply))}
 
-    assert routes_with_traces(viewer) <= STILL_TELLING
+    assert routes_with_traces(viewer) == set()
     assert routes_with_traces(both.key("viewer", [PUBLIC, LICENSED])) >= {
         *("get_record", "get_version", "get_records", "fetch_records", "query", "query_with_cursor", "export"),
         *("explain", "find_and_explain", "get_links", "list_decisions", "get_merge_rules", "list_documents"),

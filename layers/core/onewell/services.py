@@ -3,7 +3,7 @@
 Most are imported on first use, so that a function or command which does without them starts sooner.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
@@ -305,19 +305,12 @@ class Services:
     def explainer(self, caller: Principal) -> Explainer:
         from onewell.stewardship.explainer import Explainer
 
-        return Explainer(self.mastering_stores, self.finder(caller), self.source_reader(caller))
+        return Explainer(self.mastering_stores, self.finder(caller), self.source_access(caller).may_know_of)
 
     def rule_views(self, caller: Principal) -> RuleViews:
         from onewell.stewardship.rule_views import RuleViews
 
-        return RuleViews(self.rules, self.source_reader(caller))
-
-    def source_reader(self, caller: Principal) -> Callable[[str], bool]:
-        """Build a test of whether the caller may know of a source. One without a document is restricted by nothing."""
-        from onewell.wells.source_document import source_key
-
-        sources, partition = self.sources.current(), self.context.partition
-        return lambda name: source_key(name) not in sources.documents or caller.may_read(sources[name].acl, partition)
+        return RuleViews(self.rules, self.source_access(caller).may_know_of)
 
     def review(self, caller: Principal) -> Review:
         from onewell.stewardship.review import Review

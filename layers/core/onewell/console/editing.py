@@ -22,7 +22,7 @@ class EditableDocument(TypedDict):
 
 
 def editable_documents(services: Services, caller: Principal) -> Iterator[EditableDocument]:
-    for slot, rules in services.rules.current().documents.items():
+    for slot, rules in services.rule_views(caller).documents().items():
         yield _editable(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
     for id, mapping in services.mappings.all().items():
         written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}

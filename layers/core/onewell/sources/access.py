@@ -29,6 +29,10 @@ class SourceAccess:
         acls = self._acls.get(self._key(name), self._default)
         return all(self._caller.may_read(acl, self._partition) for acl in acls)
 
+    def may_know_of(self, name: str) -> bool:
+        """Tell whether the caller may see a source's name. Only a source document can restrict that."""
+        return self._key(name) not in self._acls or self.may_read(name)
+
     def owns(self, name: str) -> bool:
         return self._owns(self._acls.get(self._key(name), self._default))
 

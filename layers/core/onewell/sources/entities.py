@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Literal
 
 from onewell.core.json import Json, digest
 from onewell.core.text import alphanumeric
 from onewell.mapping.definition import resolve
 from onewell.osdu.acl import default_acl
 from onewell.osdu.kinds import Kind
-from onewell.osdu.records import default_legal, legal_block
+from onewell.osdu.records import default_legal
 from onewell.osdu.types import Acl, Legal, RecordContent
 from onewell.records.head import Head
 from onewell.records.metadata import EntityMetadata
 from onewell.records.repository import RecordDraft, Repository
+from onewell.records.visibility import with_grants
 from onewell.wells.codes import VENDORS, shipped_codes
 from onewell.wells.identifiers import US_STATES, us_state_code
 from onewell.wells.source_document import Source
@@ -113,13 +113,7 @@ def _granted(draft: RecordDraft, sources: Iterable[Source]) -> RecordDraft | Non
     named_by = dict(draft.metadata.named_by)
     for source in sources:
         named_by[source.name] = {**source.acl, **source.legal}
-
-    def union(field: Literal["viewers", "owners", "legaltags", "otherRelevantDataCountries"]) -> list[str]:
-        return sorted({value for each in named_by.values() for value in each[field]})
-
-    acl = Acl(viewers=union("viewers"), owners=union("owners"))
-    legal = legal_block(union("legaltags"), union("otherRelevantDataCountries"))
-    return draft._replace(record={**draft.record, "acl": acl, "legal": legal}, metadata=EntityMetadata(named_by))
+    return draft._replace(record=with_grants(draft.record, [*named_by.values()]), metadata=EntityMetadata(named_by))
 
 
 def _code(name: str, *identity: str) -> str:

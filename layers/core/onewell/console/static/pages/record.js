@@ -38,7 +38,7 @@ export async function record({ id, signal }) {
       ],
       may("steward") && [
         ["Well", "Wellbore"].includes(entity) && action("Join with another", () => joinWithAnother(explained)),
-        action("Override a value", () => override(contributors[0].id, golden)),
+        action("Override a value", () => override(explained.decisionRecordId, golden)),
       ],
     ),
     h(

@@ -7,7 +7,7 @@ import { counted } from "../format.js";
 import { canPin, override } from "./deciding.js";
 import { comparedCell, labelOf, letter, likeness, signsLegend, tag, valueCell, worthShowing } from "./records.js";
 
-export function lineage({ contributors, attributes }, golden) {
+export function lineage({ contributors, attributes, decisionRecordId }, golden) {
   const byPath = new Map(attributes.map((each) => [each.path, each]));
   const isPinned = (attribute) => !contributors.some((each) => each.id === attribute.contributorId);
   const disputed = (attribute) => attribute.lost.some((each) => likeness(each.value, attribute.value) === "differs");
@@ -50,7 +50,7 @@ export function lineage({ contributors, attributes }, golden) {
     const edit =
       may("steward") &&
       canPin(path) &&
-      action("✎", () => override(contributors[0].id, golden, path), {
+      action("✎", () => override(decisionRecordId, golden, path), {
         class: "plain on-hover",
         title: "Override",
         "aria-label": `Override ${labelOf(path)}`,
