@@ -6,6 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,7 @@ from onewell.ingest.readers.text import detect_encoding
 # pyshp warns of odd padding and end marks. What matters, the number of rows, is checked here.
 warnings.filterwarnings("ignore", module="shapefile")
 
-_POINTS = (shapefile.NULL, shapefile.POINT, shapefile.POINTM, shapefile.POINTZ)
-_MULTIPOINTS = (shapefile.MULTIPOINT, shapefile.MULTIPOINTM, shapefile.MULTIPOINTZ)
+_POINT_TYPES = {code for code, name in shapefile.SHAPETYPE_LOOKUP.items() if "POINT" in name or name == "NULL"}
 _CODE_PAGES = {0x01: 437, 0x02: 850, 0x26: 866, 0x64: 852, 0x65: 866, 0xC8: 1250, 0xC9: 1251}
 """By the byte of a table's header that names its language."""
 
@@ -43,9 +43,12 @@ def read_shapefile(path: Path, options: ReadOptions) -> Table:
                 raise Invalid(
                     "", f"the .shp has {len(layer):,} shapes, but the .dbf has {count:,} rows", "export it again"
                 )
-            has_points = layer.shapeType in (*_POINTS, *_MULTIPOINTS)
+            # Only the index knows where an edited shape has moved to. Without one, shapes are read in their order.
+            each_shape = map(layer.shape, range(count)) if offsets else layer.iterShapes()
+            has_points = layer.shapeType in _POINT_TYPES
+            points = enumerate((shape.points for shape in each_shape) if has_points else repeat(SEVERAL), 1)
             for row in table.rows():
-                yield row, layer.shape(row.line - 1).points if has_points else SEVERAL
+                yield row, next((each for line, each in points if line == row.line), ())
 
     crs = prj.read_text("utf-8-sig", "replace").strip() if prj.exists() and prj.stat().st_size < 65536 else ""
     return with_positions(table, shapes, crs, "add the shapefile's .prj file, or save the layer in WGS 84")
