@@ -1,82 +1,96 @@
 """Checks and types one row. A bad optional value is a warning; a bad key or audit value rejects the row."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from onewell.core.csv_files import unescape_formula
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.ingest.readers.table import Row
 from onewell.sources.tally import Tally
-from onewell.wells.columns import OPTIONAL
-from onewell.wells.dates import DateOrder, parse_instant, proven_order
+from onewell.wells.api_numbers import read_api_number
+from onewell.wells.columns import API_COLUMNS, AUDIT, KEY, LENGTHS
+from onewell.wells.dates import Century, DateOrder, parse_instant
 from onewell.wells.identifiers import has_lost_digits
-from onewell.wells.layout import Layout
-from onewell.wells.numbers import Mark, parse_boolean, proven_mark
+from onewell.wells.layout import Layout, present
+from onewell.wells.lengths import UNITS, parse_length, unit_named
+from onewell.wells.numbers import Mark, parse_boolean
 from onewell.wells.rows import EXPORTER, WellRow, value_parser
 from onewell.wells.source_document import MAX_KEY_LENGTH, Source, Sources
 
+type _Parser = Callable[[str], Any] | None
 
-class FormatDetector:
-    """How a file writes dates and numbers, as far as its own values prove it."""
 
-    def __init__(self, layout: Layout, separator: str) -> None:
-        types = {index: OPTIONAL.get(column) for column, index in layout.columns.items()}
-        audit = [layout.columns[name] for name in ("__UPDATED_AT", "__CREATED_AT") if name in layout.columns]
-        self._dates = [*audit, *(index for index, type in types.items() if type == "date")]
-        self._numbers = [index for index, type in types.items() if type == "number"]
-        self._unknown = layout.unknown if self._dates else []
-        self._separator = separator
-        self._orders: set[DateOrder | None] = set()
-        self._other_orders: set[DateOrder | None] = set()
-        self._marks: set[Mark | None] = set() if separator else {"."}
+class Spelling(NamedTuple):
+    """How a file writes dates and numbers."""
 
-    def observe(self, cells: Sequence[str | None]) -> None:
-        self._orders.update([proven_order(cell.strip()) for index in self._dates if (cell := cells[index])])
-        if self._orders <= {None}:
-            self._other_orders.update([proven_order(cell.strip()) for index in self._unknown if (cell := cells[index])])
-        self._marks.update([proven_mark(cell.strip()) for index in self._numbers if (cell := cells[index])])
-
-    def order(self) -> DateOrder | None:
-        proven = self._orders - {None} or self._other_orders - {None}
-        return proven.pop() if len(proven) == 1 else None
-
-    def mark(self) -> Mark | None:
-        proven = self._marks - {None} or ({"."} if self._separator == "," else set())
-        return proven.pop() if len(proven) == 1 else None
+    given_order: DateOrder | None
+    """What the user said. The source document comes next, and then what the values prove."""
+    proven_order: DateOrder | None
+    marks: Mapping[str, Mark | None]
+    century: Century
 
 
 class RowParser:
-    def __init__(
-        self, layout: Layout, given: DateOrder | None, proven: DateOrder | None, mark: Mark | None, tally: Tally
-    ) -> None:
-        """One order of dates may be `given` by the user, and one `proven` by the file's values."""
-        self._layout, self._tally = layout, tally
-        self._given_order, self._proven_order = given, proven
-        self._optional = [
-            (name, index, value_parser(name, mark)) for name, index in layout.columns.items() if name in OPTIONAL
-        ]
+    """Parses the rows of one file, and counts its warnings in a tally."""
+
+    def __init__(self, layout: Layout, spelling: Spelling, tally: Tally) -> None:
+        self._layout, self._spelling, self._tally = layout, spelling, tally
+        self._api_columns = [column for column in API_COLUMNS if column in layout.columns]
         self._unknown = [(layout.headers[index].upper(), index) for index in layout.unknown]
+        self._parsers: dict[DateOrder | None, list[tuple[str, int, _Parser]]] = {}
 
     def optional_values(self, row: Row, source: Source) -> Json:
-        values = {}
-        order = self._order(source)
-        for column, index, parse in self._optional:
-            if text := present(row.cells[index]):
+        """Parse the cells other than the key and audit ones, and add what the file says for all rows."""
+        layout, cells = self._layout, row.cells
+        values: Json = dict(layout.constants)
+        for column, index, parse in self._parsers_for(self._order(source)):
+            if cells[index] and (text := layout.text(column, cells)):
                 try:
-                    values[column] = parse(text, order) if parse else text
+                    if column in LENGTHS:
+                        self._add_length(values, column, text, row)
+                    else:
+                        values[column] = parse(text) if parse else text
                 except Invalid as error:
-                    self._tally.warn(row.line, self._layout.headers[index], error.detail, text[:100])
+                    self._tally.warn(row.line, layout.headers[index], error.detail, text[:100])
+        for column in self._api_columns:
+            try:
+                # Spellings of one number are one content.
+                values[column] = read_api_number(values[column], values)
+            except KeyError, Invalid:
+                continue  # What is left as it is gets its warning when the row is normalised.
         return values
 
+    def _parsers_for(self, order: DateOrder | None) -> list[tuple[str, int, _Parser]]:
+        if order not in self._parsers:
+            self._parsers[order] = [
+                (column, index, value_parser(column, self._spelling.marks.get(column), order, self._spelling.century))
+                for column, index in self._layout.columns.items()
+                if column not in (*KEY, *AUDIT)
+            ]
+        return self._parsers[order]
+
+    def _add_length(self, values: Json, column: str, text: str, row: Row) -> None:
+        number, unit = parse_length(text, self._spelling.marks.get(column))
+        stated = unit or self._layout.units.get(column)
+        if isinstance(stated, int):
+            name = present(row.cells[stated])
+            if not (stated := unit_named(name)) and name:
+                raise Invalid("", "its unit is neither feet nor metres")
+        values[column] = number
+        if stated:
+            values.setdefault(UNITS, {})[column] = stated
+
     def unknown_values(self, row: Row) -> dict[str, str]:
+        """Return the cells that are not read, by their headers in capitals."""
         return {header: text for header, index in self._unknown if (text := present(row.cells[index]))}
 
     def delivered(self, row: Row) -> dict[str, str]:
+        """Return every cell as it arrived, by its header."""
         return {header: cell for header, cell in zip(self._layout.headers, row.cells, strict=True) if cell}
 
     def header_row(self, row: Row, sources: Sources) -> WellRow:
-        """A row of a `WELL_HEADERS` file. Raises `Invalid`, naming the column."""
+        """Parse a row of a `WELL_HEADERS` file. Raises `Invalid`, naming the column."""
         if row.cells[self._layout.columns["__RECORD_SOURCE"]] == EXPORTER:
             row = row._replace(cells=[cell and unescape_formula(cell) for cell in row.cells])
         key = {column: self.required(row, column) for column in ("CHOSEN_ID", "DATASOURCE", "__RECORD_SOURCE")}
@@ -91,7 +105,7 @@ class RowParser:
         return WellRow(row.line, parsed, [self.unknown_values(row)], [self.delivered(row)], updated_at, deleted)
 
     def required(self, row: Row, column: str) -> str:
-        """Exactly as it arrived: keys are never trimmed."""
+        """Return a key or audit cell exactly as it arrived, as keys are never trimmed."""
         cell = row.cells[self._layout.columns[column]]
         if not cell or not present(cell):
             raise Invalid(self._header(column), "a value is required")
@@ -130,10 +144,4 @@ class RowParser:
         return self._layout.headers[self._layout.columns[column]]
 
     def _order(self, source: Source) -> DateOrder | None:
-        return self._given_order or source.declared.date_order or self._proven_order
-
-
-def present(cell: str | None) -> str:
-    """A cell's trimmed text, or "" if it is NULL."""
-    text = cell.strip() if cell else ""
-    return "" if text == "NULL" else text
+        return self._spelling.given_order or source.declared.date_order or self._spelling.proven_order

@@ -9,24 +9,31 @@ from onewell.core.errors import Invalid
 from onewell.ingest.load_store import Load
 from onewell.ingest.plan import FilePlan
 from onewell.ingest.readers.table import Row
-from onewell.ingest.row_parser import RowParser, present
-from onewell.ingest.well_list import WellList, combined
+from onewell.ingest.repeats import combined, split_into_wells
+from onewell.ingest.row_parser import RowParser, Spelling
+from onewell.ingest.well_list import WellList
 from onewell.sources.row_store import IncomingRow
 from onewell.sources.tally import Rejected, Tally
-from onewell.wells.layout import Layout
+from onewell.wells.dates import Century
+from onewell.wells.layout import Layout, present
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import MAX_KEY_LENGTH, Sources
 
 _CLOCK_SKEW = timedelta(minutes=5)
+_SHARED_ID = "rows with this id are plainly different wells, so each got an id of its own"
 
 
 class WellFile:
+    """Reads the rows of one file by its plan, and counts what it rejects and warns of in a tally."""
+
     def __init__(self, load: Load, reading: FilePlan, sources: Sources, tally: Tally, now: datetime) -> None:
         given_order = load.chosen.date_order or reading.get("rememberedOrder")
         self._reading, self._sources, self._tally, self._horizon = reading, sources, tally, now + _CLOCK_SKEW
         self._layout = layout = Layout(**reading["layout"])
         self._headers = layout.recognised
-        self._reader = RowParser(layout, given_order, reading["order"], reading["mark"], tally)
+        marks = reading.get("marks", dict.fromkeys(layout.columns, reading.get("mark")))
+        century = Century.of(reading.get("shortYears", ()), load.started.year)
+        self._reader = RowParser(layout, Spelling(given_order, reading["order"], marks, century), tally)
         as_of = load.as_of(reading)
         self._list = WellList(
             layout, self._reader, sources[reading["source"]], as_of or load.started, dated=bool(as_of)
@@ -37,7 +44,7 @@ class WellFile:
         return self._layout.is_list
 
     def offer(self, row: Row) -> IncomingRow | None:
-        """None for a row that is rejected."""
+        """Parse a row, or return None for one that is rejected."""
         try:
             if row.fault:
                 raise Invalid("", row.fault)
@@ -48,7 +55,7 @@ class WellFile:
         if name := self._reading.get("names", {}).get(well.parsed["DATASOURCE"]):
             well.parsed["DATASOURCE"] = name
         if well.updated_at > self._horizon:
-            reason = "the time is in the future, so rows dated before then will be ignored"
+            reason = "the time is in the future, so any row loaded later will replace this one"
             self._tally.warn(row.line, "__UPDATED_AT", reason, well.updated_at.isoformat())
         self._tally.accepted[well.parsed["DATASOURCE"]] += 1
         return IncomingRow(well, self._tally, self._headers)
@@ -69,10 +76,20 @@ class WellFile:
 
 
 def folded(listed: list[IncomingRow], sources: Sources) -> Iterator[IncomingRow]:
+    """Make one row of those that share an id and are one well."""
     by_key: dict[tuple[str, str], list[IncomingRow]] = {}
     for offer in listed:
         by_key.setdefault((offer.row.parsed["DATASOURCE"], offer.row.parsed["CHOSEN_ID"]), []).append(offer)
-    for (source, _), (first, *others) in by_key.items():
-        for other in others:
-            other.tally.outcomes["repeats"] += 1
-        yield first._replace(row=combined([each.row for each in (first, *others)], sources[source]))
+    for (name, id), offers in by_key.items():
+        if len(offers) == 1:
+            yield offers[0]
+            continue
+        wells = split_into_wells([offer.row for offer in offers], sources[name])
+        for own_id, numbers in wells.items():
+            first, *others = (offers[number] for number in numbers)
+            for other in others:
+                other.tally.outcomes["repeats"] += 1
+            row = combined([each.row for each in (first, *others)], sources[name])
+            if len(wells) > 1:
+                first.tally.warn(row.line, "CHOSEN_ID", _SHARED_ID, id)
+            yield first._replace(row=row._replace(parsed={**row.parsed, "CHOSEN_ID": own_id}))

@@ -1,4 +1,4 @@
-"""The raw record of a well row."""
+"""Builds the raw record of a well row."""
 
 import orjson
 
@@ -6,16 +6,18 @@ from onewell.core.json import Json
 from onewell.osdu.types import RecordContent
 from onewell.sources.entities import RelatedEntities
 from onewell.wells.catalogue import mapped_to
-from onewell.wells.normalisation import Warn, normalise
+from onewell.wells.lengths import METRES_IN_A_FOOT, unit_of
+from onewell.wells.normalisation import normalise
+from onewell.wells.row_identifiers import Warn
 from onewell.wells.row_ids import RAW_KIND
 from onewell.wells.source_document import Source
 
 _MEASUREMENTS = sorted(mapped_to("VerticalMeasurements"))
-_UNITS = {"feet": ("ft", 0.3048), "metres": ("m", 1.0)}
+_UNITS = {"feet": ("ft", METRES_IN_A_FOOT), "metres": ("m", 1.0)}
 
 
 def raw_record(id: str, data: Json, tags: Json, source: Source, named: RelatedEntities, warn: Warn) -> RecordContent:
-    """`data` holds what was `delivered` and `parsed`. All that depends on the source document is added here."""
+    """Add all that depends on the source document to `data`, which holds what was `delivered` and `parsed`."""
     parsed = data["parsed"]
     normalised = normalise(parsed, source, warn)
     normalised["references"] = named.references(normalised["columns"], source)
@@ -28,14 +30,20 @@ def raw_record(id: str, data: Json, tags: Json, source: Source, named: RelatedEn
     }
     if tags:
         record["tags"] = tags
-    if names := [f"parsed.{column}" for column in _MEASUREMENTS if column in parsed]:
-        symbol, scale = _UNITS[source.declared.depth_unit]
-        unit = {
-            "scaleOffset": {"scale": scale, "offset": 0.0},
-            "symbol": symbol,
-            "baseMeasurement": {"ancestry": "Length", "type": "UM"},
-            "type": "USO",
-        }
-        reference = orjson.dumps(unit).decode()
-        record["meta"] = [{"kind": "Unit", "name": symbol, "persistableReference": reference, "propertyNames": names}]
+    names: dict[str, list[str]] = {}
+    for column in filter(parsed.__contains__, _MEASUREMENTS):
+        names.setdefault(unit_of(parsed, column, source), []).append(f"parsed.{column}")
+    if names:
+        record["meta"] = [_unit_item(*_UNITS[unit], properties) for unit, properties in names.items()]
     return record
+
+
+def _unit_item(symbol: str, scale: float, properties: list[str]) -> Json:
+    unit = {
+        "scaleOffset": {"scale": scale, "offset": 0.0},
+        "symbol": symbol,
+        "baseMeasurement": {"ancestry": "Length", "type": "UM"},
+        "type": "USO",
+    }
+    reference = orjson.dumps(unit).decode()
+    return {"kind": "Unit", "name": symbol, "persistableReference": reference, "propertyNames": properties}

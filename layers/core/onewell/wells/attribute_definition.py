@@ -24,10 +24,11 @@ class Attribute:
     column: str
     type: ValueType = "text"
     headers: str = ""
-    """What lists call it: phrases of the words in `recognition/vocabulary.py`, best first, with commas between.
+    """What lists call it: phrases of the words in `vocabulary.py`, best first, with commas between.
 
     The order of a phrase's words does not matter. One that ends in `?` counts only if the column's values confirm
-    it. One that ends in `*` may also have an unknown word beside it, if the values confirm it.
+    it. One that ends in `*` may also have an unknown word beside it, if the values confirm it. One that ends
+    in `!` takes none of the qualifiers.
     """
     qualifiers: str = ""
     """Other words that a header may have without changing its meaning."""

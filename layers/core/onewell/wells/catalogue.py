@@ -19,7 +19,7 @@ _SURFACE, _BOTTOM = Osdu("SpatialLocation"), Osdu("GeographicBottomHoleLocation"
 _AT_SURFACE = "surface top head location coordinate geometry actual base"
 _AT_BOTTOM = "location coordinate actual"
 _OF_API = "number id uwi label full unformatted dash digits"
-_OF_DEPTH = "total true bottom final maximum actual driller drill logger kelly"
+_OF_DEPTH = "total true bottom final actual driller drill logger kelly"
 
 
 def _plain(type: ValueType, columns: str, unit: str = "") -> list[Attribute]:
@@ -42,8 +42,8 @@ def _event(column: str, code: str, headers: str = "", qualifiers: str = "") -> A
 # fmt: off
 _TEXTS = [
     _text("WELL_NAME", level="both", osdu=Osdu("FacilityName"), merge="latest", qualifiers="full legal",
-          headers="wellbore name, well name, name number, well lease name, facility name, well label, name, well, "
-                  "wellbore?, uwi name?, site name?, label?"),
+          headers="wellbore name, well name, name number, well lease name, facility name, well label, well title, "
+                  "wellbore title, name, well, wellbore?, uwi name?, site name?, label?"),
     _text("WELL_NUMBER", level="both", osdu=Osdu("FacilityName"), merge="latest",
           headers="well number, number, wellbore number, well name?, well?"),
     _text("API10", headers="api 10", qualifiers=_OF_API, level="well", osdu=Osdu("NameAliases", "UniqueIdentifier")),
@@ -63,7 +63,7 @@ _TEXTS = [
     _place("BASIN", headers="basin", osdu=Osdu("GeoContexts", "Basin")),
     _place("PLAY", headers="play", osdu=Osdu("GeoContexts", "Play")),
     _text("SUBPLAY"),
-    _place("FIELD", headers="field", osdu=Osdu("GeoContexts", "Field")),
+    _place("FIELD", headers="field", qualifiers="regulatory", osdu=Osdu("GeoContexts", "Field")),
     *_plain("text", "ABSTRACT ALLOCATION_TYPE BLOCK CHOSEN_KEY_ID COMPLETION_DESIGN CURRENT_OPERATOR_ALIAS"),
     _text("CURRENT_OPERATOR_CODE", headers="operator number, operator code, operator id", merge="latest"),
     *_plain("text", """CURRENT_OPERATOR_TICKER DATA_SOURCE_CUSTOM_NAME DISTRICT ELEVATION_TYPE FIRST_FRAC_VENDOR
@@ -85,7 +85,7 @@ _TEXTS = [
     *_plain("text", """PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERATOR_TICKER PRIMARY_PRODUCT
             PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD
             PROPPANT_MESH_SIZE PROPPANT_TYPE"""),
-    _text("RANGE", headers="range", qualifiers="number surface head", level="well"),
+    _text("RANGE", headers="range*", qualifiers="number surface head", level="well"),
     *_plain("text", "RECOVERY_METHOD REFRAC_FRAC_VENDOR REFRAC_TREATMENT_TYPE RIG RSEG_ID"),
     _text("SECTION", headers="section", qualifiers="number surface head", level="well"),
     *_plain("text", "SPGCI_ID SURVEY"),
@@ -122,9 +122,10 @@ _DATES = [
 ]
 _LENGTHS = [
     _length("MEASURED_DEPTH", plausible=(1, 55_000), osdu=Osdu("VerticalMeasurements", "TD MD"), qualifiers=_OF_DEPTH,
-            headers="total measured depth, measured depth, total depth, depth, bond depth"),
+            headers="total measured depth, measured depth, total depth, maximum measured depth, driller depth!, "
+                    "drill depth!, final depth!, depth!, bond depth"),
     _length("TRUE_VERTICAL_DEPTH", plausible=(1, 40_300), osdu=Osdu("VerticalMeasurements", "TD TVD"),
-            headers="total vertical depth, vertical depth", qualifiers=f"{_OF_DEPTH} total"),
+            headers="total vertical depth, vertical depth, maximum vertical depth", qualifiers=_OF_DEPTH),
     _length("GROUND_ELEVATION", plausible=(-1_500, 18_000), osdu=Osdu("VerticalMeasurements", "GL ELEV"),
             headers="ground elevation, ground, surface elevation", qualifiers="level", level="well"),
     _length("ELEVATION", plausible=(-1_500, 18_000), qualifiers="level",
@@ -138,9 +139,9 @@ _LENGTHS = [
 ]
 _NUMBERS = [
     _latitude("SURFACE_LATITUDE", level="both", osdu=_SURFACE, qualifiers=_AT_SURFACE,
-              headers="surface latitude*, latitude*, northing, y?"),
+              headers="surface latitude*, latitude*, ns degrees, ns utm, northing, y?"),
     _longitude("SURFACE_LONGITUDE", level="both", osdu=_SURFACE, qualifiers=_AT_SURFACE,
-               headers="surface longitude*, longitude*, easting, x?"),
+               headers="surface longitude*, longitude*, ew degrees, ew utm, easting, x?"),
     _latitude("HEEL_LATITUDE", headers="heel latitude"),
     _longitude("HEEL_LONGITUDE", headers="heel longitude"),
     _latitude("TOE_LATITUDE", osdu=_BOTTOM, qualifiers=_AT_BOTTOM, headers="bottom latitude*, bottom y?"),

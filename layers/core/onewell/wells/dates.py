@@ -1,9 +1,11 @@
-"""Dates and timestamps in their usual spellings. What could be read two ways is never guessed."""
+"""Parses dates and timestamps in their usual spellings. What could be read two ways is never guessed."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from onewell.core.errors import Invalid
 
@@ -13,37 +15,85 @@ _MONTH_NAMES = "january february march april may june july august september octo
 _MONTHS = {
     **{name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 9)},
     "sept": 9,
+    # Spanish, Portuguese, Dutch and Norwegian, where they differ.
+    "ene": 1,
+    "fev": 2,
+    "mrt": 3,
+    "abr": 4,
+    "mai": 5,
+    "mei": 5,
+    "ago": 8,
+    "set": 9,
+    "out": 10,
+    "okt": 10,
+    "dic": 12,
+    "dez": 12,
+    "des": 12,
 }
 _TIME = re.compile(
     r"(?:T|,?\s+)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{0,9}))?)?"
     r"\s*(?P<half>[AP]M)?\s*(?:(?P<utc>Z|UTC|GMT)|(?P<sign>[+-])(?P<hours>\d\d)(?::?(?P<minutes>\d\d))?)?$",
     re.ASCII | re.IGNORECASE,
 )
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d{4})(\d\d)(\d\d)", re.ASCII)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)Z?|(\d{4})(\d\d)(\d\d)(?:\.0+)?", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?![\d/.-])", re.ASCII)
 _WORDED = re.compile(
     r"(?:[a-z]{3,9},\s*)?(?:(?P<day>\d\d?)[-/.\s]*(?P<month>[a-z]{3,9})|(?P<first>[a-z]{3,9})[-/.\s]*(?P<second>\d\d?))"
-    r"[-/.,\s]+(?P<year>\d{4}|\d\d)",
+    r"(?:[-/.,\s]+|(?<=[a-z]))(?P<year>\d{4}|\d\d)",
     re.ASCII | re.IGNORECASE,
 )
 _SERIAL = re.compile(r"[1-6]\d{4}(\.0+)?", re.ASCII)
 """A spreadsheet's count of days. One of four digits could as well be a year."""
+_EPOCH_MILLISECONDS = re.compile(r"-?[1-9]\d{4,7}00000", re.ASCII)
+"""How map servers give a day: a whole hour, counted from 1970."""
 _YEARS = range(1800, 2200)
+_ENOUGH_SHORT_YEARS = 5
+
+
+class Century(NamedTuple):
+    """What is known about a file's two-digit years."""
+
+    this_year: int
+    is_recent: bool
+    """Whether the years that could be in either century are in this one."""
+
+    @classmethod
+    def of(cls, short_years: Collection[int], this_year: int) -> Century:
+        """Judge by a file's distinct years: one that reached back a hundred years would have the next decades too."""
+        reaches_back = any(0 < year - this_year % 100 <= 25 for year in short_years)
+        return cls(this_year, len(short_years) >= _ENOUGH_SHORT_YEARS and not reaches_back)
+
+
+def short_year(text: str) -> int | None:
+    """Return the year of a date that gives only two digits of it."""
+    if match := _YEAR_LAST.match(text):
+        return int(match[3]) if len(match[3]) == 2 else None
+    match = None if text[:4].isdigit() else _WORDED.match(text)
+    return int(match["year"]) if match and len(match["year"]) == 2 else None
+
+
+def is_date(text: str) -> bool:
+    """Tell whether text is a date in some order and century, or a placeholder for one."""
+    clock = _TIME.search(text)
+    for order in get_args(DateOrder):
+        with suppress(Invalid):
+            return bool(_day(text[: clock.start()] if clock else text, order, Century(2000, True)))
+    return False
 
 
 def proven_order(text: str) -> DateOrder | None:
-    """The order that a value such as 4/27/1923 proves."""
-    if not (match := _YEAR_LAST.match(text)) or len(match[3]) != 4:
+    """Return the order that a value such as 4/27/1923 proves. 24-03-20 proves none, as it may start with the year."""
+    if not (match := _YEAR_LAST.match(text)) or ("-" in match[0] and len(match[3]) == 2 and int(match[3]) <= 31):
         return None
     first, second = int(match[1]), int(match[2])
     return "MDY" if 0 < first <= 12 < second <= 31 else "DMY" if 0 < second <= 12 < first <= 31 else None
 
 
 @lru_cache(maxsize=65536)
-def parse_date(text: str, order: DateOrder | None) -> str:
-    """A calendar day, as ISO text. A time of day, and any zone, are ignored."""
+def parse_date(text: str, order: DateOrder | None, century: Century | None = None) -> str:
+    """Return a calendar day, as ISO text. A time of day, and any zone, are ignored."""
     clock = _TIME.search(text)
-    day = _day(text[: clock.start()] if clock else text, order)
+    day = _day(text[: clock.start()] if clock else text, order, century)
     if day.year not in _YEARS:
         raise Invalid("", "the year is not plausible, so this is taken for a placeholder")
     return day.isoformat()
@@ -51,7 +101,7 @@ def parse_date(text: str, order: DateOrder | None) -> str:
 
 @lru_cache(maxsize=4096)
 def parse_instant(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
-    """A UTC instant. `zone` applies if the text has no offset."""
+    """Return a UTC instant. `zone` applies if the text has no offset."""
     text = text.strip()
     clock = _TIME.search(text)
     day = _day(text[: clock.start()] if clock else text, order)
@@ -61,7 +111,9 @@ def parse_instant(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
         raise Invalid("", "there is no such time") from error
 
 
-def _day(text: str, order: DateOrder | None) -> date:
+def _day(text: str, order: DateOrder | None, century: Century | None = None) -> date:
+    if _EPOCH_MILLISECONDS.fullmatch(text) and int(text) % 3_600_000 == 0:
+        return date(1970, 1, 1) + timedelta(milliseconds=int(text))
     if _SERIAL.fullmatch(text):
         return date(1899, 12, 30) + timedelta(int(text[:5]))
     if match := _YEAR_FIRST.fullmatch(text):
@@ -79,7 +131,9 @@ def _day(text: str, order: DateOrder | None) -> date:
     else:
         raise Invalid("", "not a date", "write it as 2024-01-31")
     if len(year) == 2:
-        raise Invalid("", "a year of two digits could be in either century", "write all four")
+        if not century or (int(year) <= century.this_year % 100 and not century.is_recent):
+            raise Invalid("", "a year of two digits could be in either century", "write all four")
+        year = str(century.this_year - (century.this_year - int(year)) % 100)
     try:
         return date(int(year), int(month), int(day))
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Which of a row's values are Norwegian or Dutch designations."""
+"""Finds the Norwegian and Dutch designations among a row's values."""
 
 from onewell.core.json import Json
 from onewell.core.text import alphanumeric
@@ -9,7 +9,7 @@ _NETHERLANDS = ("nl", "nld", "netherlands", "thenetherlands", "nederland")
 
 
 def wellbore_number(row: Json) -> str | None:
-    """NLOG calls its short number a UWI."""
+    """Return a row's NPDID or NLOG number, after its scheme. NLOG calls its short number a UWI."""
     is_dutch = "NLOG_CODE" in row or "NITG_NUMBER" in row or alphanumeric(row.get("COUNTRY", "")) in _NETHERLANDS
     for scheme, text in (("NPDID", row.get("NPDID", "")), ("NLOG", row.get("UWI", "") if is_dutch else "")):
         if (digits := text.removesuffix(".0").lstrip("0")).isascii() and digits.isdigit() and len(digits) < 8:
@@ -18,7 +18,7 @@ def wellbore_number(row: Json) -> str | None:
 
 
 def designations(row: Json, name: str, position: tuple[float, float] | None) -> dict[str, str]:
-    """For a row with no North American identifier. `position` is latitude and longitude."""
+    """Find the names and numbers of a row with no North American identifier. `position` is latitude and longitude."""
     found = {"number": wellbore_number(row), "nitg": row.get("NITG_NUMBER") and f"NITG {row['NITG_NUMBER'].upper()}"}
     country = alphanumeric(row.get("COUNTRY", ""))
     is_unplaced = not country and "STATE" not in row

@@ -1,4 +1,4 @@
-"""US API numbers and Canadian UWIs, as people and spreadsheets write them."""
+"""Parses US API numbers and Canadian UWIs, as people and spreadsheets write them."""
 
 import re
 from decimal import Decimal
@@ -25,19 +25,29 @@ _THROUGH_FLOAT = re.compile(r"([0-9]+)[.,]0+")
 _GROUPED = re.compile(r"[0-9]{1,3}([,.][0-9]{3}){3,4}|[0-9]{3}([,.][0-9]{3}){2}")
 _EXPONENT = re.compile(r"([0-9][.,][0-9]+|[0-9])[eE]\+?([0-9]{1,2})")
 _DLS = re.compile(
-    r"(1[0-9A-Z]{2})[/.\- ]?([0-9]{2})[\- ]?([0-9]{2})[\- ]?([0-9]{3})[\- ]?([0-9]{2})[\- ]?([WE][0-9])M?"
+    r"1?([0-9A-Z]{2})[/.\- ]?([0-9]{2})[\- ]?([0-9]{2})[\- ]?([0-9]{3})[\- ]?([0-9]{2})[\- ]?([WE][0-9])M?"
     r"[/.\- ]?([0-9]{1,2})"
+)
+_DLS_IN_PARTS = re.compile(
+    r"1?([0-9A-Z]{2})[/. -] ?([0-9]{1,2})[ -]([0-9]{1,2})[ -]([0-9]{1,3})[ -]([0-9]{1,2})[ -]?([WE][0-9])M?"
+    r"(?: ?[/. -] ?([0-9]{1,2}))?"
+)
+"""Here the parts may lack their zeros, and the first event may go unwritten."""
+_NTS_IN_PARTS = re.compile(
+    r"2?([0-9A-Z]{2})[/. -]? ?([A-D])[ -]?([0-9]{1,3})[ -]?([A-L])[/ -]?([0-9]{2,3})[ -]?([A-P])[ -]?([0-9]{1,2})"
+    r"(?: ?[/. -] ?([0-9]{1,2}))?"
 )
 _OTHER_SURVEY = re.compile(r"2[0-9A-Z]{2}[A-D][0-9]{3}[A-L][0-9]{3}[A-P][0-9]{4}|[34][0-9A-Z]{2}[A-P][0-9]{12}")
 
 
 def us_state_code(state: str | None) -> str | None:
+    """Return the API code of a state's name or postal code."""
     return _STATE_CODES.get((state or "").strip().upper())
 
 
 def api_number(text: str, state: str | None = None) -> str:
-    """The 10, 12 or 14 digits of an API number. Raises `Invalid`, saying why there are none."""
-    digits = text if text.isascii() and text.isdigit() else _digits(text.strip())
+    """Return the 10, 12 or 14 digits of an API number by its form alone, or raise `Invalid`, saying why not."""
+    digits = text if text.isascii() and text.isdigit() else api_digits(text.strip())
     if len(digits) == 8:
         if not (code := us_state_code(state)):
             raise Invalid("", "an API number of 8 digits lacks its state", "add a STATE column")
@@ -54,12 +64,13 @@ def api_number(text: str, state: str | None = None) -> str:
 
 
 def has_lost_digits(text: str) -> bool:
-    """Whether it is a long number as a spreadsheet shortens it, such as 3.10E+13."""
+    """Tell whether text is a long number as a spreadsheet shortens it, such as 3.10E+13."""
     match = _EXPONENT.fullmatch(text.strip())
     return bool(match and "+" in text and sum(map(str.isdigit, match[1])) <= int(match[2]))
 
 
-def _digits(text: str) -> str:
+def api_digits(text: str) -> str:
+    """Strip a number of its separators, and undo what a spreadsheet made of it."""
     if match := _EXPONENT.fullmatch(text):
         mantissa, exponent = Decimal(match[1].replace(",", ".")), int(match[2])
         if len(mantissa.as_tuple().digits) != exponent + 1:
@@ -74,9 +85,15 @@ def _digits(text: str) -> str:
 
 
 def canadian_uwi(text: str) -> str | None:
-    """The 16 characters of a Canadian unique well identifier."""
+    """Return the 16 characters of a Canadian unique well identifier, or None if the text is not one."""
     text = text.strip().upper()
-    if match := _DLS.fullmatch(text):
-        return "".join(match.groups()[:-1]) + match[7].zfill(2)
+    if match := _DLS.fullmatch(text) or _DLS_IN_PARTS.fullmatch(text):
+        return "1" + _zero_filled(match, 2, 2, 2, 3, 2, 2, 2)
+    if match := _NTS_IN_PARTS.fullmatch(text):
+        return "2" + _zero_filled(match, 2, 1, 3, 1, 3, 1, 2, 2)
     compact = re.sub(r"[/.\- ]", "", text)
     return compact if _OTHER_SURVEY.fullmatch(compact) else None
+
+
+def _zero_filled(match: re.Match[str], *widths: int) -> str:
+    return "".join(part.zfill(width) for part, width in zip(match.groups(""), widths, strict=True))

@@ -1,45 +1,49 @@
-"""Which header of a table is which `WELL_HEADERS` column."""
+"""Records which header of a table is which `WELL_HEADERS` column."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypedDict
 
 from onewell.core.errors import Invalid
 from onewell.core.text import alphanumeric
 from onewell.core.validation import suggest
-from onewell.wells.columns import AUDIT, KEY, OPTIONAL, REQUIRED, SPELLINGS
+from onewell.wells.columns import AUDIT, KEY, OPTIONAL
+from onewell.wells.lengths import Unit
 
-_OWN_NAMES = {alphanumeric(column): (column, 0) for column in (*OPTIONAL, "CHOSEN_ID")}
-_CONTRACT = {
-    **_OWN_NAMES,
-    **{alphanumeric(column): (column, 0) for column in (*KEY, *AUDIT)},
-    "projection": ("DATUM", 1),
-}
-_LIST = {
-    **{name: (column, rank) for column, names in SPELLINGS.items() for rank, name in enumerate(names, 1)},
-    **_OWN_NAMES,
-}
-_IDENTIFYING = (
-    "CHOSEN_ID",
-    "API",
-    "API10",
-    "API12",
-    "API14",
-    "UWI",
-    "NPDID",
-    "NLOG_CODE",
-    "WELL_NAME",
-    "SURFACE_LATITUDE",
+_INVISIBLE = str.maketrans(
+    {"\u00a0": " ", "\0": "", "\u200b": "", "\ufeff": "", **{chr(0xFF10 + digit): str(digit) for digit in range(10)}}
 )
+"""Characters that look like others, or like nothing: no-break and zero-width spaces, and full-width digits."""
+_KEY_AND_AUDIT = frozenset(["id", *map(alphanumeric, (*KEY, *AUDIT))])
+
+
+class ColumnReport(TypedDict):
+    """How one column of a file was read."""
+
+    header: str
+    readAs: list[str]
+    """The columns that it gave or helped to give. Empty if it was left out."""
+    why: str
+    sample: str | None
 
 
 @dataclass(frozen=True)
 class Layout:
+    """How to get each column's value from a table's rows."""
+
     headers: list[str]
     """As in the file, but each distinct and none blank."""
     columns: dict[str, int]
     is_list: bool
     id_column: int | None
-    """In a well list, the column called `id`."""
+    """In a well list, the column of its own ids."""
+    joined: dict[str, list[int | str]] = field(default_factory=dict)
+    """For a value that is spread over several cells, their indexes and any text to put between them."""
+    constants: dict[str, str] = field(default_factory=dict)
+    """What the file says once for all its rows, such as a datum in a header."""
+    units: dict[str, Unit | int] = field(default_factory=dict)
+    """For a length, its stated unit, or the index of the column that has it."""
 
     @property
     def recognised(self) -> dict[str, str]:
@@ -48,69 +52,22 @@ class Layout:
 
     @property
     def unknown(self) -> list[int]:
-        return [index for index in range(len(self.headers)) if index not in self.columns.values()]
+        """The indexes of the columns that are not read."""
+        used = {*self.columns.values(), *self.units.values(), *(at for each in self.joined.values() for at in each)}
+        return [index for index in range(len(self.headers)) if index not in used]
+
+    def text(self, column: str, cells: Sequence[str | None]) -> str:
+        """Return a column's text in a row, or "" if it has none."""
+        text = present(cells[self.columns[column]])
+        if not text.isascii() or "\0" in text:
+            text = unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+        if text and column in self.joined:
+            return "".join(present(cells[at]) if isinstance(at, int) else at for at in self.joined[column]).strip()
+        return text
 
 
-def familiarity(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
-    """How many of a line's cells are known headers."""
-    names = set(map(alphanumeric, cells))
-    return len(names & {*_LIST, *_CONTRACT, "id", *map(alphanumeric, chosen.values())})
-
-
-def check_target(target: str) -> str:
-    column = target.strip().upper()
-    if column not in OPTIONAL and column not in (*KEY, *AUDIT):
-        raise Invalid("", f"{target!r} is not a WELL_HEADERS column", suggest(column, [*OPTIONAL, *KEY, *AUDIT]))
-    return column
-
-
-def recognise(cells: Sequence[str], chosen: Mapping[str, str]) -> Layout:
-    """`chosen` gives the header of some columns. An empty header leaves its column out."""
-    headers = _distinct(cells)
-    named = {check_target(target): header for target, header in chosen.items()}
-    columns = {column: _find(header, headers, column) for column, header in named.items() if header}
-    marks = {*named, *(cell.strip().upper() for cell in cells)}
-    is_list = marks.isdisjoint({"DATASOURCE", *AUDIT})
-
-    offers: dict[str, list[tuple[int, int]]] = {}
-    for index, cell in enumerate(cells):
-        column, rank = (_LIST if is_list else _CONTRACT).get(alphanumeric(cell), ("", 0))
-        if column in AUDIT and not cell.strip().startswith("_"):
-            continue
-        # A header chosen as the id may still be the API number or the name.
-        if column and column not in named and all(at != index or name == "CHOSEN_ID" for name, at in columns.items()):
-            offers.setdefault(column, []).append((rank, index))
-    for column, found in offers.items():
-        (rank, index), *others = sorted(found)
-        if others and others[0][0] == rank:
-            hint = f"rename one, or choose with --column '{column}={headers[others[0][1]]}'"
-            raise Invalid("the header", f"columns {index + 1} and {others[0][1] + 1} could both be {column}", hint)
-        columns[column] = index
-
-    _check(columns, is_list)
-    ids = [index for index, cell in enumerate(cells) if alphanumeric(cell) == "id"]
-    return Layout(headers, columns, is_list, ids[0] if is_list and ids else None)
-
-
-def _check(columns: Mapping[str, int], is_list: bool) -> None:
-    if not is_list and (missing := [column for column in REQUIRED if column not in columns]):
-        hint = "add what is missing, or for a plain well list remove DATASOURCE and the __ columns"
-        raise Invalid("the header", f"a WELL_HEADERS file needs {', '.join(missing)}", hint)
-    if is_list and "PROJECT_NAME" in columns:
-        raise Invalid("PROJECT_NAME", "a well list has no projects", "load project wells from a WELL_HEADERS file")
-    if is_list and not any(column in columns for column in _IDENTIFYING):
-        hint = "name one, as in --column WELL_NAME=HEADER or --column API=HEADER"
-        raise Invalid("the header", "no column is recognised as a well's name, API number or position", hint)
-
-
-def _find(header: str, headers: list[str], column: str) -> int:
-    for same in (str.strip, alphanumeric):
-        if len(found := [index for index, each in enumerate(headers) if same(each) == same(header)]) == 1:
-            return found[0]
-    raise Invalid(column, f"the file has no column {header!r}", suggest(header, headers))
-
-
-def _distinct(cells: Sequence[str]) -> list[str]:
+def distinct_headers(cells: Sequence[str]) -> list[str]:
+    """Name each blank or repeated header by its column's number."""
     headers: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
         name = cell.strip() or f"(column {number})"
@@ -118,3 +75,29 @@ def _distinct(cells: Sequence[str]) -> list[str]:
             name += f" (column {number})"
         headers[name] = None
     return list(headers)
+
+
+def present(cell: str | None) -> str:
+    """Return a cell's trimmed text, or "" if it is NULL."""
+    text = cell.strip() if cell else ""
+    return "" if text == "NULL" else text
+
+
+def familiarity(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
+    """Count the distinct cells of a line that are known headers."""
+    from onewell.wells.headers import matches  # Only a planner needs the vocabulary.
+
+    named = _KEY_AND_AUDIT.union(map(alphanumeric, chosen.values())) - {""}
+    short = (cell for cell in cells if len(cell) < 80)
+    known = (
+        cell for cell in short if alphanumeric(cell) in named or not all(each.needs_proof for each in matches(cell))
+    )
+    return len(set(map(alphanumeric, known)))
+
+
+def check_target(target: str) -> str:
+    """Return the column that a user named, or raise `Invalid` with the nearest."""
+    column = target.strip().upper()
+    if column not in OPTIONAL and column not in (*KEY, *AUDIT):
+        raise Invalid("", f"{target!r} is not a WELL_HEADERS column", suggest(column, [*OPTIONAL, *KEY, *AUDIT]))
+    return column

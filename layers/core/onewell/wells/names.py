@@ -1,4 +1,4 @@
-"""Well names as they are really written, taken apart into the lease and the number.
+"""Takes well names, as they are really written, apart into the lease and the number.
 
 `#1-04H Smith Fed.`, `SMITH FEDERAL 1-4 H` and `SMITH FEDERAL (JONES 2) 1-4H` all have the lease `SMITH`, the
 digits `1 4` and the letters `H`. The last also has the former lease `JONES`.
@@ -85,7 +85,7 @@ class WellName(NamedTuple):
 
     @property
     def is_horizontal(self) -> bool:
-        """Horizontal wells are drilled from pads, and are numbered with an H or by a long grid reference."""
+        """Tell whether the number is a horizontal well's, with an H or a long grid reference."""
         return "H" in self.letters or self.digits.count(" ") >= 3
 
 
@@ -127,7 +127,7 @@ def _lease(words: list[str], tracts: list[str]) -> str:
 
 
 def _parts(text: str) -> tuple[list[str], list[str], list[str]]:
-    """The words, the runs of digits, and the number's letters."""
+    """Split a name into its words, the runs of digits, and the number's letters."""
     words, digits, letters = [], [], []
     for match in _TOKEN.finditer(text):
         token = match[0]
@@ -148,7 +148,7 @@ def _parts(text: str) -> tuple[list[str], list[str], list[str]]:
 
 
 def _is_part_of_number(text: str, match: re.Match[str]) -> bool:
-    """The A of `1-A` and of `A-1`, and the H that ends `SMITH 1 H`; but not the initial in `1 E SMITH`."""
+    """Tell whether letters belong to the number: those of `1-A`, `A-1` and `SMITH 1 H`, but not `1 E SMITH`."""
     if not _LONE_NUMBER_LETTERS.fullmatch(match[0]):
         return False
     before, after = text[: match.start()], text[match.end() :]

@@ -1,4 +1,4 @@
-"""The names and numbers of Norwegian and Dutch wells. Each is written with its scheme, so schemes never meet."""
+"""Parses the names of Norwegian and Dutch wells. Each is written with its scheme, so schemes never meet."""
 
 import re
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Designation(NamedTuple):
 
 
 def norwegian_name(text: str, position: tuple[float, float] | None = None) -> Designation | None:
-    """British wells have names of the same form, so one without a leading NO must lie in its Norwegian quadrant."""
+    """Parse a Norwegian name. British ones look the same, so without a leading NO it must lie in its quadrant."""
     if not (match := _NORWEGIAN.fullmatch(text.strip().upper())):
         return None
     quadrant = int(match["q"] or match["quadrant"])
@@ -49,7 +49,7 @@ def _corner(quadrant: int) -> tuple[int, int] | None:
 
 
 def dutch_name(text: str) -> Designation | None:
-    """Takes a borehole's name or its code."""
+    """Parse a Dutch borehole's name or its code."""
     if not (match := _DUTCH.fullmatch(text.strip().upper())):
         return None
     well = "-".join(run.zfill(2) if run.isdigit() else run for run in _RUNS.findall(match["well"]))
@@ -61,6 +61,6 @@ def is_dutch_code(designation: Designation) -> bool:
 
 
 def wellbore_suffix(alias: str) -> str:
-    """What tells a wellbore from the others of its well: `-` for the first. A wellbore's number stands as it is."""
+    """Return what tells a wellbore from the others of its well: `-` for the first. A number stands as it is."""
     scheme, _, rest = alias.partition(" ")
     return (rest.partition(" ")[2] or "-") if scheme.upper() in ("NO", "NL") else alias

@@ -1,4 +1,4 @@
-"""Numbers with either decimal mark, and booleans."""
+"""Parses numbers with either decimal mark, and booleans."""
 
 import math
 import re
@@ -6,7 +6,8 @@ from typing import Literal
 
 from onewell.core.errors import Invalid
 
-Mark = Literal[".", ","]
+Mark = Literal[".", ",", "both"]
+"""A decimal mark. In a column that has both, 20.415 cannot be read."""
 
 _BOOLEANS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1"], True),
@@ -22,13 +23,13 @@ _READINGS: dict[Mark, re.Pattern[str]] = {
 
 
 def proven_mark(text: str) -> Mark | None:
-    """The decimal mark that a value such as 48,7189 proves."""
+    """Return the decimal mark that a value such as 48,7189 proves."""
     marks = [mark for mark, reading in _READINGS.items() if reading.fullmatch(text)]
     return marks[0] if len(marks) == 1 else None
 
 
 def parse_number(text: str, mark: Mark | None, *, is_coordinate: bool = False) -> int | float:
-    """`mark` is the file's decimal mark. It settles values such as 2,500, which read either way."""
+    """Read a number. `mark` is its column's decimal mark, which settles values such as 2,500."""
     if text[-1:] in ")-" and (negative := _NEGATIVE.fullmatch(text)):
         text = f"-{negative[1] or negative[2]}"
     if not text.isascii() or " " in text or "'" in text:
@@ -36,8 +37,9 @@ def parse_number(text: str, mark: Mark | None, *, is_coordinate: bool = False) -
     if either := _EITHER.fullmatch(text):
         if is_coordinate or (mark is None and either[1] == "."):
             mark = "." if either[1] == "." else ","
-        elif mark is None:
-            raise Invalid("", "the comma could be a decimal mark or a thousands separator", "remove separators")
+        elif mark in (None, "both"):
+            sign = "comma" if either[1] == "," else "point"
+            raise Invalid("", f"the {sign} could be a decimal mark or a thousands separator", "remove separators")
     elif _READINGS["."].fullmatch(text):
         mark = "."
     elif _READINGS[","].fullmatch(text):
@@ -51,11 +53,12 @@ def parse_number(text: str, mark: Mark | None, *, is_coordinate: bool = False) -
 
 
 def tidy(number: float) -> int | float:
-    """2512.0 and 2512 are one value, and are stored alike."""
+    """Make a whole number an int, so that 2512.0 and 2512 are stored alike."""
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def parse_boolean(text: str) -> bool:
+    """Read true or false in their usual spellings."""
     if (value := _BOOLEANS.get(text.strip().lower())) is None:
         raise Invalid("", "not a boolean", "write true or false")
     return value

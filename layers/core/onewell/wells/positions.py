@@ -7,46 +7,42 @@ from typing import NamedTuple
 import orjson
 
 from onewell.core.errors import Invalid
-from onewell.core.text import alphanumeric
+from onewell.wells.datums import epsg_code
 
-_DATUMS = {
-    **dict.fromkeys(["wgs84", "wgs1984", "4326", "epsg4326"], 4326),
-    **dict.fromkeys(["nad27", "nad1927"], 4267),
-    **dict.fromkeys(["nad83", "nad1983"], 4269),
-    **dict.fromkeys(["ed50", "ed1950"], 4230),
-    "etrs89": 4258,
-}
 _OPT_IN = "set fixCoordinates in the source document to apply that"
 _DEGREES_OF_GRACE = 6  # people use a UTM zone well into its neighbours
 
 
 class Crs(NamedTuple):
+    """A coordinate reference system, with its conversion to WGS 84."""
+
     id: str
     persistable_reference: str
     transform: Callable[[float, float], tuple[float, float]]
     area: tuple[float, float, float, float] | None
     """West, south, east and north of where a projected CRS is used. None for one in degrees."""
+    datum_area: tuple[float, float, float, float] | None = None
+    """The same for one in degrees."""
 
     def to_wgs84(self, x: float, y: float) -> list[float]:
+        """Return the longitude and latitude. Raises `Invalid` outside the area where the system is used."""
         longitude, latitude = self.transform(x, y)
-        west, south, east, north = self.area or (-180, -90, 180, 90)
+        west, south, east, north = self.area or self.datum_area or (-180, -90, 180, 90)
         grace = _DEGREES_OF_GRACE
         width = east - west if west < east else east - west + 360
         is_degrees = self.area and abs(x) <= 180 and abs(y) <= 90
         if is_degrees or not (
             south - grace <= latitude <= north + grace and (longitude - west + grace) % 360 <= width + 2 * grace
         ):
-            raise Invalid("", f"the position lies outside {self.id}", "give the northing as latitude, in its unit")
+            hint = "give the northing as latitude, in its unit" if self.area else "check the datum"
+            raise Invalid("", f"the position lies outside {self.id}", hint)
         return [round(longitude, 8), round(latitude, 8)]
 
 
 @lru_cache(maxsize=256)
 def find_crs(name: str) -> Crs | None:
-    """None for WGS 84, which needs no conversion."""
-    term = alphanumeric(name)
-    number = term.removeprefix("epsg")
-    code = _DATUMS.get(term) or (int(number) if number.isdecimal() and len(number) < 7 else None)
-    if code is None:
+    """Find a system by its name or code. WGS 84 needs no conversion, and gives None."""
+    if (code := epsg_code(name)) is None:
         raise Invalid("", "not a known datum", "use WGS84, NAD83, NAD27, ED50 or a code such as EPSG:4267")
     return None if code == 4326 else _load_crs(code)
 
@@ -57,7 +53,9 @@ def _load_crs(code: int) -> Crs:
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
     try:
         crs = pyproj.CRS.from_epsg(code)
-    except pyproj.exceptions.CRSError as error:
+        wkt = crs.to_wkt("WKT1_ESRI")
+        transform = pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform
+    except pyproj.exceptions.ProjError as error:
         raise Invalid("", f"EPSG:{code} is not a known coordinate reference system") from error
     if not (crs.is_geographic or crs.is_projected) or not crs.area_of_use:
         raise Invalid("", f"EPSG:{code} is neither geographic nor projected")
@@ -65,14 +63,16 @@ def _load_crs(code: int) -> Crs:
         "authCode": {"auth": "EPSG", "code": str(code)},
         "name": crs.name,
         "type": "LBC",
-        "wkt": crs.to_wkt("WKT1_ESRI"),
+        "wkt": wkt,
     }
-    transform = pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform
-    type, area = ("Projected", crs.area_of_use.bounds) if crs.is_projected else ("Geographic2D", None)
-    return Crs(f"{type}:EPSG::{code}", orjson.dumps(reference).decode(), transform, area)
+    text, bounds = orjson.dumps(reference).decode(), crs.area_of_use.bounds
+    if crs.is_projected:
+        return Crs(f"Projected:EPSG::{code}", text, transform, bounds)
+    return Crs(f"Geographic2D:EPSG::{code}", text, transform, None, bounds)
 
 
 def check_given(latitude: float | None, longitude: float | None) -> tuple[float, float]:
+    """Return both coordinates, or raise `Invalid` if one is missing or a placeholder."""
     if latitude is None or longitude is None:
         raise Invalid("", "only one of latitude and longitude is given")
     if latitude == 0 or longitude == 0:
@@ -81,7 +81,7 @@ def check_given(latitude: float | None, longitude: float | None) -> tuple[float,
 
 
 def check_degrees(latitude: float, longitude: float, *, north_american: bool, fix: bool) -> tuple[float, float]:
-    """The latitude and longitude, mended if `fix` allows. Raises `Invalid` if they give no location."""
+    """Return the latitude and longitude, mended if `fix` allows. Raises `Invalid` if they give no location."""
     if _possible(latitude, longitude, north_american):
         return latitude, longitude
     for mended, problem in (

@@ -1,14 +1,14 @@
-"""A parsed well row, and the parser of each column's values."""
+"""Defines a parsed well row, and picks the parser of each column's values."""
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
-from onewell.core.errors import Invalid
 from onewell.core.json import Json, digest
-from onewell.wells.columns import API_COLUMNS, COORDINATES, OPTIONAL
-from onewell.wells.dates import DateOrder, parse_date
-from onewell.wells.identifiers import api_number
+from onewell.wells.columns import COORDINATES, OPTIONAL
+from onewell.wells.coordinates import parse_coordinate
+from onewell.wells.dates import Century, DateOrder, parse_date
 from onewell.wells.numbers import Mark, parse_boolean, parse_number
 
 EXPORTER = "onewell"
@@ -29,26 +29,27 @@ class WellRow(NamedTuple):
     dated_by_source: bool = True
 
     def content(self) -> str:
+        """Hash what the row says, however it was written."""
         return digest([self.parsed, self.unknown, self.deleted])
 
 
-def value_parser(column: str, mark: Mark | None) -> Callable[[str, DateOrder | None], Any] | None:
-    """None for a column of plain text."""
-    if column in API_COLUMNS:
-        return lambda text, _: _plain_api_number(text)
-    match OPTIONAL[column]:
+def value_parser(
+    column: str, mark: Mark | None, order: DateOrder | None = None, century: Century | None = None
+) -> Callable[[str], Any] | None:
+    """Return the parser of a column's cells, or None for plain text."""
+    if column in COORDINATES:
+        return partial(parse_coordinate, axis="latitude" if column.endswith("LATITUDE") else "longitude", mark=mark)
+    match OPTIONAL.get(column):
         case "date":
-            return parse_date
+            return lambda text: parse_date(text, order, century)
         case "number":
-            return lambda text, _: parse_number(text, mark, is_coordinate=column in COORDINATES)
+            return partial(parse_number, mark=mark)
         case "boolean":
-            return lambda text, _: parse_boolean(text)
+            return parse_boolean
     return None
 
 
-def _plain_api_number(text: str) -> str:
-    """Spellings of one number are one content. What is left as it is gets its warning when the row is normalised."""
-    try:
-        return api_number(text)
-    except Invalid:
-        return text
+def parse_value(column: str, text: str) -> Any:
+    """Parse one value that a user typed for a column."""
+    parse = value_parser(column, ".")
+    return parse(text) if parse else text

@@ -1,0 +1,154 @@
+"""Picks the columns of API numbers and UWIs by their values, and the column of a list's own ids."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from onewell.core.json import Json
+from onewell.core.text import alphanumeric
+from onewell.wells.api_numbers import API_STATE, agrees_with_place, read_api_number, without_state
+from onewell.wells.columns import API_COLUMNS
+from onewell.wells.counties import county_by_code, is_county_code
+from onewell.wells.countries import is_in_the_us
+from onewell.wells.identifiers import US_STATES, canadian_uwi, has_lost_digits, us_state_code
+from onewell.wells.north_sea import norwegian_name
+from onewell.wells.recognition.draft import Draft
+from onewell.wells.recognition.values import Column, share, spread
+
+_MOST_ROWS = 40
+_FULL_API = re.compile(r"[0-9]{2}[- ]?[0-9]{3}[- ]?[0-9]{5}([- ]?[0-9]{2}){0,2}(\.0)?|[3-5]([0-9]{8}|[0-9]{12})")
+_ANOTHER_WELL = frozenset(
+    ["parent", "child", "offset", "nearest", "related", "replaced", "former", "original", "phone"]
+)
+_FEW_WELLS = frozenset(["06", "07", "08", "10", "18", "20", "22", "28", "29", "32", "38", "39", "44", "48", "51"])
+"""States whose codes start other long numbers, such as 1000000001, far more often than API numbers."""
+
+
+def choose_identifiers(draft: Draft, places: Sequence[Json]) -> str:
+    """Pick the API and UWI columns. Return the state of API numbers that lack theirs, if the rows show it."""
+    for column in API_COLUMNS[:-1]:
+        if found := [each for each in draft.candidates(column) if draft.samples[each.at].values or not each.match.rank]:
+            draft.take(column, min(found, key=lambda each: each.match[1:]).at, "its header")
+    _choose_uwi(draft, places)
+    _choose_api(draft, places)
+    if not any(draft.sample(column).values for column in (*API_COLUMNS, "UWI")):
+        _join_api(draft)
+    if draft.settled.isdisjoint((*API_COLUMNS, "UWI")):
+        _find_by_values(draft, places)
+    states = (_state_shown(_rows(draft.sample(column), places)) for column in API_COLUMNS)
+    return next(filter(None, states), "")
+
+
+def choose_id(draft: Draft, spare: Sequence[int]) -> int | None:
+    """Find the column of the list's own ids. `spare` are columns that were found to hold serial numbers."""
+    if exact := [index for index, cell in enumerate(draft.cells) if alphanumeric(cell) == "id"]:
+        return exact[0]
+    named = draft.with_words("well id", "wellbore id", "serial", "uwi", qualifiers="number sequence")
+    return next((index for index in (*named, *spare) if draft.samples[index].variety > 0.9), None)
+
+
+def _rows(column: Column, places: Sequence[Json]) -> list[tuple[str, Json]]:
+    """Pair some of a column's values with their rows' places."""
+    filled = set(column.filled)
+    rows = [(cell, place) for cell, place in zip(column.cells, places, strict=True) if cell in filled]
+    return spread(rows, _MOST_ROWS)
+
+
+def _choose_uwi(draft: Draft, places: Sequence[Json]) -> None:
+    is_dutch = not draft.columns.keys().isdisjoint(("NLOG_CODE", "NITG_NUMBER", "COUNTRY"))
+
+    def fit(index: int) -> float:
+        rows = _rows(draft.samples[index], places)
+        named = share(rows, lambda row: canadian_uwi(row[0]) or norwegian_name(row[0]) or has_lost_digits(row[0]))
+        is_short = is_dutch and share(rows, lambda row: re.fullmatch(r"[0-9]{1,7}(\.0)?", row[0])) > 0.9
+        return named + is_short + (0 if _lies_abroad(rows) else share(rows, lambda row: read_api_number(*row)))
+
+    candidates = sorted(draft.candidates("UWI"), key=lambda each: (-round(fit(each.at), 1), each.match[1:]))
+    for index, _ in candidates:
+        if "UWI" in draft.columns:
+            draft.leave(index, f"{draft.names[draft.columns['UWI']]} is a better UWI")
+        elif fit(index) or not draft.samples[index].values:
+            draft.take("UWI", index, "its header")
+        else:
+            draft.leave(index, "its values are neither Canadian UWIs nor API numbers")
+
+
+def _choose_api(draft: Draft, places: Sequence[Json]) -> None:
+    """Take the column with the most, and then the longest, API numbers."""
+    ranked: list[tuple[Any, ...]] = []
+    for index, match in draft.candidates("API"):
+        column, rows = draft.samples[index], _rows(draft.samples[index], places)
+        state = _state_shown(rows)
+        valid = share([(text, {**place, API_STATE: state}) for text, place in rows], lambda row: read_api_number(*row))
+        valid += share(rows, lambda row: canadian_uwi(row[0]))
+        if column.is_numeric and max(column.lengths) < 100:
+            draft.leave(index, "its values are too small for API numbers, and may be oil gravities")
+        elif valid >= 0.8 or not match.needs_proof:
+            digits = max((sum(map(str.isdigit, value)) for value in column.values), default=0)
+            ranked.append((-round(valid * len(column.filled) / max(draft.row_count, 1), 1), -digits, match[1:], index))
+    for *_, index in sorted(ranked):
+        fuller = [each for each in API_COLUMNS if each in draft.columns and draft.sample(each).values]
+        is_partial = draft.samples[index].share(lambda text: len(text) < 6) > 0.9
+        if "API" in draft.columns or (fuller and is_partial):
+            draft.leave(index, f"{draft.names[draft.columns[(fuller or ['API'])[0]]]} is a fuller API number")
+        else:
+            draft.take("API", index, "its header")
+
+
+def _join_api(draft: Draft) -> None:
+    """Put an API number together from columns of its state, county and well."""
+    state, county, well = (
+        draft.with_words(*phrases, qualifiers="code number")[:1]
+        for phrases in (["api state"], ["api county"], ["api sequence", "api well"])
+    )
+    if county and well and "API" not in draft.settled and all(draft.samples[at].is_numeric for at in county + well):
+        parts = [part for index in (*state, *county, *well) for part in (index, "-")]
+        draft.take("API", well[0], "joined with the columns of the number's other parts", parts[:-1])
+
+
+def _find_by_values(draft: Draft, places: Sequence[Json]) -> None:
+    """Take a column of identifiers, whatever it is called, if no header has given any."""
+    known = [draft.columns[each] for each in (*API_COLUMNS, "UWI") if each in draft.columns]
+    if "API" in draft.joined or any(draft.samples[at].share(lambda text: len(text) > 5) > 0.1 for at in known):
+        return None
+    for index, (header, column) in enumerate(zip(draft.headers, draft.samples, strict=True)):
+        if not draft.is_free(index) or header.words & _ANOTHER_WELL or not 9 <= len((column.values or [""])[0]) <= 25:
+            continue
+        if column.share(canadian_uwi) >= 0.8:
+            return draft.take("UWI", index, "its values are Canadian UWIs")
+        if column.share(_FULL_API.fullmatch) >= 0.9 and _are_api_numbers(_rows(draft.samples[index], places)):
+            return draft.take("API", index, "its values are API numbers")
+    return None
+
+
+def _are_api_numbers(rows: list[tuple[str, Json]]) -> bool:
+    def is_confirmed(row: tuple[str, Json]) -> bool:
+        api, state = read_api_number(*row), us_state_code(row[1].get("STATE"))
+        agrees = agrees_with_place(api, row[1])
+        return is_county_code(api[:5]) and (
+            agrees or (agrees is None and (api[:2] == state if state else api[:2] not in _FEW_WELLS))
+        )
+
+    return share(rows, is_confirmed) >= 0.9 and not _lies_abroad(rows)
+
+
+def _lies_abroad(rows: list[tuple[str, Json]]) -> bool:
+    positions = [(place.get("SURFACE_LATITUDE"), place.get("SURFACE_LONGITUDE")) for _, place in spread(rows, 5)]
+    degrees = [(abs(y), abs(x)) for y, x in positions if y and x and max(abs(y), abs(x)) <= 180]
+    return bool(degrees) and not any(is_in_the_us(y, -x) or is_in_the_us(x, -y) for y, x in degrees)
+
+
+def _state_shown(rows: list[tuple[str, Json]]) -> str:
+    """Find the one state in which the counties of short API numbers agree with the rows' counties or positions."""
+    short = [(digits, place) for text, place in rows if "STATE" not in place and (digits := without_state(text))]
+    votes: Counter[str] = Counter()
+    voters = 0
+    for digits, place in short:
+        verdicts = {
+            state: agrees_with_place(state + digits, place) for state in US_STATES if county_by_code(state + digits[:3])
+        }
+        votes.update(state for state, agrees in verdicts.items() if agrees)
+        voters += any(agrees is not None for agrees in verdicts.values())
+    leaders = [state for state, count in votes.items() if count >= 0.8 * voters]
+    return leaders[0] if len(leaders) == 1 else ""

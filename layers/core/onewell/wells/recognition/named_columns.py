@@ -1,0 +1,137 @@
+"""Picks the columns that are known by their headers, letting the values decide between rivals."""
+
+from onewell.core.errors import Invalid
+from onewell.core.text import alphanumeric
+from onewell.wells.catalogue import CATALOGUE
+from onewell.wells.columns import API_COLUMNS, COORDINATES
+from onewell.wells.recognition.draft import Candidate, Draft
+from onewell.wells.recognition.values import confirms, objection, share
+
+_CHOSEN_ELSEWHERE = frozenset([*API_COLUMNS, "UWI", *COORDINATES])
+_BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE")
+_DIRECTIONS = {"TOWNSHIP": {"N", "S"}, "RANGE": {"E", "W"}}
+_NEAR = 3
+"""How many columns from a street or postcode the rest of an address may be."""
+
+
+def choose_named(draft: Draft) -> list[int]:
+    """Pick a column for each attribute but the identifiers and positions. Return any that hold serial numbers."""
+    _choose_operator_called_name(draft)
+    for column in (*_BEFORE_NAMES, *CATALOGUE):
+        if column not in _CHOSEN_ELSEWHERE:
+            _choose(draft, column)
+    serials = _check_well_number(draft)
+    _name_after_lease(draft)
+    for column, letters in _DIRECTIONS.items():
+        if column in draft.columns and (at := draft.columns[column] + 1) < len(draft.samples):
+            following = set(draft.samples[at].values)
+            if following and following <= letters and draft.sample(column).is_numeric and draft.is_free(at):
+                draft.take(column, at - 1, draft.reasons[at - 1], [at - 1, at])
+    return serials
+
+
+def leave_out_depths_of_parts(draft: Draft) -> None:
+    """Leave out a depth that differs between the rows of one well, as it is that of a top, a core or a sample."""
+    key = next((column for column in (*API_COLUMNS, "UWI", "WELL_NAME") if draft.sample(column).values), "")
+    wells = list(zip(draft.sample(key).cells, draft.sample("WELL_NUMBER").cells, strict=True))
+    for column in draft.columns.keys() & {"MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"} - draft.settled:
+        depths: dict[tuple[str, str], set[str]] = {}
+        for well, depth in zip(wells, draft.sample(column).cells, strict=True):
+            if well[0] and depth:
+                depths.setdefault(well, set()).add(depth)
+        is_called_total = "total" in draft.headers[draft.columns[column]].words
+        if not is_called_total and sum(map(len, depths.values())) > 2 * len(depths):
+            draft.drop(column, "it differs between the rows of one well, so it is not the total depth")
+
+
+def _choose(draft: Draft, column: str) -> None:
+    ranked = sorted((_order(draft, each), each.at) for each in draft.candidates(column) if _fits(draft, each))
+    if not ranked:
+        return
+    (order, best), *others = ranked
+    for other_order, other in others:
+        is_twin = order == other_order and alphanumeric(draft.cells[best]) == alphanumeric(draft.cells[other])
+        if is_twin and column == "WELL_NAME" and draft.samples[best].cells != draft.samples[other].cells:
+            hint = f"rename one, or choose with --column '{column}={draft.names[other]}'"
+            raise Invalid("the header", f"columns {best + 1} and {other + 1} could both be {column}", hint)
+        draft.leave(other, f"{draft.names[best]} is a better {column}")
+    needed_proof = order[1]
+    draft.take(column, best, "its header and its values" if needed_proof else "its header")
+
+
+def _order(draft: Draft, candidate: Candidate) -> tuple[int, ...]:
+    """Rank filled columns before empty ones, sure headers before hints, and words before numeric codes."""
+    sample, match = draft.samples[candidate.at], candidate.match
+    is_code = CATALOGUE[match.column].type == "text" and match.column != "WELL_NUMBER" and sample.is_numeric
+    is_bare_number = match.column == "WELL_NAME" and sample.has_well_numbers
+    is_sparse = len(sample.filled) < 0.05 * draft.row_count
+    gaps = draft.row_count - len(sample.filled)
+    return not sample.values, match.needs_proof, is_sparse, is_code, is_bare_number, match.rank, match.extra_words, gaps
+
+
+def _fits(draft: Draft, candidate: Candidate) -> bool:
+    index, match = candidate
+    attribute, sample = CATALOGUE[match.column], draft.samples[index]
+    if match.needs_proof and not confirms(attribute, sample):
+        return False
+    if match.needs_proof and match.column == "WELL_NUMBER":
+        pairs = zip(draft.sample("WELL_NAME").cells, sample.cells, strict=True)
+        if share((pair for pair in pairs if pair[1]), lambda pair: pair[0].startswith(pair[1])) > 0.3:
+            return False  # It is the stem of the wellbore's name.
+    is_bare_date = attribute.type == "date" and match.rank and "date" not in draft.headers[index].words
+    if is_bare_date and match.column != "SPUD_DATE" and not confirms(attribute, sample):
+        return False
+    why = objection(attribute, sample, is_own_name=not match.rank)
+    if match.column in ("STATE", "COUNTRY") and _is_in_an_address(draft, index):
+        why = "it stands beside an address, so it is taken for the operator's"
+    if why:
+        draft.leave(index, f"not {match.column}: {why}")
+    return not why
+
+
+def _is_in_an_address(draft: Draft, index: int) -> bool:
+    if draft.headers[index].words & {"well", "surface", "location"}:
+        return False
+    before, after = draft.headers[max(index - _NEAR, 0) : index], draft.headers[index + 1 : index + _NEAR]
+    follows_county = bool(before) and "county" in before[-1].words
+    return not follows_county and any(header.words & {"address", "phone"} for header in (*before, *after))
+
+
+def _choose_operator_called_name(draft: Draft) -> None:
+    """Keep a column that is called Name, but holds companies, from being the well's name."""
+    operators = draft.candidates("CURRENT_OPERATOR")
+    if len(draft.candidates("WELL_NAME")) > 1 and all(each.match.needs_proof for each in operators):
+        _choose(draft, "CURRENT_OPERATOR")
+
+
+def _check_well_number(draft: Draft) -> list[int]:
+    """Leave out a well number that counts the file's wells, as it is no part of their names."""
+    if "WELL_NUMBER" not in draft.columns or "WELL_NUMBER" in draft.settled:
+        return []
+    index, numbers = draft.columns["WELL_NUMBER"], draft.sample("WELL_NUMBER")
+    names = draft.sample("WELL_NAME" if "WELL_NAME" in draft.columns else "LEASE_NAME")
+    is_long = numbers.share(lambda text: sum(map(str.isdigit, text)) > 7) > 0.9
+    counts_rows = numbers.lengths == list(range(1, draft.row_count + 1)) and names.variety == 1
+    is_distinct = numbers.is_numeric and numbers.variety > 0.9 and names.variety > 0.2
+    is_serial = is_distinct and (len(numbers.filled) >= 20 or (counts_rows and draft.row_count > 2))
+    if not (is_long or is_serial):
+        return []
+    draft.drop("WELL_NUMBER", "not WELL_NUMBER: its values are serial numbers")
+    draft.columns["(serial)"] = index
+    _choose(draft, "WELL_NUMBER")
+    del draft.columns["(serial)"]
+    return [] if counts_rows else [index]
+
+
+def _name_after_lease(draft: Draft) -> None:
+    """Name the wells of a list that gives only their lease and number."""
+    lease = draft.sample("LEASE_NAME")
+    if not lease.values or "WELL_NAME" in draft.settled or lease.share(lambda text: text[:3].isalpha()) < 0.3:
+        return
+    if draft.sample("WELL_NAME").has_well_numbers and not draft.settled & {"WELL_NUMBER"}:
+        index = draft.columns.pop("WELL_NAME")
+        if "WELL_NUMBER" not in draft.columns:
+            draft.take("WELL_NUMBER", index, "its values are well numbers")
+    is_numbered = "WELL_NUMBER" in draft.columns or lease.share(lambda text: any(map(str.isdigit, text))) > 0.5
+    if not draft.sample("WELL_NAME").values and is_numbered:
+        draft.take("WELL_NAME", draft.columns["LEASE_NAME"], "the wells have no other name than their lease's")

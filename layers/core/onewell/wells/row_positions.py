@@ -1,0 +1,77 @@
+"""Works out a row's positions in WGS 84, and mends one that its own county shows to be miswritten."""
+
+from onewell.core.errors import Invalid
+from onewell.core.json import Json
+from onewell.core.text import alphanumeric
+from onewell.wells.counties import Area, counties_named, county_by_code, states
+from onewell.wells.countries import NORTH_AMERICA
+from onewell.wells.datums import geographic_datum
+from onewell.wells.identifiers import us_state_code
+from onewell.wells.positions import check_degrees, check_given, find_crs
+from onewell.wells.row_identifiers import Identifiers, Warn, no_warning
+from onewell.wells.source_document import Source
+
+_KM_OF_GRACE = 10
+"""A bottom hole may lie over the county line."""
+
+
+def locate(
+    parsed: Json, pair: tuple[str, str], source: Source, identifiers: Identifiers, warn: Warn = no_warning
+) -> Json:
+    """Return the position in a pair of columns, in WGS 84 and as it was given. Raises `Invalid` if there is none."""
+    name = parsed.get("DATUM", source.declared.crs)
+    try:
+        crs = find_crs(name)
+    except Invalid as error:
+        raise error.within("DATUM") from error
+    y, x = check_given(parsed.get(pair[0]), parsed.get(pair[1]))
+    if crs and crs.area and max(abs(y), abs(x)) <= 180 and (datum := geographic_datum(name)):
+        crs = find_crs(datum)  # The row names its grid as well, but these are degrees.
+    if not (crs and crs.area):
+        if (y < 0 or x > 0) and (mended := _mended(y, x, _own_areas(parsed, identifiers))):
+            warn(
+                pair[0], "a lost sign or a swapped pair was mended, to put the well in its county or state", f"{y}, {x}"
+            )
+            y, x = mended
+        north_american = bool(
+            any(identifiers)
+            or alphanumeric(parsed.get("COUNTRY", "")) in NORTH_AMERICA
+            or ("COUNTRY" not in parsed and us_state_code(parsed.get("STATE")) and not _is_in_australia(y, x))
+        )
+        y, x = check_degrees(y, x, north_american=north_american, fix=source.declared.fix_coordinates)
+    if crs is None:
+        return {"wgs84": [x, y]}
+    return {"wgs84": crs.to_wgs84(x, y), "asIngested": [x, y], "crs": crs.persistable_reference, "crsId": crs.id}
+
+
+def wgs84_position(parsed: Json, pair: tuple[str, str], source: Source) -> list[float] | None:
+    """Return the longitude and latitude in a pair of columns, if they give a location."""
+    try:
+        return list(locate(parsed, pair, source, Identifiers.of(parsed))["wgs84"])
+    except Invalid:
+        return None
+
+
+def _own_areas(parsed: Json, identifiers: Identifiers) -> list[Area]:
+    """Find the row's county by its API number or its name, or else its state."""
+    if identifiers.api and (county := county_by_code(identifiers.api[:5])):
+        return [county]
+    state = identifiers.api[:2] if identifiers.api else us_state_code(parsed.get("STATE"))
+    named = counties_named(parsed["COUNTY"]) if "COUNTY" in parsed else []
+    if not state:
+        return named
+    return [each for each in named if each.code.startswith(state)] or ([states()[state]] if state in states() else [])
+
+
+def _mended(y: float, x: float, areas: list[Area]) -> tuple[float, float] | None:
+    if any(area.is_near(y, x, _KM_OF_GRACE) for area in areas):
+        return None  # The western Aleutians.
+    for latitude, longitude in ((abs(y), -abs(x)), (abs(x), -abs(y))):
+        if any(area.is_near(latitude, longitude, _KM_OF_GRACE) for area in areas):
+            return latitude, longitude
+    return None
+
+
+def _is_in_australia(latitude: float, longitude: float) -> bool:
+    """Tell Western Australia from Washington, as both are WA."""
+    return -45 < latitude < -9 and 108 < longitude < 156

@@ -1,0 +1,173 @@
+"""Lists the words of well lists' headers, each under the one word that the catalogue's phrases use for it.
+
+A line has that word, a colon, and its other spellings. Several words before the colon expand an abbreviation.
+"""
+
+_ENGLISH = """
+well: wells wl wel
+wellbore: wlb borehole bore hole wb drillhole boring
+name: nm names nme
+number: no num nbr nr numb nmbr numbr nos
+id: ident identifier identification key guid
+code: cd cde abbr abbrev abbreviation abrv
+description: desc descr text txt literal
+label: display format formatted fmt
+date: dt dte dates day
+type: typ class classification category
+current: curr cur crnt present
+last: latest
+former: previous prev prior old historic historical
+original: orig initial
+alternative: alt alias aka other
+operator: oper op opr optr operating operated opertr
+company: co cmpny coy organization organisation org
+licensee: permittee titleholder
+status: stat sts stts
+symbol: symb sym
+country: cntry ctry nation
+state: st province prov
+county: cnty cty parish
+field: fld oilfield
+lease: lse
+township: twp twn twsp tship twpn
+range: rng rge rngn
+section: sec sect sctn secs second seconds
+minutes: min mins minute
+degrees: deg degs degree
+decimal: dec des
+decimal degrees: dd
+latitude: lat
+longitude: lon long lng
+northing: nrthng
+surface: surf sur sfc shl sh srf
+head: wh wellhead collar
+bottom: bh bhl btm botm bot bttm toe
+top: tophole
+location: loc locn position pos point
+coordinate: coordinates coord coords
+geometry: geom shape wkt geojson georeference
+crs: projection proj epsg srid srs wkid
+horizontal: geodetic horiz horz hz geographic
+system: sys
+depth: dep dpth dept deep
+total: tot ttl
+measured: meas ah
+vertical: vert
+total depth: td ftd
+measured depth: md
+total measured depth: tmd mtd
+vertical depth: tvd vd
+driller total depth: dtd
+maximum: max deepest
+drill: drilled drilling drlg drl drld
+driller: drillers drlr
+logger: loggers
+elevation: elev elv altitude height
+ground: gl gr grd grnd gnd
+kelly: kb rkb rt df bushing bush rotary table derrick floor
+reference: ref
+lateral: lateral
+length: len lgth
+spud: spudded spudding spd
+start: started commenced commence commencement began begin strt
+entry: entered
+end: ended finish finished ceased
+final: fin
+completion: completed complete compl cmp cmpl
+production: prod producing
+first: 1st frst
+plug: plugged plugging plg
+abandon: abandoned abandonment aband abd abnd
+plug abandon: pa
+permit: permitted prmt pmt
+licence: license lic licenced licensed
+authorisation: authorization wa
+issue: issued
+approval: approved appr
+release: released rel
+trajectory: slant profile configuration orientation deviation
+direction: dir directional drctn
+unit: units uom
+regulatory: reg
+sequence: seq unique
+serial: uno kid
+dash: dashes nodash nodashes dashed
+digits: digit
+bond: bonding
+subsea: ss msl nap tvdss
+proposed: prop planned plan projected intended estimated est permitdepth
+address: addr street mailing mail zip zipcode postal postcode
+"""
+_ALONE = """api uwi npdid nitg apd 10 12 14 x y easting heel basin play pad farm facility site owner holder mode
+title comp datum target formation rig full legal actual true base level effective unformatted zone utm dms
+north south east west ns ew"""
+_OTHER_SUBJECTS = """year month time age count days water casing tubing packer perforation perf kickoff sample core log
+test pool reservoir source method accuracy quality flag comment comments remarks note notes url link phone fax email
+contact city town office agent contractor gatherer purchaser transporter service mineral parent child offset nearest
+related replaced gravity oil gas area region district block survey quarter footage distance from to change changed
+update updated modified created received report expiry expiration application confidential inspection violation
+compliance fee amount cost price volume rate pressure temperature interval minimum mean average sum percent file order
+landing midpoint mid center centre centroid back pb suffix prefix part group project platform reclass discovery
+injection uic land right rights work job frac stage record row object data error old new reason result content"""
+"""Words that show a header to be about something else."""
+
+_FOREIGN = """
+well: pozo pozos poco pocos put bronn broenn puits
+wellbore: boorgat boring bronnbane broennbane sondeo sondagem
+name: nombre nome naam navn sigla nom
+number: numero nro nummer
+code: codigo cod kode
+id: identificador
+serial: cadastro
+date: fecha fec data datum dato
+type: tipo soort clasificacion
+current: atual huidige huidig
+former: anterior
+operator: operador operadora operatoer operatr uitvoerder
+company: empresa compania companhia selskap maatschappij
+owner: eigenaar titular
+status: situacao situacion estatus toestand
+state: estado provincia provincie entidad uf
+country: pais
+basin: cuenca bacia bekken
+field: campo yacimiento veld felt
+latitude: latitud breedtegraad breddegrad
+longitude: longitud lengtegraad lengdegrad
+surface: superficie conductor boca
+bottom: fondo fundo
+coordinate: coordenada coordenadas
+depth: profundidad profundidade prof diepte dybde dyp
+total: totalt totale
+measured: medida desarrollada malt
+vertical: vertikal vertikalt verticale
+driller: sondador
+elevation: cota elevacion hoogte
+ground: terreno maaiveld
+drill: perforacion perfuracao boor bore
+start: inicio begin
+spud: borestart
+end: termino eind slutt
+completion: terminacion conclusao
+abandon: abandono
+trajectory: direcao trayectoria vorm
+proposed: objetivo programada prevista
+water: agua lamina vann
+"""
+"""Spanish, Portuguese, Dutch and Norwegian, without accents."""
+
+FILLERS = frozenset(["of", "the", "at", "and", "in", "on", "or", "de", "del", "do", "da", "la", "van", "env"])
+
+
+def _spellings(table: str) -> dict[str, tuple[str, ...]]:
+    lines = (line.split(": ") for line in table.strip().splitlines())
+    return {spelling: tuple(meaning.split()) for meaning, spellings in lines for spelling in spellings.split()}
+
+
+_english = _spellings(_ENGLISH)
+ENGLISH = {
+    **{word: (word,) for meaning in _english.values() for word in meaning},
+    **{word: (word,) for word in f"{_ALONE} {_OTHER_SUBJECTS}".split()},
+    **_english,
+}
+"""By spelling, the words that it stands for."""
+FOREIGN = _spellings(_FOREIGN)
