@@ -11,6 +11,8 @@ from onewell.core.validation import suggest
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL
 from onewell.wells.lengths import Unit
 
+NOT_KNOWN = "its header is not known"
+
 _INVISIBLE = str.maketrans(
     {"\u00a0": " ", "\0": "", "\u200b": "", "\ufeff": "", **{chr(0xFF10 + digit): str(digit) for digit in range(10)}}
 )

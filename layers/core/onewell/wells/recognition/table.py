@@ -12,7 +12,7 @@ from onewell.wells.catalogue import CATALOGUE
 from onewell.wells.columns import API_COLUMNS, AUDIT, KEY, OPTIONAL, REQUIRED, is_kept_column
 from onewell.wells.datums import epsg_code, geographic_datum
 from onewell.wells.identifiers import US_STATES
-from onewell.wells.layout import ColumnReport, Layout, check_target, distinct_headers
+from onewell.wells.layout import NOT_KNOWN, ColumnReport, Layout, check_target, distinct_headers
 from onewell.wells.lengths import USUAL_UNIT
 from onewell.wells.recognition.draft import Cells, Draft
 from onewell.wells.recognition.identifier_columns import choose_id, choose_identifiers
@@ -140,8 +140,11 @@ def _keep(draft: Draft, index: int) -> None:
 
 def _report(draft: Draft, layout: Layout, index: int) -> ColumnReport:
     read_as = [column for column, at in layout.columns.items() if at == index or index in layout.joined.get(column, ())]
+    if index == layout.id_column and not read_as and "CHOSEN_ID" not in layout.columns:
+        read_as = ["CHOSEN_ID"]
+    read_as = read_as or [column for column, unit in layout.units.items() if unit == index]
     is_proposed = {"proposed", "depth"} <= draft.headers[index].words
-    why = draft.reasons.get(index, "it is a plan, not what was drilled" if is_proposed else "its header is not known")
+    why = draft.reasons.get(index, "it is a plan, not what was drilled" if is_proposed else NOT_KNOWN)
     sample = next(iter(draft.samples[index].filled), None)
     return {"header": draft.names[index], "readAs": read_as, "why": why, "sample": sample and sample[:60]}
 
