@@ -16,7 +16,7 @@ _latitude = partial(Attribute, type="number", unit="degrees", plausible=(-90, 90
 _longitude = partial(Attribute, type="number", unit="degrees", plausible=(-180, 180))
 
 _SURFACE, _BOTTOM = Osdu("SpatialLocation"), Osdu("GeographicBottomHoleLocation")
-_AT_SURFACE = "surface top head location coordinate geometry actual base"
+_AT_SURFACE = "surface top head location coordinate geometry actual base calculated"
 _AT_BOTTOM = "location coordinate actual"
 _OF_API = "number id uwi label full unformatted dash digits"
 _OF_DEPTH = "total true bottom final actual driller drill logger kelly"
@@ -43,9 +43,10 @@ def _event(column: str, code: str, headers: str = "", qualifiers: str = "") -> A
 _TEXTS = [
     _text("WELL_NAME", level="both", osdu=Osdu("FacilityName"), merge="latest", qualifiers="full legal",
           headers="wellbore name, well name, name number, well lease name, facility name, well label, well title, "
-                  "wellbore title, name, well, wellbore?, uwi name?, site name?, label?"),
+                  "wellbore title, name, well, wellbore?, uwi name?, site name?, well regulatory number?, label?, "
+                  "title?"),
     _text("WELL_NUMBER", level="both", osdu=Osdu("FacilityName"), merge="latest",
-          headers="well number, number, wellbore number, well name?, well?"),
+          headers="well number, number, wellbore number, farm number, original well number, well name?, well?"),
     _text("API10", headers="api 10", qualifiers=_OF_API, level="well", osdu=Osdu("NameAliases", "UniqueIdentifier")),
     _text("API12", headers="api 12", qualifiers=_OF_API, osdu=Osdu("NameAliases", "UniqueIdentifier")),
     _text("API14", headers="api 14", qualifiers=_OF_API, osdu=Osdu("NameAliases", "RegulatoryIdentifier")),
@@ -55,33 +56,34 @@ _TEXTS = [
           headers="current operator, operator*, licensee*, current owner, company, last operator, drill operator, "
                   "permit holder, licence holder, owner?, comp?, name?"),
     _text("STATUS", level="both", osdu=Osdu("FacilityStates"), merge="latest", qualifiers="final last facility",
-          headers="current status, well status, status*, status code, status type, mode?, state?, operator status?, "
+          headers="current status, well status, status*, status code, status mode, status type, production status?, "
+                  "mode?, state?, state type?, operator status?, "
                   "licence status?, completion status?, symbol?"),
     _place("COUNTRY", headers="country, country code", osdu=Osdu("GeoContexts", "Country")),
-    _place("STATE", headers="state, state code?", qualifiers="surface location", osdu=Osdu("GeoContexts", "State")),
+    _place("STATE", headers="state, state abbreviation, state code?", qualifiers="surface location", osdu=Osdu("GeoContexts", "State")),
     _place("COUNTY", headers="county", qualifiers="surface location", osdu=Osdu("GeoContexts", "County")),
-    _place("BASIN", headers="basin", osdu=Osdu("GeoContexts", "Basin")),
+    _place("BASIN", headers="basin", qualifiers="geologic", osdu=Osdu("GeoContexts", "Basin")),
     _place("PLAY", headers="play", osdu=Osdu("GeoContexts", "Play")),
     _text("SUBPLAY"),
-    _place("FIELD", headers="field", qualifiers="regulatory", osdu=Osdu("GeoContexts", "Field")),
+    _place("FIELD", headers="field", qualifiers="regulatory production assigned target oil gas", osdu=Osdu("GeoContexts", "Field")),
     *_plain("text", "ABSTRACT ALLOCATION_TYPE BLOCK CHOSEN_KEY_ID COMPLETION_DESIGN CURRENT_OPERATOR_ALIAS"),
     _text("CURRENT_OPERATOR_CODE", headers="operator number, operator code, operator id", merge="latest"),
     *_plain("text", """CURRENT_OPERATOR_TICKER DATA_SOURCE_CUSTOM_NAME DISTRICT ELEVATION_TYPE FIRST_FRAC_VENDOR
             FIRST_TREATMENT_TYPE FLOW_PATH FLUID_TYPE GAS_GATHERER"""),
     _text("HOLE_DIRECTION", osdu=Osdu("TrajectoryTypeID"), qualifiers="type code",
-          headers="trajectory*, wellbore direction, drill type, direction?, drill direction?, wellbore?"),
+          headers="trajectory*, wellbore direction, drill type, direction status?, direction?, drill direction?, wellbore?"),
     _vendor_id("IHS_ID", "IHS"),
     _vendor_id("DRILLINGINFO_ID", "DrillingInfo"),
     _vendor_id("INPT_ID", "INPT"),
     _vendor_id("ARIES_ID", "ARIES"),
     _vendor_id("PHDWIN_ID", "PHDWin"),
     _text("LANDING_ZONE"),
-    _text("LEASE_NAME", headers="lease, lease unit, farm", level="well"),
+    _text("LEASE_NAME", headers="lease, lease unit, farm, farm lease, original farm", level="well"),
     _text("LEASE_NUMBER", headers="lease number", level="well"),
     *_plain("text", "NGL_GATHERER OIL_GATHERER"),
     _text("PAD_NAME", headers="pad", level="well"),
     *_plain("text", "PARENT_CHILD_ANY_ZONE PARENT_CHILD_SAME_ZONE"),
-    _text("PREVIOUS_OPERATOR", headers="former operator, original operator, original company", qualifiers="company"),
+    _text("PREVIOUS_OPERATOR", headers="former operator, original operator, org operator, original company", qualifiers="company"),
     *_plain("text", """PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERATOR_TICKER PRIMARY_PRODUCT
             PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD
             PROPPANT_MESH_SIZE PROPPANT_TYPE"""),
@@ -93,9 +95,9 @@ _TEXTS = [
     *_plain("text", "TGS_ID TOE_IN_LANDING_ZONE TOE_UP"),
     _text("TOWNSHIP", headers="township", qualifiers="number surface head", level="well"),
     _text("TYPE_CURVE_AREA"),
-    _text("WELL_TYPE", headers="well type, wellbore type, well type code, production type, type?", merge="latest"),
+    _text("WELL_TYPE", headers="well type, wellbore type, well type code, production type, current type?, type?", merge="latest"),
     _text("API", headers="api*", qualifiers=_OF_API),
-    _text("DATUM", qualifiers="surface location coordinate code",
+    _text("DATUM", qualifiers="surface top location coordinate code",
           headers="horizontal datum, crs, coordinate system, datum*, latitude longitude datum"),
     _text("NPDID", headers="npdid wellbore"),
     _text("NLOG_CODE", headers="wellbore code?"),
@@ -107,14 +109,14 @@ _TEXTS = [
 ]
 _DATES = [
     _event("PERMIT_DATE", "Permit", "permit, licence, apd", "issue approval original first"),
-    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start, start?", "original first actual"),
+    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, start?", "original first actual"),
             level="both"),
     _event("DRILL_START_DATE", "DrillingStart"),
     _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth, drill completion"),
     _date("DATE_RIG_RELEASE", headers="rig release"),
     _event("COMPLETION_START_DATE", "CompletionStart", "completion start"),
     _event("COMPLETION_END_DATE", "CompletionEnd", "completion end, completion, comp", "original first"),
-    _event("FIRST_PROD_DATE", "FirstProduction", "first production, production start"),
+    _event("FIRST_PROD_DATE", "FirstProduction", "first production, production start, on production"),
     _event("TIL", "TurnInLine"),
     *_plain("date", "GAS_ANALYSIS_DATE REFRAC_DATE"),
     _date("PLUG_DATE", headers="plug abandon, plug, abandon", qualifiers="final"),
@@ -123,13 +125,14 @@ _DATES = [
 _LENGTHS = [
     _length("MEASURED_DEPTH", plausible=(1, 55_000), osdu=Osdu("VerticalMeasurements", "TD MD"), qualifiers=_OF_DEPTH,
             headers="total measured depth, measured depth, total depth, maximum measured depth, driller depth!, "
-                    "drill depth!, final depth!, depth!, bond depth"),
+                    "measured vertical depth, drill depth!, final depth!, end depth!, end measured depth, depth!, "
+                    "api depth!, bond depth"),
     _length("TRUE_VERTICAL_DEPTH", plausible=(1, 40_300), osdu=Osdu("VerticalMeasurements", "TD TVD"),
             headers="total vertical depth, vertical depth, maximum vertical depth", qualifiers=_OF_DEPTH),
     _length("GROUND_ELEVATION", plausible=(-1_500, 18_000), osdu=Osdu("VerticalMeasurements", "GL ELEV"),
             headers="ground elevation, ground, surface elevation", qualifiers="level", level="well"),
     _length("ELEVATION", plausible=(-1_500, 18_000), qualifiers="level",
-            headers="elevation, kelly elevation, reference elevation, kelly"),
+            headers="elevation, kelly elevation, reference elevation, datum elevation, depth datum elevation, kelly"),
     *_plain("number", """DISTANCE_FROM_BASE_OF_ZONE DISTANCE_FROM_TOP_OF_ZONE FOOTAGE_IN_LANDING_ZONE
             FORMATION_THICKNESS_MEAN GROSS_PERFORATED_INTERVAL HORIZONTAL_SPACING HZ_WELL_SPACING_ANY_ZONE
             HZ_WELL_SPACING_SAME_ZONE LANDING_ZONE_BASE LANDING_ZONE_TOP""", "ft"),

@@ -16,8 +16,8 @@ from onewell.wells.vocabulary import ENGLISH, FILLERS, FOREIGN
 _LONGEST_HEADER = 100
 _DBF_NAME_LENGTH = 10
 _TOKEN = re.compile(r"1st|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_WHOLE_ABBREVIATIONS = re.compile(r"\bt\.o\.v\.|\bon record\b|['\u2019]s\b|\bP ?& ?A\b", re.IGNORECASE)
-_SHORT_DATUMS = {"83": "NAD83", "27": "NAD27", "84": "WGS84", "wgs": "WGS84", "4326": "WGS84"}
+_WHOLE_ABBREVIATIONS = re.compile(r"\bt\.o\.v\.|\bon record\b|\b(yyyy|mm|dd)[/-](mm|dd)[/-](dd|yyyy)\b|['\u2019]s\b|\bP ?& ?A\b", re.IGNORECASE)
+_SHORT_DATUMS = {"83": "NAD83", "27": "NAD27", "84": "WGS84", "wgs": "WGS84", "4326": "WGS84", "rd": "RDNEW"}
 _SPELLINGS = {**FOREIGN, **ENGLISH, **{word: (word,) for word in (*FILLERS, *UNIT_WORDS)}}
 _OWN_NAMES = {alphanumeric(column): column for column in CATALOGUE}
 _QUALIFIERS = {
@@ -26,6 +26,8 @@ _QUALIFIERS = {
     "number": {"decimal", "degrees", "dms", "north", "south", "east", "west", "utm", "zone", "x", "y"},
     "boolean": set(),
 }
+_FALSE_FRIENDS = {"data": "date", "datum": "date", "actual": "current", "perforation": "drill"}
+"""What some English words mean beside foreign ones."""
 _ALWAYS = frozenset(["well", "wellbore", "current"])
 
 
@@ -68,8 +70,8 @@ def read_header(text: str) -> Header:
         unknown += [] if found else [token]
     words = {word for piece in pieces if piece not in FILLERS for word in _SPELLINGS[piece]}
     is_foreign = any(piece not in ENGLISH and piece in FOREIGN for piece in pieces)
-    for word in words & {"data", "datum"} if is_foreign or "start" in words else ():
-        words = words - {word} | {"date"}
+    if is_foreign or {"start", "datum"} <= words:
+        words = {_FALSE_FRIENDS.get(word, word) for word in words}
     units = {UNIT_WORDS[word] for word in words if word in UNIT_WORDS}
     unit = units.pop() if len(units) == 1 else None
     return Header(frozenset(words - UNIT_WORDS.keys()), tuple(unknown), unit, datum, is_foreign)

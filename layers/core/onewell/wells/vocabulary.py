@@ -5,22 +5,24 @@ A line has that word, a colon, and its other spellings. Several words before the
 
 _ENGLISH = """
 well: wells wl wel
-wellbore: wlb borehole bore hole wb drillhole boring
+wellbore: wlb wellbr borehole bore hole wb drillhole boring
 name: nm names nme
+well number: wn
 number: no num nbr nr numb nmbr numbr nos
 id: ident identifier identification key guid
-code: cd cde abbr abbrev abbreviation abrv
+code: cd cde
+abbreviation: abbr abbrev abrv
 description: desc descr text txt literal
-label: display format formatted fmt
+label: display format formatted fmt designation pretty
 date: dt dte dates day
 type: typ class classification category
 current: curr cur crnt present
-last: latest
-former: previous prev prior old historic historical
+last: latest recent
+former: previous prev prior old hist historic historical
 original: orig initial
 alternative: alt alias aka other
-operator: oper op opr optr operating operated opertr
-company: co cmpny coy organization organisation org
+operator: oper op opr optr operating operated opertr ogrid responsible resp
+company: co cmpny coy organization organisation party
 licensee: permittee titleholder
 status: stat sts stts
 symbol: symb sym
@@ -41,7 +43,7 @@ longitude: lon long lng
 northing: nrthng
 surface: surf sur sfc shl sh srf
 head: wh wellhead collar
-bottom: bh bhl btm botm bot bttm toe
+bottom: bh bhl btm botm bot bttm toe bott endpoint terminus
 top: tophole
 location: loc locn position pos point
 coordinate: coordinates coord coords
@@ -62,17 +64,20 @@ maximum: max deepest
 drill: drilled drilling drlg drl drld
 driller: drillers drlr
 logger: loggers
-elevation: elev elv altitude height
+elevation: elev elv elevtn elevn altitude height
 ground: gl gr grd grnd gnd
 kelly: kb rkb rt df bushing bush rotary table derrick floor
+kelly elevation: kbe
+ground elevation: gle
 reference: ref
+datum: dtm
+final drill: fd
 lateral: lateral
 length: len lgth
 spud: spudded spudding spd
 start: started commenced commence commencement began begin strt
 entry: entered
 end: ended finish finished ceased
-final: fin
 completion: completed complete compl cmp cmpl
 production: prod producing
 first: 1st frst
@@ -90,20 +95,21 @@ direction: dir directional drctn
 unit: units uom
 regulatory: reg
 sequence: seq unique
-serial: uno kid
+serial: uno eno kid
 dash: dashes nodash nodashes dashed
 digits: digit
 bond: bonding
+trajectory: config
 subsea: ss msl nap tvdss
 proposed: prop planned plan projected intended estimated est permitdepth
 address: addr street mailing mail zip zipcode postal postcode
 """
 _ALONE = """api uwi npdid nitg apd 10 12 14 x y easting heel basin play pad farm facility site owner holder mode
-title comp datum target formation rig full legal actual true base level effective unformatted zone utm dms
+org assigned geologic on calculated title comp datum target formation rig full legal actual true base level effective unformatted zone utm dms
 north south east west ns ew"""
 _OTHER_SUBJECTS = """year month time age count days water casing tubing packer perforation perf kickoff sample core log
 test pool reservoir source method accuracy quality flag comment comments remarks note notes url link phone fax email
-contact city town office agent contractor gatherer purchaser transporter service mineral parent child offset nearest
+contact city town office agent contractor gatherer purchaser transporter service mineral inspector lessor lessee landowner client logging cement parent child offset nearest
 related replaced gravity oil gas area region district block survey quarter footage distance from to change changed
 update updated modified created received report expiry expiration application confidential inspection violation
 compliance fee amount cost price volume rate pressure temperature interval minimum mean average sum percent file order
@@ -143,10 +149,10 @@ vertical: vertikal vertikalt verticale
 driller: sondador
 elevation: cota elevacion hoogte
 ground: terreno maaiveld
-drill: perforacion perfuracao boor bore
+drill: perf perforacion perfuracao boor bore
 start: inicio begin
 spud: borestart
-end: termino eind slutt
+end: fin termino eind slutt
 completion: terminacion conclusao
 abandon: abandono
 trajectory: direcao trayectoria vorm
@@ -155,7 +161,7 @@ water: agua lamina vann
 """
 """Spanish, Portuguese, Dutch and Norwegian, without accents."""
 
-FILLERS = frozenset(["of", "the", "at", "and", "in", "on", "or", "de", "del", "do", "da", "la", "van", "env"])
+FILLERS = frozenset(["of", "the", "at", "and", "in", "or", "de", "del", "do", "da", "la", "van", "env", "di", "all", "most"])
 
 
 def _spellings(table: str) -> dict[str, tuple[str, ...]]:

@@ -17,9 +17,9 @@ from onewell.wells.recognition.draft import Draft
 from onewell.wells.recognition.values import Column, share, spread
 
 _MOST_ROWS = 40
-_FULL_API = re.compile(r"[0-9]{2}[- ]?[0-9]{3}[- ]?[0-9]{5}([- ]?[0-9]{2}){0,2}(\.0)?|[3-5]([0-9]{8}|[0-9]{12})")
-_ANOTHER_WELL = frozenset(
-    ["parent", "child", "offset", "nearest", "related", "replaced", "former", "original", "phone"]
+_API_FORM = re.compile(r"(API|US)?[ :]*([0-9]{1,3}[- ]?)?[0-9]{3}[- ]?[0-9]{5}([- ]?[0-9]{2}){0,2}(\.0)?")
+_NOT_ITS_OWN = frozenset(
+    ["parent", "child", "offset", "nearest", "related", "replaced", "former", "original", "phone", "date", "address"]
 )
 _FEW_WELLS = frozenset(["06", "07", "08", "10", "18", "20", "22", "28", "29", "32", "38", "39", "44", "48", "51"])
 """States whose codes start other long numbers, such as 1000000001, far more often than API numbers."""
@@ -79,9 +79,7 @@ def _choose_api(draft: Draft, places: Sequence[Json]) -> None:
     ranked: list[tuple[Any, ...]] = []
     for index, match in draft.candidates("API"):
         column, rows = draft.samples[index], _rows(draft.samples[index], places)
-        state = _state_shown(rows)
-        valid = share([(text, {**place, API_STATE: state}) for text, place in rows], lambda row: read_api_number(*row))
-        valid += share(rows, lambda row: canadian_uwi(row[0]))
+        valid = _valid_share(rows)
         if column.is_numeric and max(column.lengths) < 100:
             draft.leave(index, "its values are too small for API numbers, and may be oil gravities")
         elif valid >= 0.8 or not match.needs_proof:
@@ -108,27 +106,43 @@ def _join_api(draft: Draft) -> None:
 
 
 def _find_by_values(draft: Draft, places: Sequence[Json]) -> None:
-    """Take a column of identifiers, whatever it is called, if no header has given any."""
-    known = [draft.columns[each] for each in (*API_COLUMNS, "UWI") if each in draft.columns]
-    if "API" in draft.joined or any(draft.samples[at].share(lambda text: len(text) > 5) > 0.1 for at in known):
-        return None
+    """Take a column of identifiers, whatever it is called, if the headers have given none that can be read."""
+    known = [_rows(draft.sample(column), places) for column in (*API_COLUMNS, "UWI")]
+    if any(_valid_share(rows) + share(rows, lambda row: has_lost_digits(row[0])) > 0.1 for rows in known):
+        return
+    found = []
     for index, (header, column) in enumerate(zip(draft.headers, draft.samples, strict=True)):
-        if not draft.is_free(index) or header.words & _ANOTHER_WELL or not 9 <= len((column.values or [""])[0]) <= 25:
+        is_free = draft.is_free(index) or draft.columns.get("LICENCE_NUMBER") == index
+        if not is_free or header.words & _NOT_ITS_OWN or not 8 <= len(next(iter(column.values), "")) <= 25:
             continue
-        if column.share(canadian_uwi) >= 0.8:
+        if column.share(canadian_uwi) >= 0.8 and not draft.sample("UWI").values:
             return draft.take("UWI", index, "its values are Canadian UWIs")
-        if column.share(_FULL_API.fullmatch) >= 0.9 and _are_api_numbers(_rows(draft.samples[index], places)):
-            return draft.take("API", index, "its values are API numbers")
+        if column.share(_API_FORM.fullmatch) >= 0.9 and _are_api_numbers(_rows(column, places)):
+            found.append((-len(column.filled), -sum(map(str.isdigit, column.values[0])), index))
+    if found:
+        if "API" in draft.columns:
+            draft.drop("API", f"{draft.names[min(found)[-1]]} is a fuller API number")
+        draft.take("API", min(found)[-1], "its values are API numbers")
     return None
 
 
+def _valid_share(rows: list[tuple[str, Json]]) -> float:
+    """Return the share of values that are API numbers or Canadian UWIs."""
+    state = _state_shown(rows)
+    return share(rows, lambda row: canadian_uwi(row[0]) or read_api_number(row[0], {**row[1], API_STATE: state}))
+
+
 def _are_api_numbers(rows: list[tuple[str, Json]]) -> bool:
+    """Judge numbers by their counties. One without its state could be any serial number, so the row must agree."""
+    shown = _state_shown(rows)
+
     def is_confirmed(row: tuple[str, Json]) -> bool:
-        api, state = read_api_number(*row), us_state_code(row[1].get("STATE"))
-        agrees = agrees_with_place(api, row[1])
-        return is_county_code(api[:5]) and (
-            agrees or (agrees is None and (api[:2] == state if state else api[:2] not in _FEW_WELLS))
-        )
+        text, place = row
+        api, state = read_api_number(text, {**place, API_STATE: shown}), us_state_code(place.get("STATE"))
+        if (agrees := agrees_with_place(api, place)) is not None:
+            return agrees
+        is_likely = api[:2] == state if state else api[:2] not in _FEW_WELLS
+        return is_likely and ("-" in text or not without_state(text))
 
     return share(rows, is_confirmed) >= 0.9 and not _lies_abroad(rows)
 

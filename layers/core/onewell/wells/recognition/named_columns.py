@@ -5,11 +5,12 @@ from onewell.core.text import alphanumeric
 from onewell.wells.catalogue import CATALOGUE
 from onewell.wells.columns import API_COLUMNS, COORDINATES
 from onewell.wells.recognition.draft import Candidate, Draft
-from onewell.wells.recognition.values import confirms, objection, share
+from onewell.wells.recognition.values import confirms, holds_only, objection, share
 
 _CHOSEN_ELSEWHERE = frozenset([*API_COLUMNS, "UWI", *COORDINATES])
 _BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE")
 _DIRECTIONS = {"TOWNSHIP": {"N", "S"}, "RANGE": {"E", "W"}}
+_FOUND_BY_VALUES = {"CURRENT_OPERATOR": "operator", "STATUS": "status", "HOLE_DIRECTION": "type"}
 _NEAR = 3
 """How many columns from a street or postcode the rest of an address may be."""
 
@@ -20,6 +21,7 @@ def choose_named(draft: Draft) -> list[int]:
     for column in (*_BEFORE_NAMES, *CATALOGUE):
         if column not in _CHOSEN_ELSEWHERE:
             _choose(draft, column)
+    _find_by_values(draft)
     serials = _check_well_number(draft)
     _name_after_lease(draft)
     for column, letters in _DIRECTIONS.items():
@@ -65,8 +67,34 @@ def _order(draft: Draft, candidate: Candidate) -> tuple[int, ...]:
     is_code = CATALOGUE[match.column].type == "text" and match.column != "WELL_NUMBER" and sample.is_numeric
     is_bare_number = match.column == "WELL_NAME" and sample.has_well_numbers
     is_sparse = len(sample.filled) < 0.05 * draft.row_count
+    rank = -1 if _extends_well_name(draft, candidate) else match.rank
     gaps = draft.row_count - len(sample.filled)
-    return not sample.values, match.needs_proof, is_sparse, is_code, is_bare_number, match.rank, match.extra_words, gaps
+    return not sample.values, match.needs_proof, is_sparse, is_code, is_bare_number, rank, match.extra_words, gaps
+
+
+def _extends_well_name(draft: Draft, candidate: Candidate) -> bool:
+    """Tell whether a column has wellbores' names that are their wells' names and more."""
+    if candidate.match.column != "WELL_NAME" or not {"wellbore", "name"} <= draft.headers[candidate.at].words:
+        return False
+    wells = (draft.samples[each.at].cells for each in draft.candidates("WELL_NAME") if not each.match.rank)
+    ours = draft.samples[candidate.at].cells
+    return any(all(map(str.startswith, ours, names)) and ours != names for names in wells)
+
+
+def _find_by_values(draft: Draft) -> None:
+    """Take for the operator, status or trajectory the one column that plainly holds it under an unknown header."""
+    for column, hint in _FOUND_BY_VALUES.items():
+        if column in draft.columns or column in draft.settled:
+            continue
+        found = [
+            index
+            for index, header in enumerate(draft.headers)
+            if draft.is_free(index) and header.words <= {"well", "wellbore", "current", "name", "description", hint}
+            if (column != "STATUS" or "stat" in draft.cells[index].lower()) and holds_only(draft.samples[index], column)
+        ]
+        found = [index for index in found if hint[:2] in draft.cells[index].lower()] if len(found) > 1 else found
+        if len(found) == 1:
+            draft.take(column, found[0], "its values")
 
 
 def _fits(draft: Draft, candidate: Candidate) -> bool:
@@ -78,6 +106,9 @@ def _fits(draft: Draft, candidate: Candidate) -> bool:
         pairs = zip(draft.sample("WELL_NAME").cells, sample.cells, strict=True)
         if share((pair for pair in pairs if pair[1]), lambda pair: pair[0].startswith(pair[1])) > 0.3:
             return False  # It is the stem of the wellbore's name.
+    is_bare_start = match.column == "SPUD_DATE" and draft.headers[index].words <= {"start", "date"}
+    if is_bare_start and not any(map(draft.candidates, ("MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH"))):
+        return False  # A list that says nothing of drilling has the start of something else.
     is_bare_date = attribute.type == "date" and match.rank and "date" not in draft.headers[index].words
     if is_bare_date and match.column != "SPUD_DATE" and not confirms(attribute, sample):
         return False
@@ -110,7 +141,8 @@ def _check_well_number(draft: Draft) -> list[int]:
         return []
     index, numbers = draft.columns["WELL_NUMBER"], draft.sample("WELL_NUMBER")
     names = draft.sample("WELL_NAME" if "WELL_NAME" in draft.columns else "LEASE_NAME")
-    is_long = numbers.share(lambda text: sum(map(str.isdigit, text)) > 7) > 0.9
+    most_digits = 4 if numbers.is_numeric and names.share(lambda text: text[-1].isdigit()) > 0.8 else 7
+    is_long = numbers.share(lambda text: sum(map(str.isdigit, text)) > most_digits) > 0.9
     counts_rows = numbers.lengths == list(range(1, draft.row_count + 1)) and names.variety == 1
     is_distinct = numbers.is_numeric and numbers.variety > 0.9 and names.variety > 0.2
     is_serial = is_distinct and (len(numbers.filled) >= 20 or (counts_rows and draft.row_count > 2))

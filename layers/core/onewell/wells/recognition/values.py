@@ -17,18 +17,21 @@ from onewell.wells.numbers import parse_boolean, proven_mark
 _MOST_VALUES = 100
 _BLANKS = frozenset(["", "null", "na", "n/a", "nan", "none", "-", "--", "unknown", "unk", "#n/a", "confidential"])
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_CODE = re.compile(r"[A-Z]{0,3}-?[0-9][0-9A-Z.]{0,9}")
 _WELL_NUMBER = re.compile(r"#? ?(?:[A-Za-z]{0,4}[ -]?[0-9]+[A-Za-z]{0,4}[ ./-]?){1,4}[A-Za-z]{0,3}")
 _COMPANY = re.compile(
     r"\b(llc|l\.l\.c|inc|corp|corporation|co|company|ltd|limited|lp|llp|ulc|plc|pty|as|asa|s\.?a|b\.?v|gmbh|oil|gas"
     r"|petroleum|energy|resources|operating|exploration|production|partners)\b",
     re.IGNORECASE,
 )
+_NOT_A_COMPANY = re.compile(r"#|\d|\b(wells?|field|pool|shows?|unit)\b|^(oil|gas)\W+(and\W+)?\w+$", re.IGNORECASE)
 _STATUS = re.compile(
     r"activ|ativo|plug|aband|produ[ct]|shut|drill|dry|suspen|inje|complet|cancel|permit|orphan|idle|flow|pump|junk"
-    r"|expir|cerrad|fechad|tapon|operando|extracci|parado|^(pa|p ?& ?a|ta|si|pr|ac|abd|susp|d ?& ?a)\b",
+    r"|expir|cerrad|fechad|tapon|operando|extracci|parado|decommis|aban\b|^(pa|p ?& ?a|ta|si|pr|ac|abd|susp|d ?& ?a)\b",
     re.IGNORECASE,
 )
 _DIRECTION = re.compile(r"(vertical|horizontal|directional|deviated|slant|straight)( well| hole)?|[vhd]", re.IGNORECASE)
+_WHOLE_DIRECTION = re.compile("vertical|horizontal|directional|deviated", re.IGNORECASE)
 _HEIGHT_DATUM = re.compile(r"kb|rkb|gl|gr|df|rt|msl|ahd|lat|nap|n[ag]vd.*|.*(kelly|ground|floor|table|level).*", re.I)
 
 
@@ -115,9 +118,11 @@ def objection(attribute: Attribute, column: Column, *, is_own_name: bool) -> str
             return "its values are not coordinate systems"
         case "STATE" if column.share(_STATUS.search) > 0.5 > column.share(custom_of_state):
             return "its values are statuses"
-        case "STATE" | "COUNTY" | "COUNTRY" | "CURRENT_OPERATOR" | "PREVIOUS_OPERATOR" | "FIELD" | "BASIN" if (
-            column.is_numeric and not is_own_name
-        ) or (column.is_numeric and attribute.column in ("STATE", "COUNTY")):
+        case "CURRENT_OPERATOR" | "PREVIOUS_OPERATOR" if column.share(_CODE.fullmatch) >= 0.9:
+            return "its values are codes, not names"
+        case "STATE" | "COUNTY" | "COUNTRY" | "FIELD" | "BASIN" if column.is_numeric or (
+            attribute.column == "COUNTRY" and max(map(len, column.values)) == 1
+        ):
             return "its values are codes, not names"
         case "LEASE_NAME" | "FORMER_WELL_NAME" if column.is_numeric and not is_own_name:
             return "its values are numbers, not names"
@@ -126,6 +131,17 @@ def objection(attribute: Attribute, column: Column, *, is_own_name: bool) -> str
         case "LICENCE_NUMBER" if len(column.filled) > 20 and column.variety < 0.3 and not is_own_name:
             return "many wells share each value, so it is not a well's own licence"
     return ""
+
+
+def holds_only(column: Column, attribute: str) -> bool:
+    """Tell whether the values show a column to be an attribute, though its header does not."""
+    tests = {"CURRENT_OPERATOR": _is_company, "HOLE_DIRECTION": _WHOLE_DIRECTION.match, "STATUS": _STATUS.search}
+    return column.share(tests[attribute]) >= 0.7
+
+
+def _is_company(text: str) -> bool:
+    """Tell a company from a well that is named after one, which has a number."""
+    return len(text) < 70 and " " in text and bool(_COMPANY.search(text)) and not _NOT_A_COMPANY.search(text)
 
 
 def confirms(attribute: Attribute, column: Column) -> bool:
@@ -149,9 +165,7 @@ _EVIDENCE: dict[str, Callable[[Column], bool]] = {
         column.variety > 0.5 and column.share(re.compile(r"[A-Za-z]{3}.*\d|\d/\d+.?-").search) > 0.7
     ),
     "WELL_NUMBER": lambda column: column.has_well_numbers,
-    "CURRENT_OPERATOR": lambda column: (
-        column.share(lambda text: _COMPANY.search(text) and not re.search(r"#|\d\w?$", text)) >= 0.5
-    ),
+    "CURRENT_OPERATOR": lambda column: column.share(_is_company) >= 0.5,
     "STATUS": lambda column: column.share(_STATUS.search) >= 0.6 > column.share(custom_of_state),
     "STATE": lambda column: column.share(custom_of_state) >= 0.8,
     "HOLE_DIRECTION": lambda column: column.share(_DIRECTION.fullmatch) >= 0.8,
