@@ -41,7 +41,7 @@ def _event(column: str, code: str, headers: str = "", qualifiers: str = "") -> A
 
 # fmt: off
 _TEXTS = [
-    _text("WELL_NAME", level="both", osdu=Osdu("FacilityName"), merge="latest", qualifiers="full legal",
+    _text("WELL_NAME", level="both", osdu=Osdu("FacilityName"), merge="latest", qualifiers="full legal common short",
           headers="wellbore name, well name, name number, well lease name, facility name, well label, well title, "
                   "wellbore title, name, well, wellbore?, uwi name?, site name?, well regulatory number?, label?, "
                   "title?"),
@@ -53,25 +53,28 @@ _TEXTS = [
     _text("UWI", headers="uwi, unique well id", qualifiers="number id label full unformatted", level="both",
           osdu=Osdu("NameAliases", "UWI")),
     _text("CURRENT_OPERATOR", level="both", osdu=Osdu("CurrentOperatorID"), merge="latest", qualifiers="company",
-          headers="current operator, operator*, licensee*, current owner, company, last operator, drill operator, "
-                  "permit holder, licence holder, owner?, comp?, name?"),
-    _text("STATUS", level="both", osdu=Osdu("FacilityStates"), merge="latest", qualifiers="final last facility",
+          headers="current operator, operator*, licensee*, current owner, company, last operator, operator owner, "
+                  "drill operator, permit holder, licence holder, owner?, comp?, name?"),
+    _text("STATUS", level="both", osdu=Osdu("FacilityStates"), merge="latest",
+          qualifiers="final last facility regulatory",
           headers="current status, well status, status*, status code, status mode, status type, production status?, "
-                  "mode?, state?, state type?, operator status?, "
-                  "licence status?, completion status?, symbol?"),
+                  "mode?, state?, state type?, operator status?, licence status?, completion status?, symbol?"),
     _place("COUNTRY", headers="country, country code", osdu=Osdu("GeoContexts", "Country")),
-    _place("STATE", headers="state, state abbreviation, state code?", qualifiers="surface location", osdu=Osdu("GeoContexts", "State")),
+    _place("STATE", osdu=Osdu("GeoContexts", "State"), qualifiers="surface location",
+           headers="state, state abbreviation, state code?"),
     _place("COUNTY", headers="county", qualifiers="surface location", osdu=Osdu("GeoContexts", "County")),
     _place("BASIN", headers="basin", qualifiers="geologic", osdu=Osdu("GeoContexts", "Basin")),
     _place("PLAY", headers="play", osdu=Osdu("GeoContexts", "Play")),
     _text("SUBPLAY"),
-    _place("FIELD", headers="field", qualifiers="regulatory production assigned target oil gas", osdu=Osdu("GeoContexts", "Field")),
+    _place("FIELD", osdu=Osdu("GeoContexts", "Field"), qualifiers="regulatory production assigned target oil gas",
+           headers="field, field pool"),
     *_plain("text", "ABSTRACT ALLOCATION_TYPE BLOCK CHOSEN_KEY_ID COMPLETION_DESIGN CURRENT_OPERATOR_ALIAS"),
     _text("CURRENT_OPERATOR_CODE", headers="operator number, operator code, operator id", merge="latest"),
     *_plain("text", """CURRENT_OPERATOR_TICKER DATA_SOURCE_CUSTOM_NAME DISTRICT ELEVATION_TYPE FIRST_FRAC_VENDOR
             FIRST_TREATMENT_TYPE FLOW_PATH FLUID_TYPE GAS_GATHERER"""),
     _text("HOLE_DIRECTION", osdu=Osdu("TrajectoryTypeID"), qualifiers="type code",
-          headers="trajectory*, wellbore direction, drill type, direction status?, direction?, drill direction?, wellbore?"),
+          headers="trajectory*, wellbore direction, drill type, direction status?, direction?, drill direction?, "
+                  "wellbore?"),
     _vendor_id("IHS_ID", "IHS"),
     _vendor_id("DRILLINGINFO_ID", "DrillingInfo"),
     _vendor_id("INPT_ID", "INPT"),
@@ -83,7 +86,8 @@ _TEXTS = [
     *_plain("text", "NGL_GATHERER OIL_GATHERER"),
     _text("PAD_NAME", headers="pad", level="well"),
     *_plain("text", "PARENT_CHILD_ANY_ZONE PARENT_CHILD_SAME_ZONE"),
-    _text("PREVIOUS_OPERATOR", headers="former operator, original operator, org operator, original company", qualifiers="company"),
+    _text("PREVIOUS_OPERATOR", qualifiers="company",
+          headers="former operator, original operator, org operator, original company"),
     *_plain("text", """PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERATOR_TICKER PRIMARY_PRODUCT
             PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD
             PROPPANT_MESH_SIZE PROPPANT_TYPE"""),
@@ -95,7 +99,8 @@ _TEXTS = [
     *_plain("text", "TGS_ID TOE_IN_LANDING_ZONE TOE_UP"),
     _text("TOWNSHIP", headers="township", qualifiers="number surface head", level="well"),
     _text("TYPE_CURVE_AREA"),
-    _text("WELL_TYPE", headers="well type, wellbore type, well type code, production type, current type?, type?", merge="latest"),
+    _text("WELL_TYPE", merge="latest",
+          headers="well type, wellbore type, well type code, production type, current type?, type?"),
     _text("API", headers="api*", qualifiers=_OF_API),
     _text("DATUM", qualifiers="surface top location coordinate code",
           headers="horizontal datum, crs, coordinate system, datum*, latitude longitude datum"),
@@ -103,7 +108,7 @@ _TEXTS = [
     _text("NLOG_CODE", headers="wellbore code?"),
     _text("NITG_NUMBER", headers="nitg", qualifiers="number", level="well"),
     _text("FORMER_WELL_NAME", level="both", qualifiers="number",
-          headers="former name, original name, alternative name"),
+          headers="former name, original name, alternative name, alternative well"),
     _text("LICENCE_NUMBER", level="well", qualifiers="drill",
           headers="licence number, licence, authorisation number, permit number, permit id, permit?"),
 ]

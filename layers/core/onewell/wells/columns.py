@@ -1,5 +1,6 @@
 """Groups the columns of `WELL_HEADERS` by their role."""
 
+from onewell.core.text import words
 from onewell.wells.attribute_definition import ValueType
 from onewell.wells.catalogue import CATALOGUE
 
@@ -19,6 +20,11 @@ DATES = frozenset(column for column, type in OPTIONAL.items() if type == "date")
 
 _EXPORTED = ("MASTER_ID", "WELL_MASTER_ID", "LEAD_DATASOURCE", "LEAD_CHOSEN_ID", "ONEWELL_ID")
 _TAKEN = frozenset([*OPTIONAL, *KEY, *AUDIT, *_EXPORTED])
+
+
+def kept_column(header: str) -> str:
+    """Name the column that `--keep` makes of a header: `Cost Center` becomes COST_CENTER."""
+    return "_".join(words(header)).upper()
 
 
 def is_kept_column(name: str) -> bool:

@@ -15,18 +15,22 @@ from onewell.wells.vocabulary import ENGLISH, FILLERS, FOREIGN
 
 _LONGEST_HEADER = 100
 _DBF_NAME_LENGTH = 10
-_TOKEN = re.compile(r"1st|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_WHOLE_ABBREVIATIONS = re.compile(r"\bt\.o\.v\.|\bon record\b|\b(yyyy|mm|dd)[/-](mm|dd)[/-](dd|yyyy)\b|['\u2019]s\b|\bP ?& ?A\b", re.IGNORECASE)
+_TOKEN = re.compile(r"1st|(?:TD|MD|TVD)(?=(?:m|ft)\b)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_PHRASES = re.compile(
+    r"\bP ?& ?A\b|\bt\.o\.v\.|\bo[nf] record\b|\blong(?=[ _]?name)|['\u2019]s\b|\b(yyyy|mm|dd)([/-](yyyy|mm|dd)){2}",
+    re.IGNORECASE,
+)
+"""P&A, which is one word, and then text that says nothing but whose words would mislead."""
 _SHORT_DATUMS = {"83": "NAD83", "27": "NAD27", "84": "WGS84", "wgs": "WGS84", "4326": "WGS84", "rd": "RDNEW"}
 _SPELLINGS = {**FOREIGN, **ENGLISH, **{word: (word,) for word in (*FILLERS, *UNIT_WORDS)}}
 _OWN_NAMES = {alphanumeric(column): column for column in CATALOGUE}
 _QUALIFIERS = {
     "text": {"name", "description"},
-    "date": {"date"},
+    "date": {"date", "time"},
     "number": {"decimal", "degrees", "dms", "north", "south", "east", "west", "utm", "zone", "x", "y"},
     "boolean": set(),
 }
-_FALSE_FRIENDS = {"data": "date", "datum": "date", "actual": "current", "perforation": "drill"}
+_FALSE_FRIENDS = {"data": "date", "datum": "date", "actual": "current", "perf": "drill"}
 """What some English words mean beside foreign ones."""
 _ALWAYS = frozenset(["well", "wellbore", "current"])
 
@@ -59,7 +63,7 @@ def read_header(text: str) -> Header:
     text = text.strip()[:_LONGEST_HEADER]
     is_cut = len(text) == _DBF_NAME_LENGTH and " " not in text
     text = re.sub(r"_[0-9]$", "", text) if is_cut else text
-    text = _WHOLE_ABBREVIATIONS.sub(lambda match: " PA " if "&" in match[0] else " ", text.replace("#", " number "))
+    text = _PHRASES.sub(lambda match: " PA " if "&" in match[0] else " ", text.replace("#", " number "))
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("ø", "o").replace("Ø", "O")))
     tokens, datum = _without_datum([token.lower() for token in _TOKEN.findall(text)])
     pieces: list[str] = []
@@ -133,4 +137,4 @@ def _split(token: str, is_cut: bool) -> tuple[str, ...]:
         if token[:length] in _SPELLINGS and (length > 1 or token[0] in "xym") and token[length:] != "s"
         if (rest := _split(token[length:], is_cut))
     ]
-    return min(splits, key=len, default=())
+    return min(splits, key=lambda words: (len(words), -len(words[-1])), default=())

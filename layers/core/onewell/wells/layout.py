@@ -60,9 +60,7 @@ class Layout:
 
     def text(self, column: str, cells: Sequence[str | None]) -> str:
         """Return a column's text in a row, or "" if it has none."""
-        text = present(cells[self.columns[column]])
-        if not text.isascii() or "\0" in text:
-            text = unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+        text = plain_text(cells[self.columns[column]])
         if text and column in self.joined:
             return "".join(present(cells[at]) if isinstance(at, int) else at for at in self.joined[column]).strip()
         return text
@@ -83,6 +81,14 @@ def present(cell: str | None) -> str:
     """Return a cell's trimmed text, or "" if it is NULL."""
     text = cell.strip() if cell else ""
     return "" if text == "NULL" else text
+
+
+def plain_text(cell: str | None) -> str:
+    """Return a cell's trimmed text, with plain characters in place of their look-alikes."""
+    text = present(cell)
+    if text.isascii() and "\0" not in text:
+        return text
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 
 def familiarity(cells: Sequence[str], chosen: Mapping[str, str]) -> int:

@@ -35,9 +35,7 @@ def locate(
     if not (crs and crs.area):
         may_be_american = any(identifiers) or "STATE" in parsed or "COUNTY" in parsed
         if may_be_american and (y < 0 or x > 0) and (mended := _mended(y, x, _own_area(parsed, identifiers))):
-            warn(
-                pair[0], "a lost sign or a swapped pair was mended, to put the well where it belongs", f"{y}, {x}"
-            )
+            warn(pair[0], "a lost sign or a swapped pair was mended, to put the well where it belongs", f"{y}, {x}")
             y, x = mended
         north_american = bool(
             any(identifiers)

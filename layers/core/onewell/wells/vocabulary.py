@@ -18,7 +18,7 @@ date: dt dte dates day
 type: typ class classification category
 current: curr cur crnt present
 last: latest recent
-former: previous prev prior old hist historic historical
+former: formerly previous prev prior old hist historic historical
 original: orig initial
 alternative: alt alias aka other
 operator: oper op opr optr operating operated opertr ogrid responsible resp
@@ -27,7 +27,7 @@ licensee: permittee titleholder
 status: stat sts stts
 symbol: symb sym
 country: cntry ctry nation
-state: st province prov
+state: st stusps province prov
 county: cnty cty parish
 field: fld oilfield
 lease: lse
@@ -94,7 +94,10 @@ trajectory: slant profile configuration orientation deviation
 direction: dir directional drctn
 unit: units uom
 regulatory: reg
-sequence: seq unique
+sequence: seq
+uwi: uwid cwi
+decimal latitude: dlat
+decimal longitude: dlon dlong
 serial: uno eno kid
 dash: dashes nodash nodashes dashed
 digits: digit
@@ -104,17 +107,22 @@ subsea: ss msl nap tvdss
 proposed: prop planned plan projected intended estimated est permitdepth
 address: addr street mailing mail zip zipcode postal postcode
 """
-_ALONE = """api uwi npdid nitg apd 10 12 14 x y easting heel basin play pad farm facility site owner holder mode
-org assigned geologic on calculated title comp datum target formation rig full legal actual true base level effective unformatted zone utm dms
-north south east west ns ew"""
-_OTHER_SUBJECTS = """year month time age count days water casing tubing packer perforation perf kickoff sample core log
-test pool reservoir source method accuracy quality flag comment comments remarks note notes url link phone fax email
-contact city town office agent contractor gatherer purchaser transporter service mineral inspector lessor lessee landowner client logging cement parent child offset nearest
-related replaced gravity oil gas area region district block survey quarter footage distance from to change changed
-update updated modified created received report expiry expiration application confidential inspection violation
-compliance fee amount cost price volume rate pressure temperature interval minimum mean average sum percent file order
-landing midpoint mid center centre centroid back pb suffix prefix part group project platform reclass discovery
-injection uic land right rights work job frac stage record row object data error old new reason result content"""
+_ALONE = """
+api uwi npdid nitg apd 10 12 14 x y easting heel basin play pad farm facility site owner holder mode unique common
+short org assigned geologic on calculated title comp datum target formation rig full legal actual true base level
+effective unformatted zone utm dms north south east west ns ew
+"""
+_OTHER_SUBJECTS = """
+year month time age count days water casing tubing packer perforation perf kickoff sample core log test pool reservoir
+source method accuracy quality flag comment comments remarks note notes url link phone fax email contact city town
+office agent contractor gatherer purchaser transporter service mineral inspector lessor lessee landowner client
+logging cement parent child offset nearest related replaced gravity oil gas area region district block survey quarter
+footage distance from to change changed update updated modified created received report expiry expiration application
+confidential inspection violation compliance fee amount cost price volume rate pressure temperature interval minimum
+mean average sum percent file order landing midpoint mid center centre centroid back pb suffix prefix part group
+project platform reclass discovery injection uic land right rights work job frac stage record row object data error
+old new reason result content
+"""
 """Words that show a header to be about something else."""
 
 _FOREIGN = """
@@ -149,7 +157,7 @@ vertical: vertikal vertikalt verticale
 driller: sondador
 elevation: cota elevacion hoogte
 ground: terreno maaiveld
-drill: perf perforacion perfuracao boor bore
+drill: perforacion perfuracao boor bore
 start: inicio begin
 spud: borestart
 end: fin termino eind slutt
@@ -161,7 +169,9 @@ water: agua lamina vann
 """
 """Spanish, Portuguese, Dutch and Norwegian, without accents."""
 
-FILLERS = frozenset(["of", "the", "at", "and", "in", "or", "de", "del", "do", "da", "la", "van", "env", "di", "all", "most"])
+FILLERS = frozenset(
+    ["of", "the", "at", "and", "in", "or", "de", "del", "do", "da", "la", "van", "env", "di", "anp", "all", "most"]
+)
 
 
 def _spellings(table: str) -> dict[str, tuple[str, ...]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onewell.wells.headers import Match, matches, read_header
+from onewell.wells.layout import plain_text
 from onewell.wells.lengths import Unit, unit_named
 from onewell.wells.recognition.values import Column
 
@@ -31,7 +32,7 @@ class Draft:
                 each._replace(unit=each.unit or unit) for each, unit in zip(self.headers, units, strict=True)
             ]
         by_column = zip(*rows, strict=True) if rows else ([] for _ in cells)
-        self.samples = [Column([cell.strip() if cell else "" for cell in column]) for column in by_column]
+        self.samples = [Column(list(map(plain_text, column))) for column in by_column]
         self.row_count = len(rows)
 
         self.columns: dict[str, int] = {}

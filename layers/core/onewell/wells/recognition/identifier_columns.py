@@ -9,7 +9,7 @@ from onewell.core.json import Json
 from onewell.core.text import alphanumeric
 from onewell.wells.api_numbers import API_STATE, agrees_with_place, read_api_number, without_state
 from onewell.wells.columns import API_COLUMNS
-from onewell.wells.counties import county_by_code, is_county_code
+from onewell.wells.counties import county_by_code
 from onewell.wells.countries import is_in_the_us
 from onewell.wells.identifiers import US_STATES, canadian_uwi, has_lost_digits, us_state_code
 from onewell.wells.north_sea import norwegian_name
@@ -44,7 +44,7 @@ def choose_id(draft: Draft, spare: Sequence[int]) -> int | None:
     """Find the column of the list's own ids. `spare` are columns that were found to hold serial numbers."""
     if exact := [index for index, cell in enumerate(draft.cells) if alphanumeric(cell) == "id"]:
         return exact[0]
-    named = draft.with_words("well id", "wellbore id", "serial", "uwi", qualifiers="number sequence")
+    named = draft.with_words("well id", "wellbore id", "serial", "uwi", qualifiers="number unique")
     return next((index for index in (*named, *spare) if draft.samples[index].variety > 0.9), None)
 
 
@@ -98,7 +98,7 @@ def _join_api(draft: Draft) -> None:
     """Put an API number together from columns of its state, county and well."""
     state, county, well = (
         draft.with_words(*phrases, qualifiers="code number")[:1]
-        for phrases in (["api state"], ["api county"], ["api sequence", "api well"])
+        for phrases in (["api state"], ["api county"], ["api sequence", "api unique", "api well"])
     )
     if county and well and "API" not in draft.settled and all(draft.samples[at].is_numeric for at in county + well):
         parts = [part for index in (*state, *county, *well) for part in (index, "-")]
@@ -109,7 +109,7 @@ def _find_by_values(draft: Draft, places: Sequence[Json]) -> None:
     """Take a column of identifiers, whatever it is called, if the headers have given none that can be read."""
     known = [_rows(draft.sample(column), places) for column in (*API_COLUMNS, "UWI")]
     if any(_valid_share(rows) + share(rows, lambda row: has_lost_digits(row[0])) > 0.1 for rows in known):
-        return
+        return None
     found = []
     for index, (header, column) in enumerate(zip(draft.headers, draft.samples, strict=True)):
         is_free = draft.is_free(index) or draft.columns.get("LICENCE_NUMBER") == index

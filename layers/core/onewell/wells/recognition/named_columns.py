@@ -78,7 +78,7 @@ def _extends_well_name(draft: Draft, candidate: Candidate) -> bool:
         return False
     wells = (draft.samples[each.at].cells for each in draft.candidates("WELL_NAME") if not each.match.rank)
     ours = draft.samples[candidate.at].cells
-    return any(all(map(str.startswith, ours, names)) and ours != names for names in wells)
+    return any(all(map(str.startswith, ours, names, strict=True)) and ours != names for names in wells)
 
 
 def _find_by_values(draft: Draft) -> None:

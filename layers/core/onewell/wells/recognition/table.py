@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from onewell.core.errors import Invalid
-from onewell.core.text import alphanumeric, words
+from onewell.core.text import alphanumeric
 from onewell.core.validation import suggest
 from onewell.wells.api_numbers import API_STATE
 from onewell.wells.catalogue import CATALOGUE
-from onewell.wells.columns import API_COLUMNS, AUDIT, KEY, OPTIONAL, REQUIRED, is_kept_column
+from onewell.wells.columns import API_COLUMNS, AUDIT, KEY, OPTIONAL, REQUIRED, is_kept_column, kept_column
 from onewell.wells.datums import epsg_code, geographic_datum
 from onewell.wells.identifiers import US_STATES
 from onewell.wells.layout import NOT_KNOWN, ColumnReport, Layout, check_target, distinct_headers
@@ -125,9 +125,9 @@ def _datum(draft: Draft, stated: str) -> dict[str, str]:
 
 
 def _keep(draft: Draft, index: int) -> None:
-    """Carry one of the user's own columns under its own name, so that `Cost Center` becomes COST_CENTER."""
+    """Carry one of the user's own columns under its own name."""
     header = draft.names[index]
-    column = "_".join(words(header)).upper()
+    column = kept_column(header)
     if draft.columns.get(column) == index:
         return
     if not is_kept_column(column) or column in draft.columns:

@@ -135,8 +135,9 @@ def objection(attribute: Attribute, column: Column, *, is_own_name: bool) -> str
 
 def holds_only(column: Column, attribute: str) -> bool:
     """Tell whether the values show a column to be an attribute, though its header does not."""
-    tests = {"CURRENT_OPERATOR": _is_company, "HOLE_DIRECTION": _WHOLE_DIRECTION.match, "STATUS": _STATUS.search}
-    return column.share(tests[attribute]) >= 0.7
+    if attribute == "CURRENT_OPERATOR":
+        return column.share(_is_company) >= 0.7
+    return column.share(_STATUS.search if attribute == "STATUS" else _WHOLE_DIRECTION.match) >= 0.7
 
 
 def _is_company(text: str) -> bool:
