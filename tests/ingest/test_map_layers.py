@@ -74,7 +74,12 @@ def test_an_old_datum_is_shifted(layer):
 @each_format
 @pytest.mark.parametrize(
     ("epsg", "point", "reason"),
-    [(None, DEGREES, "is unknown"), (26913, DEGREES, "outside its"), (4326, UTM_13, "outside its")],
+    [
+        (None, DEGREES, "is unknown"),
+        (26913, DEGREES, "outside its"),
+        (4326, UTM_13, "outside its"),
+        (4230, DEGREES, "outside its"),
+    ],
 )
 def test_a_point_that_cannot_be_placed_is_left_out_and_named(layer, epsg, point, reason):
     table = read(layer([point, None], epsg))

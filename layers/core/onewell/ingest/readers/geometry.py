@@ -83,6 +83,5 @@ def _converter(text: str) -> _Convert | None:
         area = (pyproj.CRS.from_epsg(code) if code else crs).area_of_use
     except pyproj.exceptions.ProjError:
         return None
-    if crs.is_geographic:
-        return transform
-    return Crs(crs.name, "", transform, area.bounds if area else (-180, -90, 180, 90)).to_wgs84
+    bounds = area.bounds if area else (-180, -90, 180, 90)
+    return Crs(crs.name, "", transform, bounds if crs.is_projected else None, bounds).to_wgs84
