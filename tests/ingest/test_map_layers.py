@@ -45,12 +45,18 @@ each_format = pytest.mark.parametrize("layer", LAYERS.values(), ids=LAYERS)
 
 
 @each_format
-def test_a_layer_loads_like_a_csv_file_of_its_columns_and_positions(platform, layer):
-    platform.load("API,WELL_NAME,LATITUDE,LONGITUDE\n3305390001,Peña 1,47.75,-103.25\n3305390002,B 2,,\n", source="s")
-
+def test_a_layer_loads_with_its_columns_and_positions(platform, layer):
     report = platform.load(layer([DEGREES, None], 4326), "download", source="s")
 
-    assert (report["unchanged"], report["rejected"], report["warnings"]) == (2, 0, [])
+    assert (report["new"], report["rejected"], report["warnings"]) == (2, 0, [])
+    wells = {row["WELL_NAME"]: (row.get("SURFACE_LONGITUDE"), row.get("SURFACE_LATITUDE")) for row in platform.rows()}
+    assert wells == {"Peña 1": DEGREES, "B 2": (None, None)}
+
+
+def test_a_column_of_datums_is_not_applied_to_the_points(platform):
+    platform.load(zipped(shapefile_set(["API", "DATUM"], [["3305390001", "NAD27"]], [DEGREES])))
+
+    assert [(row["SURFACE_LONGITUDE"], row["SURFACE_LATITUDE"]) for row in platform.rows()] == [DEGREES]
 
 
 @each_format

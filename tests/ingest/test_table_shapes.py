@@ -76,7 +76,15 @@ def test_the_table_goes_on_where_its_header_follows_another_table():
 
 
 @pytest.mark.parametrize(
-    "row", [",Total 1,,", ",Page 2,,", ",#1 Smith,,", "pending,Oil Well,Acme Company,unknown", ",Notes,Source,"]
+    "row",
+    [
+        ",Total 1,,",
+        ",Page 2,,",
+        ",100 Wells Ranch,,",
+        ",#1 Smith,,",
+        "pending,Oil Well,Acme Company,unknown",
+        ",Notes,Source,",
+    ],
 )
 @pytest.mark.parametrize("after", ["", SECOND])
 def test_a_well_with_few_values_or_none_in_figures_is_still_a_row(row, after):
@@ -144,6 +152,7 @@ def test_rows_may_all_end_with_a_separator_that_the_header_lacks():
 
 def test_a_table_of_words_and_one_with_years_for_names_keep_their_headers():
     assert read("Hole,Run By\nSedge,Acme\nOil Well,Company\n").header == ["Hole", "Run By"]
+    assert read("Wells\nAPI\n2508390001\n").header == ["API"]
     assert read("Output\nRef,2019,2020,2021\n2508390001,5,6,7\n").header == ["Ref", "2019", "2020", "2021"]
 
 

@@ -8,7 +8,8 @@ from onewell.ingest.readers.header import filled, is_value, texts
 from onewell.ingest.readers.table import ReadOptions, Row
 
 _FOOTER = re.compile(
-    r"\W*$|\s*(#\s|[*©]|--|//|==)|\W*[\d,.]+\s+(rows?|records?|wells?|results?|items?)\b|\W*page \d+ (of|/) \d"
+    r"\W*$|\s*(#\s|[*©]|--|//|==)|\W*[\d,.]+\s+(rows?|records?|wells?|results?)(\W*$| (\w+ed|found|shown|in)\b)"
+    r"|\W*page \d+ (of|/) \d"
     r"|\W*(end of|copyright|disclaimer|(report )?(generated|printed|exported|created|downloaded) (on|at|by|from))\b"
     r"|\W*(source|notes?|(grand )?total[\w ]*|(row|record|well) count)\s*[:=]",
     re.IGNORECASE,

@@ -79,8 +79,10 @@ def _converter(text: str) -> _Convert | None:
         if not (crs.is_geographic or crs.is_projected):
             return None
         transform = pyproj.Transformer.from_crs(crs, 4326, always_xy=True, allow_ballpark=False).transform
-        code = None if crs.area_of_use else crs.to_epsg()
-        area = (pyproj.CRS.from_epsg(code) if code else crs).area_of_use
+        area = crs.area_of_use
+        if not area and (code := crs.to_epsg(min_confidence=25)):  # A .prj has no area, and its own axis order.
+            known = pyproj.CRS.from_epsg(code)
+            area = known.area_of_use if known.equals(crs, ignore_axis_order=True) else None
     except pyproj.exceptions.ProjError:
         return None
     bounds = area.bounds if area else (-180, -90, 180, 90)

@@ -62,7 +62,13 @@ def _first_wide(top: Sequence[Row]) -> int:
     # A row has a vote for each cell, and a title's lone cells have none, so that it cannot outvote a short table.
     voters = list(dropwhile(lambda count: count == 1, counts)) if sum(count > 2 for count in counts) > 1 else counts
     usual = median_high(count for count in voters for _ in range(min(count, MAX_COLUMNS)))
-    return next(at for at, count in enumerate(counts) if 4 * count >= 3 * usual)
+    wide = [at for at, count in enumerate(counts) if 4 * count >= 3 * usual]
+    return next(at for at in wide if at == wide[-1] or not _is_title(top[at], top[at + 1]))
+
+
+def _is_title(row: Row, following: Row) -> bool:
+    """Tell whether a row stands apart above a fuller row of names."""
+    return following.line > row.line + 1 and _is_names(following) and len(filled(following)) > len(filled(row))
 
 
 def _likeliest(top: Sequence[Row], first: int, familiarity: Familiarity) -> Row | None:
@@ -76,10 +82,13 @@ def _likeliest(top: Sequence[Row], first: int, familiarity: Familiarity) -> Row 
     if scores.get(best, 0) >= 2 and (best <= first or _is_names(top[best]) or first not in scores):
         return top[best]
     if first in scores:
-        # Of a few rows of names above the values, the fullest is the header. In a table of words, the first row is.
+        # Of a few rows of names above the values, one is the header. In a table of words, the first row is.
         names = list(takewhile(_is_names, top[first:]))
-        is_stacked = 1 < len(names) <= 3 and first + len(names) < len(top) and not scores[first]
-        return max(names, key=lambda row: len(filled(row))) if is_stacked else top[first]
+        if not (1 < len(names) <= 3 and first + len(names) < len(top)):
+            return top[first]
+        stacked = range(first, first + len(names))
+        in_order = reversed(stacked) if len(filled(top[first])) == 1 else stacked  # A lone word may be a title.
+        return top[max(in_order, key=lambda at: (scores[at], len(filled(top[at]))))]
     # The full rows are values, so the header is a narrower row right above values, if there is one.
     narrow = [at for at in scores if at < first and not _is_names(top[at + 1])]
     return next((top[at] for at in reversed(narrow) if scores[at] or len(filled(top[at])) > 1), None)
@@ -92,7 +101,8 @@ def _is_names(row: Row) -> bool:
 
 def _heads_next(top: Sequence[Row], at: int) -> bool:
     """Tell a narrow header from a line of a title, such as `Operator:,Acme`."""
-    return len(top[at].cells) == len(top[at + 1].cells) and not filled(top[at])[0].endswith(":")
+    row, following = top[at : at + 2]
+    return len(row.cells) == len(following.cells) and not (filled(row)[0].endswith(":") or _is_title(row, following))
 
 
 def _is_data(top: Sequence[Row], at: int) -> bool:
