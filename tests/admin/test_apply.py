@@ -137,3 +137,11 @@ def test_a_restricted_source_is_described_only_to_its_readers(loaded):
 
     assert (names(insider), names(outsider)) == (["vendor"], ["state_nd", "well_headers"])
     assert [loaded.http("GET", f"{WELLS}/sources/Vendor", key=key).status for key in (insider, outsider)] == [200, 403]
+
+
+def test_replacing_a_feed_names_the_fields_that_it_loses(platform):
+    platform.apply({"_id": "ACME.GAS", "late": "09:00", "missing": "12:00"})
+
+    [result] = platform.apply({"_id": "ACME.GAS", "late": "10:00"})
+
+    assert result["summary"] == "replaced the earlier document (removed the fields missing; changed the fields late)"

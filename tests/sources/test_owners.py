@@ -7,7 +7,7 @@ import pytest
 from onewell.auth.api_keys import ApiKeys
 from onewell.records.metadata import SenderRights, decode_metadata, encode_metadata
 from onewell.wells.row_ids import RAW_KIND
-from tests.mapping.definitions import copy, definition
+from tests.mapping.definitions import copy, definition, op
 from tests.support.platform import ACL, LEGAL, header_row, raw, record, table
 
 STATE, OTHER = "data.state@main.onewell.local", "data.other@main.onewell.local"
@@ -158,3 +158,29 @@ def test_a_senders_rights_are_stored_under_fixed_names():
     rights, form = SenderRights(True, frozenset("ba")), {"sender": {"default": True, "except": ["a", "b"]}}
 
     assert (encode_metadata(rights), decode_metadata(form)) == (form, rights)
+
+
+def test_a_mapping_that_names_a_restricted_source_is_hidden_from_outsiders(platform):
+    closed = {"source": "scout", "acl": {"viewers": [STATE], "owners": [STATE]}}
+    platform.apply(closed, definition(op("CONSTANT", "scout", "data.Source")))
+    [id] = (id for id, each in platform.services.mappings.all().items() if "scout" in str(each))
+    insider, outsider = platform.key("viewer", [STATE]), platform.key("viewer")
+
+    for path in ("/api/mapping/v1/mappings", f"/api/mapping/v1/mappings/{id}", "/api/console/v1/documents"):
+        assert ["scout" in str(platform.http("GET", path, key=key).body) for key in (insider, outsider)] == [
+            True,
+            False,
+        ]
+
+
+def test_what_a_deleted_mapping_made_follows_its_raw_records_acl(platform):
+    id = platform.http("PUT", "/api/mapping/v1/mappings", MAPPING).body["id"]
+    platform.put(sent())
+    platform.http("DELETE", f"/api/mapping/v1/mappings/{id}")
+    viewer, everything = platform.key("viewer"), {"kind": "*:*:*:*"}
+    assert "NAMED" in str(platform.http("POST", "/api/search/v2/query", everything, viewer).body)
+
+    platform.put({**sent(), "acl": {"viewers": [STATE], "owners": [STATE]}})
+
+    assert "NAMED" not in str(platform.http("POST", "/api/search/v2/query", everything, viewer).body)
+    assert mapped_names(platform) == ["NAMED"]

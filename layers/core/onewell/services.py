@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from onewell.ingest.planner import LoadPlanner
     from onewell.ingest.report import LoadFinisher
     from onewell.ingest.share_sync import ShareSync
+    from onewell.mapping.definition import SavedMapping
     from onewell.mastering.rule_store import RuleStore
     from onewell.mastering.stores import MasteringStores
     from onewell.mastering.worker import MasteringWorker
@@ -135,6 +136,17 @@ class Services:
         from onewell.wells.mappings import MAPPINGS
 
         return MappingLibrary(self.context, MAPPINGS)
+
+    def readable_mappings(self, caller: Principal) -> dict[str, SavedMapping]:
+        """List the mapping definitions by id, without those that name a source which is hidden from the caller."""
+        from onewell.admin.source_mentions import in_mapping
+
+        may_know_of = self.source_access(caller).may_know_of
+        return {
+            id: definition
+            for id, definition in self.mappings.all().items()
+            if all(may_know_of(name) for name, _ in in_mapping(dict(definition)))
+        }
 
     @cached_property
     def transformer(self) -> Transformer:

@@ -131,3 +131,16 @@ def test_signing_out_ends_a_pasted_keys_tabs_even_one_that_was_away_but_keeps_th
     expect(away.get_by_label("API key")).to_be_visible()
     sign_in(away, link, key)
     expect(away.get_by_role("heading", name="No wells yet")).to_be_visible()
+
+
+def test_after_a_sign_out_the_issuer_is_told_to_ask_for_credentials_again(page, serve, sign_on):
+    asked = []
+    page.on("request", lambda sent: "code_challenge=" in sent.url and asked.append("prompt=login" in sent.url))
+    page.goto(serve(empty=True, **sign_on.environment()).partition("#")[0])
+
+    press(page, "Sign in with single sign-on")
+    press(page, "Sign out")
+    press(page, "Sign in with single sign-on")
+
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    assert asked == [False, True]

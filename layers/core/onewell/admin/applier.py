@@ -39,12 +39,18 @@ class PreparedDocument(NamedTuple):
 
     def commit(self) -> ApplyResult:
         """Save the document and, if that changes anything, start its job."""
-        result = ApplyResult(type=self.type, name=self.name, changed=False, summary="unchanged", job=None)
-        if replacement := self.save(self.job.put):
-            result.update({"changed": True, "summary": self.summarise(*replacement), "job": self.job.id})
-            if replacement[0]:
-                result["replaced"] = replacement[0]
-        return result
+        return _result(self.type, self.name, self.save(self.job.put), self.summarise, self.job.id)
+
+
+def _result(
+    type: str, name: str, replacement: _Replacement, summarise: Callable[[Json, Json], str], job: str | None
+) -> ApplyResult:
+    if not replacement:
+        return ApplyResult(type=type, name=name, changed=False, summary="unchanged", job=None)
+    result = ApplyResult(type=type, name=name, changed=True, summary=summarise(*replacement), job=job)
+    if replacement[0]:
+        result["replaced"] = replacement[0]
+    return result
 
 
 class Applier:
@@ -88,9 +94,9 @@ class Applier:
         stage = partial(stage_all, monitoring, catalogue=catalogue)
         staged = self._configurator().configure(stage, near_misses=self._near_misses)
         results = {index: each.commit() for index, each in prepared.items()}
-        for index, (kind, name, _, changed) in staged:
-            summary = "saved" if changed else "unchanged"
-            results[index] = ApplyResult(type=kind, name=name, changed=changed, summary=summary, job=None)
+        for index, each in staged:
+            replacement = (each.before or {}, each.after) if each.changed else None
+            results[index] = _result(each.kind, each.name, replacement, change_summaries.of_monitoring, None)
         return [results[index] for index in sorted(results)]
 
     def source(self, document: Any) -> PreparedDocument:

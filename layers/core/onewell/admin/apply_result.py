@@ -14,6 +14,6 @@ class ApplyResult(TypedDict):
     summary: str
     """What changed, in words."""
     replaced: NotRequired[Json]
-    """The source document, rules or mapping that was in force before, if it has changed."""
+    """The document that was in force before, if it has changed."""
     job: str | None
     """The id of the job that applies the change to stored records, if one was started."""

@@ -35,6 +35,10 @@ def of_mapping(before: Json, after: Json) -> str:
     return _of_parts("entries", old, new)
 
 
+def of_monitoring(before: Json, after: Json) -> str:
+    return _of_parts("fields", before, after)
+
+
 def _of_parts(noun: str, old: Json, new: Json) -> str:
     if not old:
         return "saved"

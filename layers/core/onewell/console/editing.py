@@ -24,7 +24,7 @@ class EditableDocument(TypedDict):
 def editable_documents(services: Services, caller: Principal) -> Iterator[EditableDocument]:
     for slot, rules in services.rule_views(caller).documents().items():
         yield _editable(slot.partition("|")[0], slot, _entity(rules["kind"]), rules.get("source", ""), rules)
-    for id, mapping in services.mappings.all().items():
+    for id, mapping in services.readable_mappings(caller).items():
         written = {name: value for name, value in mapping.items() if name not in _ADDED_ON_SAVING}
         yield _editable("mapping", id, _entity(mapping["targetSchemaKind"]), mapping["sourceSchemaKind"], written)
     for source in services.source_summaries(caller) if caller.role is Role.admin else ():

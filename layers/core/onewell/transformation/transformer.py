@@ -66,13 +66,14 @@ class Transformer:
                 self._transform(id, heads.get(id), mappings, resolver, batch)
             self._purge_derived(heads, batch)
             saved = self._store(batch)
+            unmapped = self._update_unmapped(heads, batch)
             # Another worker may have finished with newer inputs before this one wrote, so the last to write checks.
             used = (_revisions(heads), mappings.documents, related)
             heads, mappings = self._records.heads(raw_ids), self._library.compiled()
             if used == (_revisions(heads), mappings.documents, resolver.fetch(related_ids)):
                 break
         reporter.finish([*batch.statuses, *_outcomes(saved, batch)])
-        return list(saved)
+        return [*saved, *unmapped]
 
     def forecast(self) -> MappingForecast:
         """Make a forecast under the mappings as they are now."""
@@ -142,6 +143,24 @@ class Transformer:
         for id, head in heads.items():
             for family in self._families(batch) if head.purged else ():
                 self._records.forget(wks_id(self._context.partition, id, family), made_from=(id, head.purged))
+
+    def _update_unmapped(self, heads: dict[str, Head], batch: _Batch) -> list[str]:
+        """Give each raw record's ACL to the WKS records that a deleted mapping made of it, and return their ids."""
+        acls = {
+            made: head.record["acl"]
+            for id, head in heads.items()
+            if head.revision > 1
+            for family in self._families(batch)
+            if (made := wks_id(self._context.partition, id, family)) not in batch.wanted
+        }
+
+        def decide(id: str, head: Head | None) -> RecordDraft | None:
+            if not head or head.metadata != MAPPED or head.is_purged:
+                return None
+            regranted: Record = {**head.record, "acl": acls[id]}
+            return RecordDraft(regranted, MAPPED, head.deleted)
+
+        return list(self._records.update(acls, decide)) if acls else []
 
     def _families(self, batch: _Batch) -> set[str]:
         if batch.families is None:

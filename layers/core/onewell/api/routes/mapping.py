@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from onewell.api.routing import NO_CONTENT, Call, Reply, Routes
 from onewell.auth.principal import Role
+from onewell.core.errors import Forbidden
 from onewell.core.validation import errors_at
 from onewell.mapping.definition import Definition, SavedMapping
 from onewell.osdu.kinds import parse_kind, parse_pattern
@@ -30,7 +31,7 @@ def put_mapping(call: Call) -> Reply[SavedMapping]:
 @routes.add("GET", "/mappings", Role.viewer, query="sourceKind")
 def list_mappings(call: Call) -> MappingList:
     """List the definitions, or those that fit a kind."""
-    definitions = list(call.services.mappings.all().values())
+    definitions = list(call.services.readable_mappings(call.caller).values())
     if text := call.query("sourceKind", ""):
         with errors_at("sourceKind"):
             kind = parse_kind(text)
@@ -41,7 +42,10 @@ def list_mappings(call: Call) -> MappingList:
 @routes.add("GET", "/mappings/<id>", Role.viewer)
 def get_mapping(call: Call) -> SavedMapping:
     """Read a definition."""
-    return call.services.mappings.get(call.path("id"))
+    definition = call.services.mappings.get(call.path("id"))
+    if definition["id"] not in call.services.readable_mappings(call.caller):
+        raise Forbidden("the caller is in no group that may read the source that this mapping names")
+    return definition
 
 
 @routes.add("DELETE", "/mappings/<id>", Role.admin, answers=(204,))

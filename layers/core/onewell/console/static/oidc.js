@@ -3,6 +3,10 @@
 import { ROOT, reach, settings } from "./api.js";
 
 const ATTEMPT = "onewell.attempt";
+const MUST_LOG_IN = "onewell.mustLogIn";
+
+/** The issuer's own session outlives a sign-out here, and would let the next person at this browser straight in. */
+export const requireLogIn = () => localStorage.setItem(MUST_LOG_IN, "true");
 
 const encoded = (bytes) =>
   btoa(String.fromCharCode(...bytes))
@@ -29,6 +33,7 @@ export async function leaveForIssuer() {
     code_challenge: encoded(new Uint8Array(challenge)),
     code_challenge_method: "S256",
     ...(usesIdToken() ? {} : { audience }),
+    ...(localStorage.getItem(MUST_LOG_IN) ? { prompt: "login" } : {}),
   };
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   location.assign(url);
@@ -53,6 +58,7 @@ export async function tokenOnReturn() {
   const answer = await (await reach(settings.oidc.token, { method: "POST", body })).json().catch(() => ({}));
   const token = usesIdToken() ? answer.id_token : answer.access_token;
   if (!token) throw refusal(answer);
+  localStorage.removeItem(MUST_LOG_IN);
   return token;
 }
 

@@ -2,7 +2,7 @@
 // cannot be asked for again, so every tab shares it. Signing out ends the sign-in of every tab.
 
 import { ROOT, SIGN_OUT_MARK, request, session, signOutMark } from "./api.js";
-import { tokenOnReturn } from "./oidc.js";
+import { requireLogIn, tokenOnReturn } from "./oidc.js";
 
 const CREDENTIAL = "onewell.credential";
 const MARK = "onewell.mark";
@@ -24,6 +24,7 @@ export async function signIn(credential, storage = sessionStorage) {
 export async function signOut() {
   const credentials = new Set([session.credential, localStorage.getItem(CREDENTIAL)]);
   forgetCredential();
+  requireLogIn();
   localStorage.setItem(SIGN_OUT_MARK, crypto.getRandomValues(new Uint32Array(4)).join());
   // A deployed stack gives out no such links, and refuses this. The tabs are signed out all the same.
   await Promise.allSettled(

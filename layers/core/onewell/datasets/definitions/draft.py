@@ -35,6 +35,9 @@ class Staged[T](NamedTuple):
     name: str
     value: T
     changed: bool
+    before: Json | None
+    """The fields that were stored."""
+    after: Json
 
 
 class ConfigurationDraft(Configuration):
@@ -73,7 +76,7 @@ class ConfigurationDraft(Configuration):
         if record["feed"] == WELLS_FEED and not is_dataset(id) and record.keys() & {"late", "missing"}:
             wells = self.entry(f"{id}.{WELLS_PRODUCT}")
             self._manage(wells, wells.own or {"source": "private"})
-        return Staged(kind_of(id), id, self.entry(id), changed)
+        return Staged(kind_of(id), id, self.entry(id), changed, entry.own, own)
 
     def add_to_catalogue(self, document: Any) -> Staged[StoredDefinition]:
         entry = self.entry(id := identify(_object(document), None))
@@ -83,7 +86,7 @@ class ConfigurationDraft(Configuration):
         self._check({**models.defaults(id), **given})
         own = {**entry.own, "source": given["source"]} if entry.own and entry.own["source"] != "private" else entry.own
         changed = self._stage(entry._replace(catalogued=given, own=own))
-        return Staged(f"catalogue {kind_of(id)}", id, self.entry(id), changed)
+        return Staged(f"catalogue {kind_of(id)}", id, self.entry(id), changed, entry.catalogued, given)
 
     def unmanage(self, id: str) -> None:
         """Stop monitoring a feed or dataset. Repeating it changes nothing."""
@@ -91,7 +94,9 @@ class ConfigurationDraft(Configuration):
 
     def define_calendar(self, document: Any) -> Staged[CalendarDefinition]:
         calendar = check_calendar(_object(document))
-        return Staged("calendar", calendar["_id"], calendar, self._set("calendar", calendar["_id"], {**calendar}))
+        name, after = calendar["_id"], dict(calendar)
+        before = self.setting("calendar", name)
+        return Staged("calendar", name, calendar, self._set("calendar", name, after), before, after)
 
     def define_group(self, document: Any) -> Staged[QualityGroup]:
         name = models.Group.parse(_object(document)).name
@@ -102,10 +107,11 @@ class ConfigurationDraft(Configuration):
                     raise Invalid("group", "groups do not nest")
                 check_expression(check, self.has_calendar)
         check_names(group["checks"], "checks")
+        before = self.setting("group", name)
         changed = self._set("group", name, group)
         for id in self.changed_settings.get(("group", name), ()):
             self._check_names(self.entry(id), f" of {id}")
-        return Staged("group", name, cast("QualityGroup", group), changed)
+        return Staged("group", name, cast("QualityGroup", group), changed, before, group)
 
     def remove(self, kind: SettingKind, name: str) -> None:
         if users := self._users(kind, name):
