@@ -145,3 +145,9 @@ def test_replacing_a_feed_names_the_fields_that_it_loses(platform):
     [result] = platform.apply({"_id": "ACME.GAS", "late": "10:00"})
 
     assert result["summary"] == "replaced the earlier document (removed the fields missing; changed the fields late)"
+
+
+def test_a_dataset_that_its_feed_implies_is_not_said_to_be_replaced(platform):
+    results = platform.apply({"_id": "state.WELLS", "late": "09:00"}, {"_id": "state.WELLS.HEADERS", "name": "State"})
+
+    assert [each["summary"] for each in results] == ["saved", "saved"]

@@ -76,7 +76,8 @@ class ConfigurationDraft(Configuration):
         if record["feed"] == WELLS_FEED and not is_dataset(id) and record.keys() & {"late", "missing"}:
             wells = self.entry(f"{id}.{WELLS_PRODUCT}")
             self._manage(wells, wells.own or {"source": "private"})
-        return Staged(kind_of(id), id, self.entry(id), changed, entry.own, own)
+        before = None if entry.own == {"source": "private"} else entry.own  # That is all that a feed's deadline saves.
+        return Staged(kind_of(id), id, self.entry(id), changed, before, own)
 
     def add_to_catalogue(self, document: Any) -> Staged[StoredDefinition]:
         entry = self.entry(id := identify(_object(document), None))
