@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from onewell.lambdas.runtime import backend, logger
 from onewell.core.logs import redacted_errors
-from onewell.ingest.loads import start_dropped
+from onewell.ingest.drops import start_dropped
 
 
 @redacted_errors()

@@ -238,7 +238,7 @@ def with_row(*row):
         (with_row("main|a", ".", 1, None, "AWYuLi9vdXRzaWRl", "AA=="), "damaged"),  # names the file ../outside
         (with_row("main|a", "", 0, None, None, None), "damaged"),
         (lines(lambda old: [b'{"onewell": 2}\n']), "format 2.*upgrade onewell"),
-        (lines(lambda old: [old[0].replace(b'"format":1', b'"format":2'), *old[1:]]), "format 2.*upgrade onewell"),
+        (lines(lambda old: [old[0].replace(b'"format":2', b'"format":3'), *old[1:]]), "format 3.*upgrade onewell"),
     ],
 )
 def test_a_damaged_or_newer_backup_is_refused_before_it_is_used(folder, file, spoil, message):
@@ -251,7 +251,7 @@ def test_a_damaged_or_newer_backup_is_refused_before_it_is_used(folder, file, sp
 
 
 def test_data_of_a_newer_format_is_not_backed_up_under_an_older_one(folder, file):
-    folder.installation.table.fill([StoredItem((f"main|record|{wellbore('a')}", MAIN), b"\x02j{}", 1)])
+    folder.installation.table.fill([StoredItem((f"main|record|{wellbore('a')}", MAIN), b"\x03j{}", 1)])
 
     with pytest.raises(UnknownFormat, match="upgrade onewell"):
         back_up(folder.installation, file, ignore_progress)

@@ -176,9 +176,9 @@ def test_an_unreadable_item_is_named_and_nothing_is_built_on_it(sample, body):
 
 
 def test_a_newer_format_is_refused_and_not_taken_for_damage(either):
-    either.installation.table.fill([StoredItem((f"main|record|{wellbore('g1')}", MAIN), b"\x02j{}", 1)])
+    either.installation.table.fill([StoredItem((f"main|record|{wellbore('g1')}", MAIN), b"\x03j{}", 1)])
 
-    with pytest.raises(UnknownFormat, match=r"format 2.*upgrade onewell"):
+    with pytest.raises(UnknownFormat, match=r"format 3.*upgrade onewell"):
         either.check(mend=True)
     answer = either.client.http("GET", f"/api/storage/v2/records/{wellbore('g1')}")
     assert "upgrade onewell" in answer.body["message"]

@@ -186,7 +186,7 @@ def test_partitions_do_not_share_documents(side):
 
 
 def test_a_document_of_a_later_format_is_refused(side, store):
-    commit(store, Write(("main|name", "."), b"\x02j{}"))
+    commit(store, Write(("main|name", "."), b"\x03j{}"))
 
-    with pytest.raises(UnknownFormat, match="format 2"):
+    with pytest.raises(UnknownFormat, match="format 3"):
         Documents(side.backend, "main").get("name")

@@ -93,7 +93,7 @@ def test_expired_items_go(platform):
 
 def test_a_folder_of_a_later_format_is_refused(tmp_path):
     with closing(sqlite3.connect(tmp_path / "onewell.db")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
 
     with pytest.raises(UnknownFormat, match="upgrade onewell"):
         Embedded(tmp_path)

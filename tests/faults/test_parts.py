@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from onewell.ingest import part_loader
-from onewell.ingest.load_store import LoadStore
+from onewell.ingest.load_work import LoadWork
+from onewell.pipeline.stages import Stages
 from onewell.worker import consume
 from tests.faults.injection import Crash
 from tests.support.platform import Platform, header_row, table
@@ -25,7 +25,7 @@ def load(platform, content, on_part):
             with suppress(Crash):
                 consume(platform.backend, queue, body, last_try)
 
-        on_part(attempt) if queue == "jobs" and "load" in json.loads(body) else attempt()
+        on_part(attempt) if queue == "jobs" and json.loads(body).get("step") == "part" else attempt()
 
     platform.load(table(*content), settle=False)
     platform.embedded.queues.drain(consumer)
@@ -36,19 +36,19 @@ def crash(*_, **__):
 
 
 def test_rows_that_a_second_copy_stored_before_it_died_are_mastered_by_the_first(platform):
-    begin = LoadStore.begin_part
+    begin = LoadWork.begin_part
 
     def with_a_rival(attempt):
-        def overtaken(load_store, name):
-            is_first = begin(load_store, name)
+        def overtaken(work, name):
+            is_first = begin(work, name)
             if is_first:
                 with pytest.MonkeyPatch.context() as patch:
-                    patch.setattr(part_loader, "carry", crash)
+                    patch.setattr(Stages, "run", crash)
                     attempt()
             return is_first
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(LoadStore, "begin_part", overtaken)
+            patch.setattr(LoadWork, "begin_part", overtaken)
             attempt()
 
     load(platform, rows(a=1, b=2), with_a_rival)
@@ -60,9 +60,9 @@ def test_a_copy_that_comes_after_the_load_is_done_checks_a_part_that_had_rivals(
     late = []
 
     def leaving_work_undone(attempt):
-        for carry in (crash, lambda *_, **__: []):
+        for run in (crash, lambda *_, **__: []):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(part_loader, "carry", carry)
+                patch.setattr(Stages, "run", run)
                 attempt()
         late.append(attempt)
 

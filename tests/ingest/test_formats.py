@@ -189,7 +189,7 @@ REFUSED = {
 @pytest.mark.parametrize("cause", REFUSED)
 def test_a_file_past_the_limits_or_broken_is_refused_with_nothing_loaded(platform, tmp_path, cause):
     assert cause in platform.load(REFUSED[cause](tmp_path))["refused"]
-    assert (platform.published["record-changes"], platform.services.sources.loaded()) == ([], [])
+    assert (platform.published["record-changes"], platform.services.source_registry.all()) == ([], {})
 
 
 def test_rows_before_the_limit_is_met_are_not_loaded(platform, monkeypatch):

@@ -56,7 +56,7 @@ def test_a_file_is_checked_corrected_and_then_loaded_in_parts(client):
     unknown = run(client, load, dryRun=True)
     checked = run(client, load, dryRun=True, columns={"API": "Permit"})
     assert (unknown["state"], unknown["files"][0]["headers"]) == ("checked", ["Permit", "Title"])
-    assert (checked["files"][0]["unrecognised"], client.services.sources.loaded()) == (["Title"], [])
+    assert (checked["files"][0]["unrecognised"], client.services.source_registry.all()) == (["Title"], {})
 
     done = run(client, load, columns={"API": "Permit", "WELL_NAME": "Title"})
     [file] = done["files"]
@@ -139,7 +139,7 @@ def test_the_command_sends_files_to_a_server_and_fetches_the_rejects(onewell):
         key = onewell("key", "create", "--role", "editor").strip()
         remote = {"ONEWELL_URL": url, "ONEWELL_KEY": key, "ONEWELL_DATA": "unused"}
 
-        assert "dry run" in onewell("load", "a b+c.csv", "--dry-run", **remote)
+        assert "dry run" in onewell("load", "a b+c.csv", "--dry-run", status=1, **remote)
         assert "3 new" in onewell("load", "a b+c.csv", "--rejects", "bad.csv", status=1, **remote)
         assert "broken" in (onewell.folder / "bad.csv").read_text()
 

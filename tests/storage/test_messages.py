@@ -8,6 +8,7 @@ import pytest
 
 from onewell.core.errors import UnknownFormat
 from onewell.storage.messages import (
+    CheckPart,
     FinishLoad,
     FireTimers,
     JobTask,
@@ -57,6 +58,7 @@ FORMS = [
     ("sync", PlanShareRead(load="l"), '{"load":"l","step":"survey"}'),
     ("sync", ReadShareSlice(load="l", plan="p", number=2), '{"load":"l","step":"slice","plan":"p","number":2}'),
     ("planning", SendParts(load="l", plan="p"), '{"load":"l","step":"spread","plan":"p"}'),
+    ("jobs", CheckPart(load="l", plan="p", number=2), '{"load":"l","step":"check","plan":"p","number":2}'),
     ("jobs", LoadPart(load="l", plan="p", number=2), '{"load":"l","step":"part","plan":"p","number":2}'),
     ("planning", FinishLoad(load="l"), '{"load":"l","step":"finish"}'),
     ("monitoring", FireTimers(timers=["t"]), '{"timers":["t"]}'),

@@ -36,10 +36,13 @@ if TYPE_CHECKING:
     from onewell.datasets.scheduling.loaders import SmartFeed
     from onewell.datasets.scheduling.monitor import Monitor
     from onewell.datasets.scheduling.scheduler import Scheduler
+    from onewell.ingest.claims import SourceClaims
+    from onewell.ingest.finisher import LoadFinisher
+    from onewell.ingest.load_store import Load
     from onewell.ingest.loads import Loads
+    from onewell.ingest.part_checker import PartChecker
     from onewell.ingest.part_loader import PartLoader
     from onewell.ingest.planner import LoadPlanner
-    from onewell.ingest.report import LoadFinisher
     from onewell.ingest.share_sync import ShareSync
     from onewell.mapping.definition import SavedMapping
     from onewell.mastering.rule_store import RuleStore
@@ -55,6 +58,7 @@ if TYPE_CHECKING:
     from onewell.sources.registry import SourceRegistry
     from onewell.sources.row_store import RowStore
     from onewell.sources.store import SourceStore
+    from onewell.sources.stored_rows import StoredRows
     from onewell.sources.summaries import SourceSummary
     from onewell.sources.write_guard import SourceGuard
     from onewell.stewardship.explainer import Explainer
@@ -128,7 +132,13 @@ class Services:
 
         # The operators and places that rows name are left to the relay, even where the rows themselves are not.
         entities = RelatedEntities(Repository(replace(self.context, deferred_statuses=None)), self.context.partition)
-        return RowStore(self.records, entities, self.sources, self.context.partition)
+        return RowStore(self.context, self.records, entities, self.sources, self.source_registry)
+
+    @cached_property
+    def stored_rows(self) -> StoredRows:
+        from onewell.sources.stored_rows import StoredRows
+
+        return StoredRows(self.context, self.records)
 
     @cached_property
     def mappings(self) -> MappingLibrary:
@@ -269,41 +279,62 @@ class Services:
     def job_runner(self) -> JobRunner:
         from onewell.pipeline.job_runner import JobRunner
 
-        return JobRunner(self.mastering_stores, self.stages, self.row_store)
+        return JobRunner(self.jobs, self.mastering_stores, self.stages, self.row_store)
 
     # Ingest
 
     def loads(self, caller: Principal) -> Loads:
         from onewell.ingest.loads import Loads
 
-        return Loads(self.context, self.sources, caller)
+        return Loads(self.context, lambda: self.load_planner, caller)
+
+    def source_claims(self, load: Load) -> SourceClaims:
+        from onewell.ingest.claims import SourceClaims
+
+        return SourceClaims(
+            load, self.context.partition, self.sources.current(), self.source_registry, self.stored_rows
+        )
 
     @cached_property
     def load_planner(self) -> LoadPlanner:
         from onewell.ingest.planner import LoadPlanner
 
-        return LoadPlanner(self.context, self.sources)
+        return LoadPlanner(self.context, self.source_claims)
 
     @cached_property
     def share_sync(self) -> ShareSync:
         from onewell.ingest.share_sync import ShareSync
 
-        return ShareSync(self.context, self.sources)
+        return ShareSync(self.context, self.sources, self.source_claims)
 
     @cached_property
     def part_loader(self) -> PartLoader:
         from onewell.ingest.part_loader import PartLoader
 
-        def storage_as(caller: Principal) -> RecordService:
-            return Services(replace(self.context, user=caller.email)).storage(caller)
+        return PartLoader(self.context, self.stages, self.row_store, self._storage_as)
 
-        return PartLoader(self.context, self.stages, self.row_store, storage_as)
+    @cached_property
+    def part_checker(self) -> PartChecker:
+        from onewell.ingest.part_checker import PartChecker
+
+        return PartChecker(self.context, self.records, self.source_registry, self.row_store, self._storage_as)
+
+    def _storage_as(self, caller: Principal) -> RecordService:
+        return Services(replace(self.context, user=caller.email)).storage(caller)
 
     @cached_property
     def load_finisher(self) -> LoadFinisher:
-        from onewell.ingest.report import LoadFinisher
+        from onewell.ingest.finisher import LoadFinisher
 
-        return LoadFinisher(self.context, self.statuses, self.delivery_actions.report_well_load)
+        return LoadFinisher(
+            self.context,
+            self.statuses,
+            self.sources,
+            self.source_registry,
+            self.stored_rows,
+            self.delivery_actions,
+            lambda: self.hold_alerts,
+        )
 
     # Stewardship
 

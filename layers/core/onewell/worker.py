@@ -18,6 +18,7 @@ from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
 from onewell.storage.messages import (
+    CheckPart,
     FinishLoad,
     FireTimers,
     LoadMessage,
@@ -49,6 +50,7 @@ HANDLERS: dict[type[Message], Callable[[Services, Any], None]] = {
     PlanShareRead: lambda services, message: services.share_sync.plan(message),
     ReadShareSlice: lambda services, message: services.share_sync.read_slice(message),
     SendParts: lambda services, message: services.load_planner.send_parts(message),
+    CheckPart: lambda services, message: services.part_checker.check(message),
     LoadPart: lambda services, message: services.part_loader.load(message),
     FinishLoad: lambda services, message: services.load_finisher.finish(message),
     FireTimers: lambda services, message: services.scheduler.fire_timers(message),

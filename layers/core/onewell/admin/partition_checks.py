@@ -21,7 +21,7 @@ from onewell.sources.row_index import index_rows
 from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.messages import IDS_PER_MESSAGE
-from onewell.wells.row_ids import RAW_KIND, raw_id
+from onewell.wells.row_ids import RAW_KIND
 
 type _Check = Callable[[PartitionServices, Sequence[str]], None]
 
@@ -105,9 +105,7 @@ class PartitionChecks:
     def _check_rows(self, services: PartitionServices, ids: Sequence[str]) -> None:
         def rebuild(context: Context) -> None:
             (row_store := self._installation.services(context).row_store()).rework(ids)
-            index_rows(
-                context, ((row["DATASOURCE"], raw_id(context.partition, row)) for row, _ in row_store.live_rows(ids))
-            )
+            index_rows(context, ((row["DATASOURCE"], id) for id, row, _ in row_store.live_rows(ids)))
 
         self._check_by_dry_run(Fault.row, services.context, rebuild)
 

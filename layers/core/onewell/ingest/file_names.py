@@ -1,14 +1,76 @@
-"""Names a source after its file."""
+"""Reads a source's name, and a list's date, from a file's name."""
 
+import calendar
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import PurePath
+from typing import NamedTuple
 
 from onewell.core.json import digest
 
-_LONGEST_NAMEABLE_SOURCE = 25
+_LONGEST_NAME = 25  # that match and merge rules can use
+_MONTHS = {
+    name.lower(): number
+    for names in (calendar.month_name, calendar.month_abbr)
+    for number, name in enumerate(names)
+    if name
+}
+_YEAR, _MONTH, _GAP = r"(?P<year>(?:19|20)\d\d)", rf"(?P<month>{'|'.join(_MONTHS)}|sept)", "[-_. ]"
+_TIME = r"(?:[T_ -](?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)(?:[-_.:]?(?P<second>[0-5]\d))?Z?)?"
+_DATES = [
+    re.compile(rf"(?<!\d){pattern}(?!\d)", re.ASCII | re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?",
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d){_TIME}",
+        rf"{_YEAR}{_GAP}(?P<month>\d\d?){_GAP}(?P<day>\d\d?){_TIME}",
+        rf"{_YEAR}{_GAP}?{_MONTH}(?:{_GAP}?(?P<day>\d\d?))?(?![a-z])",
+        rf"(?P<day>\d\d?){_GAP}?{_MONTH}{_GAP}?{_YEAR}",
+        rf"(?<![a-z]){_MONTH}{_GAP}?(?:(?P<day>\d\d?),?{_GAP})?{_YEAR}",
+        rf"(?P<first>\d\d?){_GAP}(?P<next>\d\d?){_GAP}{_YEAR}",
+        rf"(?P<first>\d\d)(?P<next>\d\d){_YEAR}",
+        rf"{_YEAR}{_GAP}(?P<month>\d\d)",
+    )
+]
+_COPY_MARK = re.compile(r"^copy of |(?:\s*\(\d{1,3}\)|(?: - |[ _-])copy(?: \d{1,3})?)+$", re.IGNORECASE)
 
 
-def source_name_for(file: str) -> str:
-    """A name short enough for match and merge rules to use."""
-    name = re.sub(r"[^\w.-]+", "-", PurePath(file).stem).strip("-") or "wells"
-    return name if len(name) <= _LONGEST_NAMEABLE_SOURCE else f"{name[:18]}-{digest(name)[:6]}"
+class FileName(NamedTuple):
+    source: str
+    has_date: bool = False
+    date: datetime | None = None
+    """None also if the day and the month could be either way round."""
+
+
+def parse_file_name(file: str) -> FileName:
+    """Take any date and copy mark off a file's name. A year alone stays, as `permits_2019` is seldom an update."""
+    stem = _COPY_MARK.sub("", PurePath(file).stem)
+    for pattern in _DATES:
+        for found in pattern.finditer(stem):
+            if dates := _dates(found.groupdict()):
+                rest = "_".join(
+                    filter(None, (stem[: found.start()].rstrip("-_. ("), stem[found.end() :].lstrip("-_. )")))
+                )
+                return FileName(source_name(rest), True, dates.pop() if len(dates) == 1 else None)
+    return FileName(source_name(stem))
+
+
+def source_name(text: str) -> str:
+    """Make a name that is short enough for match and merge rules to use."""
+    name = re.sub(r"[^\w.-]+", "-", text).strip("-") or "wells"
+    return name if len(name) <= _LONGEST_NAME else f"{name[:18]}-{digest(name)[:6]}"
+
+
+def _dates(fields: dict[str, str | None]) -> set[datetime]:
+    """Return every date that the fields could mean."""
+    if first := fields.get("first"):
+        readings = [(first, fields["next"]), (fields["next"], first)]
+    else:
+        readings = [(fields["month"], fields.get("day"))]
+    hour, minute, second = (int(fields.get(name) or 0) for name in ("hour", "minute", "second"))
+    dates = set()
+    for month, day in readings:
+        with suppress(ValueError):
+            number = _MONTHS.get(str(month).lower()[:3]) or int(str(month))
+            dates.add(datetime(int(str(fields["year"])), number, int(day or 1), hour, minute, second, tzinfo=UTC))
+    return dates

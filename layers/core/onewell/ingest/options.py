@@ -1,15 +1,18 @@
 """The files and options of a load."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
+from onewell.core.errors import Invalid
 from onewell.core.validation import Model, errors_at
 from onewell.wells.dates import parse_instant
 from onewell.wells.layout import check_target
 from onewell.wells.source_document import MAX_COLUMNS, MAX_KEY_LENGTH, AnyCaseDateOrder, Dialect
 
 MAX_FILES = 500
+
+_CLOCK_SKEW = timedelta(minutes=5)
 
 
 class File(Model):
@@ -36,12 +39,17 @@ class Options(Model):
     as_of: str | None = Field(None, max_length=100)
     replace: bool = False
     dry_run: bool = False
+    confirm: bool = False
+    """Go ahead with a load that would be held."""
 
-    def checked(self) -> Options:
+    def checked(self, now: datetime) -> Options:
+        """Raise `Invalid` for an unknown column, or a date that cannot be a list's."""
         with errors_at("columns"):
             for target in self.columns:
                 check_target(target)
-        self.instant()
+        if (as_of := self.instant()) and as_of > now + _CLOCK_SKEW:
+            problem = f"{self.as_of} is in the future, so every list until then would be ignored as older"
+            raise Invalid("asOf", problem, "give an earlier time, or none for a list of today")
         return self
 
     def instant(self) -> datetime | None:

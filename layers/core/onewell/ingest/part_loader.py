@@ -1,28 +1,21 @@
 """Loads one part: stores its rows, and takes what changed to the golden records."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from onewell.auth.principal import Principal
-from onewell.core.json import Json
-from onewell.ingest.load_store import Load, LoadStore, looks_for_missing
-from onewell.ingest.partitioner import read_part
-from onewell.ingest.plan import FilePlan
-from onewell.ingest.readers.table import Row
+from onewell.ingest.load_store import Load, LoadStore
+from onewell.ingest.load_work import part_name
+from onewell.ingest.part_rows import PartRows
+from onewell.ingest.plan import FILES, STORE, FilePlan, PartContent, PartResult, Renames
 from onewell.ingest.record_rows import store_records
-from onewell.ingest.well_list import list_key
-from onewell.ingest.well_rows import WellFile, folded
 from onewell.pipeline.stages import Stages
 from onewell.records.service import RecordService
 from onewell.sources.row_index import SHARE, index_rows, short_key
-from onewell.sources.row_store import IncomingRow, RowStore
-from onewell.sources.tally import Tally, encode_tally
+from onewell.sources.row_store import RowStore
 from onewell.storage.context import Context
 from onewell.storage.messages import LoadPart
 from onewell.wells.row_ids import RAW_KIND
-from onewell.wells.rows import WellRow
 
 
 class PartLoader:
@@ -33,105 +26,103 @@ class PartLoader:
         row_store: Callable[[], RowStore],
         storage: Callable[[Principal], RecordService],
     ) -> None:
-        self._context, self._stages = context, stages
-        self._new_part = partial(_Part, context, row_store, storage)
+        self._context, self._stages, self._row_store, self._storage = context, stages, row_store, storage
 
     def load(self, message: LoadPart) -> None:
         load_store = LoadStore(self._context, message.load)
-        load, name = load_store.read()[1], f"{message.plan}|{message.number:06}"
-        retry_key = f"{load_store.id}|{name}"
-        if load.state != "running" or load_store.has_part(name) or not (plan := load_store.plan(message.plan)):
+        load, name = load_store.read()[1], part_name(message.plan, message.number)
+        work, retry_key = load_store.work(load), f"{load.id}|{name}"
+        if load.state != "running" or work.results.get(name) or not (plan := work.plans.get(message.plan)):
             # Another copy of the message has finished the part, but this one may have died after a write of its own.
-            if kinds := load_store.retried_records(name):
+            if kinds := work.retried.get(name):
                 self._stages.run(kinds, retry_key=retry_key)
             return
-        content = read_part(self._context.backend.files, plan, message.number)
-        is_first = load_store.begin_part(name)
-        part = self._new_part(load, is_retry=not is_first).take(content, plan)
-        if is_first and load_store.is_begun_again(name):  # What the other copy has stored looked unchanged to this one.
-            is_first, part = False, self._new_part(load, is_retry=True).take(content, plan)
+        content = work.read_part(plan, message.number)
+        files = plan.get("readings") or (work.plans.get(FILES) or plan).get("readings", [])
+        renames: Renames = {}
+        if plan.get("check") and (file := (work.plans.get(STORE) or plan).get("renames", {}).get(name)):
+            renames = work.read_renames(file)
+
+        def write(*, is_retry: bool) -> _PartWriter:
+            writer = _PartWriter(self._context, load, files, self._row_store(), self._storage, is_retry=is_retry)
+            return writer.write(content, renames)
+
+        is_first = work.begin_part(name)
+        part = write(is_retry=not is_first)
+        if is_first and work.is_begun_again(name):  # What the other copy has stored looked unchanged to this one.
+            is_first, part = False, write(is_retry=True)
         if not is_first:
-            load_store.note_retry(name, part.to_carry)
-        self._stages.run(part.to_carry, part.records, retry_key=retry_key)
-        tallies = [[file, encode_tally(tally)] for file, tally in part.tallies.items()]
-        load_store.enter_part(name, {"tallies": tallies, **part.findings}, len(content.get("rows", ())))
+            work.retried.save(name, part.to_master)
+        self._stages.run(part.to_master, part.record_ids, retry_key=retry_key)
+        work.enter_result(name, part.result, len(content.get("rows", ())))
 
 
-class _Part:
+class _PartWriter:
+    """One try at storing a part. To a retry, what an earlier try stored looks unchanged, but may not be mastered."""
+
     def __init__(
         self,
         context: Context,
-        row_store: Callable[[], RowStore],
-        storage: Callable[[Principal], RecordService],
         load: Load,
+        files: Sequence[FilePlan],
+        row_store: RowStore,
+        storage: Callable[[Principal], RecordService],
         *,
         is_retry: bool,
     ) -> None:
-        """To a retry, what an earlier try stored looks unchanged, though it may not have been mastered."""
-        self._context, self._load, self._is_retry = context, load, is_retry
-        self._writer, self._storage = row_store(), storage
-        self.tallies: dict[int, Tally] = defaultdict(Tally)
-        self.to_carry: dict[str, str] = {}
-        self.records: list[str] = []
-        self.findings: Json = {}
+        self._context, self._load, self._files, self._is_retry = context, load, files, is_retry
+        self._row_store, self._storage = row_store, storage
+        self._rows = PartRows(context, load, files, row_store.sources)
+        self.to_master: dict[str, str] = {}
+        """The kinds of the records to transform and master, by id."""
+        self.record_ids: list[str] = []
+        self.result: PartResult = {"tallies": []}
 
-    def take(self, content: Json, plan: Json) -> Self:
-        if "missing" in content:
-            self._withdraw(content["missing"], content["file"])
+    def write(self, content: PartContent, renames: Renames) -> Self:
+        if "rows" in content:
+            self._rows.parse(content["rows"])
+            self._rows.rename(renames)
+            self._store_records()
+            self._store_wells()
+        elif self._load.share:
+            self._report_vanished(content["missing"])
         else:
-            self._store(content["rows"], plan["readings"])
+            self._withdraw(content["missing"], content["file"])
+        self.result["tallies"] = self._rows.stored_tallies()
         return self
 
-    def _store(self, rows: Sequence[Sequence[Any]], readings: Sequence[FilePlan]) -> None:
-        records, listed, offers = [], list[IncomingRow](), list[IncomingRow]()
-        sources, now = self._writer.sources, self._context.backend.clock()
-        files = {
-            file: WellFile(self._load, readings[file], sources, self.tallies[file], now)
-            for file in {row[0] for row in rows}
-            if "layout" in readings[file]
-        }
-        for file, *fields in rows:
-            if file not in files:
-                records.append((Row(*fields), self.tallies[file]))
-            elif offer := files[file].offer(Row(*fields)):
-                (listed if files[file].is_list else offers).append(offer)
-        saved = store_records(records, self._storage(self._load.caller), self._context.partition) if records else {}
-        self.to_carry.update((id, head.record["kind"]) for id, (head, changed) in saved.items() if self._due(changed))
-        self.records = list(saved)
-        ids = self._write([*offers, *folded(listed, sources)])
-        if looks_for_missing(self._load):
-            self.findings["keys"] = list(map(short_key, ids))
+    def _store_records(self) -> None:
+        if records := self._rows.records:
+            saved = store_records(records, self._storage(self._load.caller), self._context.partition)
+            due = {id: head for id, (head, changed) in saved.items() if changed or self._is_retry}
+            self.to_master.update((id, head.record["kind"]) for id, head in due.items())
+            self.record_ids = list(saved)
+
+    def _store_wells(self) -> None:
+        if not (wells := self._rows.wells):
+            return
+        stored = self._row_store.store(wells)
+        index_rows(self._context, ((each.source, id) for id, each in stored.items() if each.is_new or self._is_retry))
+        changed = [id for id, each in stored.items() if each.changed or self._is_retry]
+        self.to_master.update(dict.fromkeys([*changed, *self._row_store.withdraw_superseded(wells)], RAW_KIND))
+        if self._load.looks_for_missing:
+            self.result["keys"] = [short_key(each.record_id) for each in self._rows.in_latest_lists()]
         if self._load.share:
-            index_rows(self._context, ((SHARE, id) for id in ids))
-            if times := [each.row.updated_at for each in offers if each.row.updated_at <= self._load.started]:
-                self.findings["latest"] = max(times).isoformat()
+            index_rows(self._context, ((SHARE, id) for id in stored))
+            if times := [each.row.updated_at for each in wells if each.row.updated_at <= self._load.started]:
+                self.result["latest"] = max(times).isoformat()
+
+    def _report_vanished(self, ids: Sequence[str]) -> None:
+        self.result["vanished"] = [
+            [row["DATASOURCE"], row["CHOSEN_ID"], row.get("PROJECT_NAME")]
+            for _, row, at in self._row_store.live_rows(ids)
+            if at <= self._load.started
+        ]
 
     def _withdraw(self, ids: Sequence[str], file: int) -> None:
-        """Rows that the input lacked. A list's are deleted, and a share's only reported."""
-        live = list(self._writer.live_rows(ids))
-        if self._load.share:
-            self.findings["vanished"] = [
-                [row["DATASOURCE"], row["CHOSEN_ID"], row.get("PROJECT_NAME")]
-                for row, at in live
-                if at <= self._load.started
-            ]
-            return
-        as_of, tally = self._load.chosen.instant(), Tally()
-        keys = (list_key(row["DATASOURCE"], row["CHOSEN_ID"]) for row, _ in live if "PROJECT_NAME" not in row)
-        rows = (WellRow(0, key, [], [], as_of or self._load.started, True, as_of is not None) for key in keys)
-        self._write([IncomingRow(row, tally, {}) for row in rows])
-        self.to_carry.update(dict.fromkeys(ids if self._is_retry else (), RAW_KIND))
-        self.tallies[file].outcomes["deleted"] = tally.outcomes["deleted"]
-        if kept := tally.outcomes["stale"]:
-            self.tallies[file].warn(
-                0, "--replace", "wells that the files lack, but are newer than them, were kept", rows=kept
-            )
-
-    def _write(self, offers: Sequence[IncomingRow]) -> list[str]:
-        stored = self._writer.store(offers) if offers else {}
-        index_rows(self._context, ((each.source, id) for id, each in stored.items() if self._due(each.is_new)))
-        self.to_carry.update((id, RAW_KIND) for id, each in stored.items() if self._due(each.changed))
-        return list(stored)
-
-    def _due(self, changed: bool) -> bool:
-        return changed or self._is_retry
+        deleted, outcomes = self._row_store.withdraw(ids, self._load.version(self._files[file]))
+        self.to_master.update(dict.fromkeys(ids if self._is_retry else deleted, RAW_KIND))
+        tally = self._rows.tallies[file]
+        tally.outcomes["deleted"] = outcomes["deleted"]
+        if kept := outcomes["stale"]:
+            tally.warn(0, "--replace", "wells that the files lack, but are newer than them, were kept", rows=kept)

@@ -1,11 +1,16 @@
-"""A load's plan and parts, as they are stored while it runs."""
+"""A load's plans and parts, as they are stored while it runs."""
 
 from typing import Any, NotRequired, Required, TypedDict
 
+from onewell.core.json import Json
 from onewell.ingest.replies import FileReport
 from onewell.ingest.table_scan import TableFormat
+from onewell.sources.registry import ListSample, ReadingChoices
 from onewell.sources.tally import StoredTally
 from onewell.wells.dates import DateOrder
+
+FILES, SLICES, STORE, MISSING = "files", "slices", "store", "missing"
+"""The names of plans: to load files, read a share, store the parts that have been checked, and delete missing rows."""
 
 
 class FilePlan(TableFormat, total=False):
@@ -20,8 +25,10 @@ class FilePlan(TableFormat, total=False):
     asOf: str
     """The date in a well list's file name."""
     rememberedOrder: DateOrder
-    names: dict[str, str]
-    """For each DATASOURCE that is another spelling of a known source's name, that name."""
+    choices: dict[str, ReadingChoices]
+    """By source, what to remember once the file is loaded."""
+    fingerprint: str
+    sample: ListSample
 
 
 class Plan(TypedDict):
@@ -31,6 +38,25 @@ class Plan(TypedDict):
     folder: NotRequired[str]
     """Holds a file for each part."""
     readings: NotRequired[list[FilePlan]]
+    check: NotRequired[bool]
+    """Whether the parts are only checked, until the plan `store` has them stored."""
+    checked: NotRequired[dict[str, int]]
+    """In the plan `store`, the number of parts of each checked plan."""
+    renames: NotRequired[dict[str, str]]
+    """In the plan `store`, the file of `Renames` of each part that has one."""
+
+
+class Rename(TypedDict):
+    """The record that a row is stored in, where that is not the one that its id names."""
+
+    record: str
+    formerId: str | None
+    """The CHOSEN_ID that the record has had. None for a new record."""
+    keepsId: bool
+
+
+type Renames = dict[str, Rename]
+"""By the record id that a row's key names."""
 
 
 class PartContent(TypedDict, total=False):
@@ -57,5 +83,35 @@ class PartResult(TypedDict):
     """The DATASOURCE, CHOSEN_ID and PROJECT_NAME of each row that a share no longer has."""
 
 
+class StoredLosses(TypedDict):
+    """What a source's live rows would lose."""
+
+    compared: int
+    identifiers: int
+    columns: dict[str, int]
+
+
+class UnknownRow(TypedDict):
+    """A row that is not stored under its id."""
+
+    source: str
+    file: int
+    summary: Json
+    isTaken: bool
+    """Whether the record that its key names has passed to a row with another id."""
+
+
+class CheckResult(PartResult):
+    """What would become of a part's rows."""
+
+    losses: dict[str, StoredLosses]
+    """By source."""
+    unknown: list[UnknownRow]
+
+
 def is_refused(file: FilePlan) -> bool:
     return "refused" in file["shown"]
+
+
+def is_well_list(file: FilePlan) -> bool:
+    return file["shown"].get("format") == "well list"

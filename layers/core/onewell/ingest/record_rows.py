@@ -12,10 +12,22 @@ from onewell.records.repository import Saved
 from onewell.records.service import RecordService
 from onewell.sources.tally import Rejected, Tally
 
+type _Given = dict[str, list[tuple[RecordContent, Row, Tally]]]
+
 
 def store_records(rows: Iterable[tuple[Row, Tally]], storage: RecordService, partition: str) -> dict[str, Saved]:
-    """Of records with one id, the last stands."""
-    given: dict[str, list[tuple[RecordContent, Row, Tally]]] = {}
+    """Store the records that may be stored, and count them all. Of those with one id, the last stands."""
+    if not (accepted := check_records(rows, storage, partition)):
+        return {}
+    saved = storage.store([versions[-1][0] for versions in accepted.values()], skip_unchanged=True)
+    for id, versions in accepted.items():
+        versions[-1][2].outcomes[_outcome(saved[id])] += 1
+    return saved
+
+
+def check_records(rows: Iterable[tuple[Row, Tally]], storage: RecordService, partition: str) -> _Given:
+    """Count each record as accepted or rejected, and return the accepted ones by id."""
+    given: _Given = {}
     for row, tally in rows:
         try:
             if row.fault:
@@ -24,19 +36,15 @@ def store_records(rows: Iterable[tuple[Row, Tally]], storage: RecordService, par
             given.setdefault(record["id"], []).append((record, row, tally))
         except Invalid as error:
             tally.reject("", Rejected(row.line, error.at, error.detail, row.cells[0] or ""))
-    latest = [each[-1][0] for each in given.values()]
-    if not latest:
-        return {}
-    refused = storage.refusals(latest)
-    saved = storage.store([each for each in latest if each["id"] not in refused], skip_unchanged=True)
+    refused = storage.refusals([versions[-1][0] for versions in given.values()]) if given else {}
     for id, versions in given.items():
         for record, row, tally in versions:
             if id in refused:
                 tally.reject("", Rejected(row.line, "", str(refused[id]), row.cells[0] or ""))
-                continue
-            tally.accepted[source if isinstance(source := record["data"].get("Source"), str) else ""] += 1
-            tally.outcomes[_outcome(saved[id]) if record is versions[-1][0] else "repeats"] += 1
-    return saved
+            else:
+                tally.accepted[source if isinstance(source := record["data"].get("Source"), str) else ""] += 1
+                tally.outcomes["repeats"] += record is not versions[-1][0]
+    return {id: versions for id, versions in given.items() if id not in refused}
 
 
 def _parsed(row: Row) -> Any:
@@ -51,7 +59,7 @@ def _outcome(saved: Saved) -> str:
 
 
 def _with_stable_id(document: Any, partition: str) -> Any:
-    """Storage would give a record without an id a random one, and loading the file again would double it."""
+    """Give a record without an id one made from its content. With a random one, a second load would double it."""
     if not isinstance(document, dict) or document.get("id") is not None or str(document.get("kind")).count(":") != 3:
         return document
     identity: Json = {"kind": document["kind"], "data": document.get("data"), "tags": document.get("tags")}

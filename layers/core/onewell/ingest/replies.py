@@ -5,7 +5,10 @@ A load's result and its files' reports are also stored in this form.
 
 from typing import Literal, NotRequired, Required, TypedDict
 
+from onewell.core.json import Json
+from onewell.ingest.readers.table import Preview
 from onewell.ingest.table_scan import ColumnsReport
+from onewell.sources.registry import ReadingChoices
 from onewell.sources.tally import RowRejection, RowWarning
 
 
@@ -25,13 +28,21 @@ class PreparedLoad(TypedDict):
     """In the order of the files."""
 
 
-class FileReport(ColumnsReport, total=False):
+class FileReport(ColumnsReport, Preview, total=False):
     """What a file holds and, once the load is done, what became of its rows. Until then, only its name."""
 
     file: Required[str]
     refused: str
     """Why nothing of the file was loaded."""
     format: Literal["well list", "WELL_HEADERS", "OSDU records"]
+    asOf: str
+    """The date in a well list's file name."""
+    remembered: ReadingChoices
+    """The choices of earlier loads that it was read by."""
+    depthUnit: Literal["metres"]
+    """If the source document says so."""
+    outdated: str
+    """Says so, if every row is stale."""
     rows: int
     sources: list[str]
     accepted: int
@@ -59,10 +70,25 @@ class LoadNote(TypedDict):
     """The id of one of them."""
 
 
+class Hold(TypedDict):
+    """What a load would take from one source's wells, if that is too much to do without approval."""
+
+    source: str
+    wells: int
+    """How many the source has now."""
+    deleted: int
+    identifiersLost: int
+    blanked: dict[str, int]
+    """By column, how many wells would lose their value."""
+    message: str
+
+
 class LoadResult(TypedDict):
     """A load's report."""
 
     files: list[FileReport]
+    holds: NotRequired[list[Hold]]
+    """Why the load is or was held or, in a dry run, would be."""
     notes: NotRequired[list[LoadNote]]
     rejectsFile: NotRequired[str]
     vanished: NotRequired[int]
@@ -74,11 +100,13 @@ class LoadProgress(LoadResult):
     """How far a load has got and, at its end, its report."""
 
     id: str
-    state: Literal["waiting", "running", "checked", "done", "failed"]
+    state: Literal["waiting", "running", "checked", "held", "discarded", "done", "failed"]
     startedAt: str
     startedBy: str
     rows: int
     rowsDone: int
+    options: NotRequired[Json]
+    """After a dry run, the options that it was started with."""
     error: NotRequired[str]
     full: NotRequired[bool]
     """For a read of a share, whether it reads every row."""

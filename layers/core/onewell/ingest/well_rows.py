@@ -52,8 +52,6 @@ class WellFile:
         except Invalid as error:
             self._tally.reject(self._source_of(row), Rejected(row.line, error.at, error.detail, self._text(row)))
             return None
-        if name := self._reading.get("names", {}).get(well.parsed["DATASOURCE"]):
-            well.parsed["DATASOURCE"] = name
         if well.updated_at > self._horizon:
             reason = "the time is in the future, so any row loaded later will replace this one"
             self._tally.warn(row.line, "__UPDATED_AT", reason, well.updated_at.isoformat())

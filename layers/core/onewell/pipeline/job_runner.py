@@ -6,52 +6,50 @@ parts are done has had its whole effect.
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from itertools import batched
 
 from onewell.core.errors import Invalid
-from onewell.core.json import Json
 from onewell.mastering.preview import Preview
 from onewell.mastering.stores import MasteringStores
 from onewell.osdu.kinds import parse_pattern, rule_family
-from onewell.pipeline.jobs import KEEP_SECONDS
+from onewell.pipeline.jobs import Jobs, JobStep
+from onewell.pipeline.parts import in_parts, send_parts
 from onewell.pipeline.stages import Stages
 from onewell.sources.row_store import RowStore
-from onewell.storage.documents import MAIN, Put
-from onewell.storage.messages import IDS_PER_MESSAGE, PlanJob, PreviewRules, RunJobPart
-
-_PARTS_SENT_TOGETHER = 50
+from onewell.storage.documents import MAIN
+from onewell.storage.messages import PlanJob, PreviewRules, RunJobPart
 
 
 class JobRunner:
-    def __init__(self, stores: MasteringStores, stages: Stages, row_store: Callable[[], RowStore]) -> None:
-        self._stores, self._stages, self._row_store = stores, stages, row_store
-        self._context, self._documents, self._records = stores.context, stores.context.documents, stores.records
+    def __init__(self, jobs: Jobs, stores: MasteringStores, stages: Stages, row_store: Callable[[], RowStore]) -> None:
+        self._jobs, self._stores, self._stages, self._row_store = jobs, stores, stages, row_store
+        self._context, self._records = stores.context, stores.records
 
     def fail(self, message: PlanJob | PreviewRules | RunJobPart, error: str) -> None:
         part = message.part if isinstance(message, RunJobPart) else MAIN
-        self._note(f"job|{message.job}", part, {"records": 0, "masters": 0, "error": error})
+        self._jobs.steps(message.job).save(part, {"records": 0, "masters": 0, "error": error})
 
     def preview(self, message: PreviewRules) -> None:
-        name = f"job|{message.job}"
-        if not (job := self._documents.get(name)) or not (document := job.value.get("preview")):
+        steps = self._jobs.steps(message.job)
+        if not (job := steps.get(MAIN)) or not (document := job.get("preview")):
             return
         rules = self._stores.rules
         preview = Preview(self._stores, rules.supposing(rules.check(document)), rule_family(document["kind"]))
         try:
-            self._note(name, MAIN, {"result": preview.report()})
+            steps.save(MAIN, {"result": preview.report()})
         except Invalid as error:
-            self._note(name, MAIN, {"error": str(error)})
+            steps.save(MAIN, {"error": str(error)})
 
     def plan(self, message: PlanJob) -> None:
-        # A planner that is retried may cut the parts differently, so each try names its own.
-        task, plan, parts, records = message.task, secrets.token_hex(4), 0, 0
-        for some in batched(batched(task.ids or self._ids(task.kinds), IDS_PER_MESSAGE), _PARTS_SENT_TOGETHER):
-            self._context.send(
-                RunJobPart(message.job, f"{plan}|{number}", ids, task.source, task.rebuild, task.republish)
-                for number, ids in enumerate(some, parts)
-            )
-            parts, records = parts + len(some), records + sum(map(len, some))
-        self._note(f"job|{message.job}", MAIN, {"plan": plan, "parts": parts, "records": records})
+        task, plan, records = message.task, secrets.token_hex(4), 0
+
+        def messages() -> Iterator[RunJobPart]:
+            nonlocal records
+            for number, ids in enumerate(in_parts(task.ids or self._ids(task.kinds))):
+                records += len(ids)
+                yield RunJobPart(message.job, f"{plan}|{number}", ids, task.source, task.rebuild, task.republish)
+
+        parts = send_parts(self._context, messages())
+        self._jobs.steps(message.job).save(MAIN, {"plan": plan, "parts": parts, "records": records})
 
     def _ids(self, wanted: Sequence[str] | None) -> Iterator[str]:
         kind_index = self._records.kind_index
@@ -66,8 +64,5 @@ class JobRunner:
             self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
         kinds = {id: head.record["kind"] for id, head in heads.items()}
         masters = self._stages.run(kinds, retry_key=message.part, rebuild=message.rebuild)
-        counts = {"records": len(message.ids), "affected": len(ids), "masters": len(masters)}
-        self._note(f"job|{message.job}", message.part, counts)
-
-    def _note(self, name: str, part: str, value: Json) -> None:
-        self._documents.put(Put(name, part, value, keep_seconds=KEEP_SECONDS))
+        done = JobStep(records=len(message.ids), affected=len(ids), masters=len(masters))
+        self._jobs.steps(message.job).save(message.part, done)

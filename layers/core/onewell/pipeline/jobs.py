@@ -4,11 +4,27 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from onewell.core.errors import NotFound
 from onewell.core.json import Json
+from onewell.mastering.preview_report import PreviewReport
+from onewell.pipeline.parts import PartLog
+from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
 from onewell.storage.messages import JobTask, PlanJob, PreviewRules
 
-KEEP_SECONDS = 30 * 24 * 3600
+
+class JobStep(TypedDict, total=False):
+    """What is stored for a job, or for one of its parts."""
+
+    preview: Json | None
+    """The rules to preview."""
+    result: PreviewReport
+    plan: str
+    """Starts the name of each part. A planner that is retried may split otherwise, so each try has its own."""
+    parts: int
+    records: int
+    affected: int
+    masters: int
+    error: str
 
 
 class JobProgress(TypedDict):
@@ -23,8 +39,7 @@ class JobProgress(TypedDict):
     """Of those done, the ones that the job is about. For a source document, its rows and what they name."""
     mastersChanged: int
     error: NotRequired[str]
-    result: NotRequired[Json]
-    """A preview's report."""
+    result: NotRequired[PreviewReport]
 
 
 class NewJob(NamedTuple):
@@ -47,14 +62,17 @@ class Jobs:
 
     def _new(self, message: PlanJob | PreviewRules, rules: Json | None) -> NewJob:
         event = self._context.message_event(message)
-        return NewJob(message.job, Put(f"job|{message.job}", MAIN, {"preview": rules}, None, event, KEEP_SECONDS))
+        return NewJob(message.job, self.steps(message.job).put(MAIN, {"preview": rules}, event=event))
+
+    def steps(self, id: str) -> PartLog[JobStep]:
+        return PartLog(self._documents, keys.JOB + id)
 
     def start(self, job: NewJob) -> str:
         self._documents.put(job.put)
         return job.id
 
     def progress(self, id: str) -> JobProgress:
-        parts = {part: stored for part, (_, stored) in self._documents.parts(f"job|{id}")}
+        parts = dict(self.steps(id).all())
         if MAIN not in parts:
             raise NotFound(f"there is no job {id}")
         job = parts[MAIN]

@@ -194,7 +194,7 @@ class StatusLog:
             if id >= first and (batch := self._documents.get(keys.STATUS_BATCHES + correlation_id, id)):
                 yield from _with_cursors(id, batch.value, correlation_id, after)
 
-    def troubles(self) -> list[StatusProblem]:
+    def problems(self) -> list[StatusProblem]:
         """Count what was skipped, failed or done in part under this context's correlation id, commonest first."""
         counts: Counter[tuple[Stage, Outcome, str]] = Counter()
         examples: dict[tuple[Stage, Outcome, str], str] = {}

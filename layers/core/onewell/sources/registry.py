@@ -1,6 +1,7 @@
 """The sources that have been loaded: how their files are read, and the date of their latest whole list."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from onewell.sources.store import SourceStore
@@ -8,6 +9,7 @@ from onewell.storage import keys
 from onewell.storage.documents import Documents, Put
 from onewell.wells.dates import DateOrder
 from onewell.wells.source_document import source_key
+from onewell.wells.versions import Version, from_microseconds, to_microseconds
 
 
 class ReadingChoices(TypedDict, total=False):
@@ -19,6 +21,14 @@ class ReadingChoices(TypedDict, total=False):
     keep: list[str]
     header: list[str]
     """The cells of a header row that was chosen by its line."""
+
+
+class ListSample(TypedDict):
+    """Enough of a well list to recognise its next version."""
+
+    headers: list[str]
+    rows: list[list[int]]
+    """For some of its rows, checksums of the id and the name."""
 
 
 class WholeList(TypedDict):
@@ -35,7 +45,8 @@ class LoadedSource(TypedDict):
 
     source: str
     fingerprint: str
-    """Of the latest well list."""
+    """Of the latest well list, as is `sample`."""
+    sample: NotRequired[ListSample]
     loadedAt: NotRequired[str]
     loadedBy: NotRequired[str]
     remembered: NotRequired[ReadingChoices]
@@ -43,6 +54,8 @@ class LoadedSource(TypedDict):
     documented: NotRequired[ReadingChoices]
     """What the source document said at the time. A choice lapses when the document says something new."""
     wholeList: NotRequired[WholeList]
+    hasRenamedRows: NotRequired[bool]
+    """Whether some row is stored in another record than the one that its key names."""
 
 
 class SourceNames:
@@ -83,10 +96,24 @@ class SourceRegistry:
         documented = (document["source"] for document in self._source_store.current().documents.values())
         return SourceNames([*self.all(), *documented])
 
-    def create(self, name: str, fingerprint: str) -> bool:
+    def create(self, source: LoadedSource) -> bool:
         """Add a source. False if it exists already."""
-        source: LoadedSource = {"source": name, "fingerprint": fingerprint}
-        return self._documents.put(Put(keys.LOADED_SOURCES, source_key(name), source, expect=0))
+        return self._documents.put(Put(keys.LOADED_SOURCES, source_key(source["source"]), source, expect=0))
+
+    def whole_lists(self) -> dict[str, Version]:
+        """Read the version of each source's latest whole list."""
+        return {name: _version(source["wholeList"]) for name, source in self.all().items() if "wholeList" in source}
+
+    def enter_whole_list(self, name: str, version: Version) -> None:
+        """Store a whole list's date, unless the source has had a later one."""
+        as_of, loaded_at = (from_microseconds(each).isoformat() for each in (version.at, version.loaded_at))
+
+        def change(source: LoadedSource) -> LoadedSource:
+            if "wholeList" in source and version.is_older_than(_version(source["wholeList"])):
+                return source
+            return {**source, "wholeList": {"asOf": as_of, "dated": version.dated, "loadedAt": loaded_at}}
+
+        self.update(name, change)
 
     def update(self, name: str, change: Callable[[LoadedSource], LoadedSource]) -> None:
         """Store what `change` makes of a source, calling it again if another writer gets in between."""
@@ -100,3 +127,8 @@ class SourceRegistry:
             return [Put(keys.LOADED_SOURCES, key, changed, stored.revision if stored else 0)]
 
         self._documents.transact("updating a source", plan)
+
+
+def _version(whole_list: WholeList) -> Version:
+    at, loaded_at = (datetime.fromisoformat(each) for each in (whole_list["asOf"], whole_list["loadedAt"]))
+    return Version(to_microseconds(at), whole_list["dated"], to_microseconds(loaded_at))

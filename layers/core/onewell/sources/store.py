@@ -1,4 +1,4 @@
-"""Stores source documents, and the names of the sources that have been loaded."""
+"""Stores source documents."""
 
 from typing import Any, cast
 
@@ -12,13 +12,10 @@ from onewell.wells.layout import check_target
 from onewell.wells.positions import find_crs
 from onewell.wells.source_document import SavedSource, Source, Sources, merge_document, source_key
 
-_LOADED = "loaded-sources"
-
 
 class SourceStore:
     def __init__(self, context: Context) -> None:
         self._settings = Settings(context, "sources")
-        self._documents = context.documents
         self._partition = context.partition
 
     def current(self) -> Sources:
@@ -54,17 +51,6 @@ class SourceStore:
 
         changed = self._settings.update(source_key(self.check(document).name), change, job)
         return (read[-1], merge_document(read[-1], document)) if changed else None
-
-    def claim(self, name: str, fingerprint: str, *, made: bool, only_ask: bool = False) -> None:
-        """Note that the source is being loaded. Two unrelated files called wells.csv must not overwrite each other."""
-        claim = Put(_LOADED, source_key(name), {"source": name, "fingerprint": fingerprint}, expect=0 if made else None)
-        taken = not only_ask and self._documents.put(claim)
-        if made and not taken and (held := self._documents.get(claim.name, claim.part)) and held.value != claim.value:
-            hint = f"to update it add --source {name}, or else give this file another --source"
-            raise Invalid("", f"the source {name!r}, named after the file, already holds other content", hint)
-
-    def loaded(self) -> list[str]:
-        return sorted(claim["source"] for _, (_, claim) in self._documents.parts(_LOADED))
 
     def get(self, name: str) -> SavedSource:
         if document := self._settings.get(source_key(name)):

@@ -4,6 +4,7 @@ from typing import TypedDict, cast
 
 from onewell.osdu.types import Acl
 from onewell.sources.access import SourceAccess
+from onewell.sources.choices import remembered_choices
 from onewell.sources.registry import LoadedSource, ReadingChoices, WholeList
 from onewell.wells.source_document import SavedSource, Sources, source_key
 
@@ -38,6 +39,6 @@ def _summary(name: str, loaded: LoadedSource | None, sources: Sources) -> Source
         "loadedAt": known.get("loadedAt"),
         "loadedBy": known.get("loadedBy"),
         "wholeList": known.get("wholeList"),
-        "remembered": known.get("remembered", {}),
+        "remembered": remembered_choices(loaded, sources[name]),
         "document": cast("SavedSource | None", sources.documents.get(source_key(name))),
     }

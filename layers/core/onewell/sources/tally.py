@@ -67,7 +67,7 @@ class Rejected(NamedTuple):
     text: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Tally:
     """The counts, warnings and rejects of some of a file's rows. The tallies of its parts add up to the file's."""
 

@@ -12,12 +12,18 @@ import orjson
 
 from onewell.core.errors import UnknownFormat
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 only adds to format 1, whose bodies are read as they are."""
 
 VOCABULARY = Path(__file__).with_name("vocabulary.txt").read_bytes()
 """Text that recurs in records, and need not be stored with each. It is part of the format, and can never change."""
 
 _PLAIN, _WITH_VOCABULARY, _DEFLATED, _IN_FILE = (bytes([FORMAT_VERSION, codec]) for codec in b"jvzf")
+_AS_WRITTEN_NOW = {
+    bytes([format, codec]): bytes([FORMAT_VERSION, codec])
+    for format in range(1, FORMAT_VERSION + 1)
+    for codec in b"jvzf"
+}
 _FILE_NAME = re.compile(rb"bodies/[0-9a-f]{64}/[0-9a-f]{64}")
 _WORTH_COMPRESSING = 600  # With its key and event, a smaller one is within the kilobyte by which DynamoDB charges.
 _BEYOND_VOCABULARY = 32 * 1024  # A larger one repeats itself enough.
@@ -45,7 +51,7 @@ def encode(value: Any) -> bytes:
 
 def decode(body: bytes, read_file: Callable[[str], bytes]) -> Any:
     """Deserialise a stored body. `read_file` is called if the body refers to a file."""
-    header = body[:2]
+    header = _AS_WRITTEN_NOW.get(body[:2])
     if header == _WITH_VOCABULARY:
         return orjson.loads(zstd.decompress(body[2:], _DICTIONARY))
     if header == _PLAIN:
@@ -81,7 +87,8 @@ def file_reference(file: str) -> bytes:
 
 def referenced_file(body: bytes) -> str | None:
     """Return the name of the file that a body refers to, or None if the body holds its document."""
-    return body[2:].decode() if body[:2] == _IN_FILE and _FILE_NAME.fullmatch(body, 2) else None
+    is_reference = _AS_WRITTEN_NOW.get(body[:2]) == _IN_FILE and _FILE_NAME.fullmatch(body, 2)
+    return body[2:].decode() if is_reference else None
 
 
 def check_format(what: str, format: int, known: int = FORMAT_VERSION) -> None:

@@ -126,6 +126,15 @@ class SendParts(LoadMessage):
 
 
 @dataclass(frozen=True)
+class CheckPart(LoadMessage):
+    """Compare the rows of one part with those stored."""
+
+    queue: ClassVar[QueueName] = "jobs"
+    plan: str
+    number: int
+
+
+@dataclass(frozen=True)
 class LoadPart(LoadMessage):
     """Store, transform and master the rows of one part."""
 
@@ -136,7 +145,7 @@ class LoadPart(LoadMessage):
 
 @dataclass(frozen=True)
 class FinishLoad(LoadMessage):
-    """Write a load's report, once all its parts are done."""
+    """Take a load to its next step or its end, once its parts are done."""
 
     queue: ClassVar[QueueName] = "planning"
 
@@ -168,6 +177,7 @@ type Message = (
     | PlanShareRead
     | ReadShareSlice
     | SendParts
+    | CheckPart
     | LoadPart
     | FinishLoad
     | FireTimers
@@ -196,6 +206,8 @@ def encode_message(message: Message) -> Json:
             return {"load": load, "step": "slice", "plan": plan, "number": number}
         case SendParts(load=load, plan=plan):
             return {"load": load, "step": "spread", "plan": plan}
+        case CheckPart(load=load, plan=plan, number=number):
+            return {"load": load, "step": "check", "plan": plan, "number": number}
         case LoadPart(load=load, plan=plan, number=number):
             return {"load": load, "step": "part", "plan": plan, "number": number}
         case FinishLoad(load=load):
@@ -223,6 +235,8 @@ def decode_message(queue: str, body: Any) -> Message:
             return ReadShareSlice(load, plan, number)
         case {"step": "spread", "load": load, "plan": plan}:
             return SendParts(load, plan)
+        case {"step": "check", "load": load, "plan": plan, "number": number}:
+            return CheckPart(load, plan, number)
         case {"step": "part", "load": load, "plan": plan, "number": number}:
             return LoadPart(load, plan, number)
         case {"step": "finish", "load": load}:

@@ -89,6 +89,8 @@ class Database:
             version = self._connection.execute("PRAGMA user_version").fetchone()[0]
             if version == 0:
                 self._connection.executescript(_SCHEMA)
+            elif version < FORMAT_VERSION:  # Earlier releases must not open it once this one has written to it.
+                self._connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         check_format(str(self.folder), version)
         self._connection.executescript(_PRAGMAS)
 

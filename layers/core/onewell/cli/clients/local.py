@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
@@ -65,7 +65,7 @@ class LocalClient(Client):
         return self.services.loads(self.caller).from_paths(files, options, advance)
 
     def load_progress(self, id: str) -> LoadProgress:
-        return cast(LoadProgress, self.services.loads(self.caller).progress(id))
+        return self.services.loads(self.caller).progress(id)
 
     def fetch_report(self, load: LoadProgress, which: ReportFile, to: Path | None) -> str:
         path = self.embedded.files.root / (load["rejectsFile"] if which == "rejects" else load["vanishedFile"])

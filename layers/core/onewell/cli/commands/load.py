@@ -1,6 +1,7 @@
 """`onewell load` and `onewell sync`: read wells in, and wait until they are mastered."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from onewell.cli.clients.base import WELLS, Client, SourcedFiles
+from onewell.cli.clients.base import WELLS, Client, SourcedFiles, path_segment
 from onewell.cli.connection import open_client
 from onewell.cli.files import read_file
 from onewell.cli.options import AsJson, Partition
@@ -24,9 +25,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_FLAGS = {"columns": "--column", "dateOrder": "--date-order", "asOf": "--as-of", "header": "--header"}
+_FLAGS = {
+    "columns": "--column",
+    "dateOrder": "--date-order",
+    "asOf": "--as-of",
+    "header": "--header",
+    "headerLine": "--header-line",
+}
 
 Rejects = Annotated[Path | None, typer.Option(help="Write the rejected rows to this CSV file.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Go ahead even if many wells would be deleted or lose values.")]
+HeldLoad = Annotated[str, typer.Argument(help="The load's id, which its alert gives.")]
 
 
 class Dialect(StrEnum):
@@ -36,42 +45,70 @@ class Dialect(StrEnum):
 
 @app.command()
 def load(
-    files: Annotated[list[Path], typer.Argument(help="Wells in CSV, Excel, Parquet or JSON, or OSDU records.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Wells in CSV, Excel, a map layer, ZIP, Parquet or JSON, or OSDU records.")
+    ],
     source: Annotated[
         list[str] | None, typer.Option(help="The source of a well list: once for all files, or once for each.")
     ] = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="TARGET=HEADER", help="Say which header a column has. Repeatable.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADER", help="Carry your own column to the golden record. Repeatable."),
+    ] = None,
     date_order: Annotated[str | None, typer.Option(metavar="MDY|DMY", help="How to read 3/4/2020.")] = None,
     as_of: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When a well list was true; by default now.")
+        str | None, typer.Option(metavar="TIME", help="When a well list was true; by default its name's date, or now.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Delete the source's wells that the files lack.")] = False,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook; by default the one with wells.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(help="The sheet, layer or archived file; by default the one with wells.")
+    ] = None,
+    header_line: Annotated[
+        int | None, typer.Option(metavar="N", help="The line of the header; by default it is looked for.")
+    ] = None,
     header: Annotated[str | None, typer.Option(metavar="A,B,...", help="The columns of a file with no header.")] = None,
     dialect: Annotated[Dialect | None, typer.Option(case_sensitive=False, help="How a CSV file escapes.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what is recognised, and store nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
+    yes: Yes = False,
     rejects: Rejects = None,
     as_json: AsJson = False,
     partition: Partition = None,
 ) -> None:
     """Load files, and wait until they are mastered.
 
-    Exits with 0 if every row was taken, 1 if some were rejected, and 2 if a file was refused.
+    Exits with 0 if every row was taken, 1 if some were rejected or all were stale, and 2 if a file was refused or
+    the load was held.
     """
+    from onewell.ingest.readers.neighbours import without_neighbours
+
     how = {"dateOrder": date_order, "asOf": as_of, "sheet": sheet, "dialect": dialect and dialect.value}
-    options = _load_options(column or [], header, **how, replace=replace, dryRun=dry_run)
-    sourced = _with_sources(files, source or [])
+    options = _load_options(
+        column or [],
+        header,
+        **how,
+        headerLine=header_line,
+        keep=keep or [],
+        replace=replace,
+        dryRun=dry_run,
+        confirm=yes,
+    )
+    sourced = _with_sources(without_neighbours(files), source or [])
     _check_rejects_path(rejects, files)
     with open_client(partition) as client:
-        raise typer.Exit(_report(load_files(client, sourced, options, rejects), as_json=as_json))
+        summary = load_files(client, sourced, options, rejects)
+        if summary["state"] == "held":  # The user has the files, and goes ahead by loading them again.
+            client.call("POST", f"{WELLS}/loads/{summary['id']}/discard")
+        raise typer.Exit(_report(summary, as_json=as_json))
 
 
 @app.command()
 def sync(
     settings: Annotated[Path | None, typer.Argument(help="The share's settings in JSON, kept for later runs.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Read every row, and report keys that have vanished.")] = False,
+    yes: Yes = False,
     rejects: Rejects = None,
     as_json: AsJson = False,
     partition: Partition = None,
@@ -82,15 +119,38 @@ def sync(
         if settings:
             _save_share_settings(client, settings)
         with progress_bars() as bars:
-            load = _wait_for_load(client, client.call("POST", f"{WELLS}/sync", full=str(full))["id"], bars)
+            started = client.call("POST", f"{WELLS}/sync", full=str(full), confirm=str(yes))
+            load = _wait_for_load(client, started["id"], bars)
         raise typer.Exit(_report(_summarise(client, load, rejects), as_json=as_json))
+
+
+@app.command()
+def approve(id: HeldLoad, rejects: Rejects = None, as_json: AsJson = False, partition: Partition = None) -> None:
+    """Let a dropped file or a sync that is held go ahead, and wait until it is mastered. Exits as load does."""
+    _check_rejects_path(rejects, [])
+    with open_client(partition, must_exist=True) as client:
+        client.call("POST", f"{WELLS}/loads/{path_segment(id)}/approve")
+        with progress_bars() as bars:
+            load = _wait_for_load(client, id, bars)
+        raise typer.Exit(_report(_summarise(client, load, rejects), as_json=as_json))
+
+
+@app.command()
+def discard(id: HeldLoad, partition: Partition = None) -> None:
+    """End a dropped file or a sync that is held, with nothing stored."""
+    with open_client(partition, must_exist=True) as client:
+        client.call("POST", f"{WELLS}/loads/{path_segment(id)}/discard")
+        client.wait_until(lambda: True)
+        print(f"The load {id} is discarded.")
 
 
 def load_files(client: Client, files: SourcedFiles, options: Json, rejects: Path | None = None) -> LoadSummary:
     """Load files with progress bars, and wait until they are mastered."""
     from onewell.cli.clients.local import LocalClient
+    from onewell.ingest.readers.neighbours import zipped_shapefiles
 
-    with progress_bars() as bars:
+    with zipped_shapefiles([path for path, _ in files]) as paths, progress_bars() as bars:
+        files = [(path, source) for path, (_, source) in zip(paths, files, strict=True)]
         size = (
             None if isinstance(client, LocalClient) else sum(path.stat().st_size for path, _ in files if path.is_file())
         )
@@ -130,7 +190,8 @@ def _summarise(client: Client, load: LoadProgress, rejects: Path | None) -> Load
         write_report_csv(rejects, REJECT_COLUMNS, [])
     if isinstance(client, LocalClient):
         rules = client.services.rules.current().family("osdu:wks:master-data--Well:1").merging.default
-        summary["mergeRules"], summary["sources"] = [rule.label for rule in rules], client.services.sources.loaded()
+        summary["mergeRules"] = [rule.label for rule in rules]
+        summary["sources"] = list(client.services.source_registry.all())
         summary["deadLetters"] = client.embedded.queues.dead_letters()
     return summary
 
@@ -140,10 +201,10 @@ def _report(summary: LoadSummary, *, as_json: bool) -> int:
     from onewell.cli.printing.load import print_summary
 
     (print_json if as_json else print_summary)(summary)
-    if any("refused" in file for file in summary["files"]):
+    if summary["state"] == "held" or any("refused" in file for file in summary["files"]):
         return 2
     failed = summary.get("deadLetters") or any(note["status"] == "FAILED" for note in summary["notes"])
-    return 1 if failed or any(file.get("rejected") for file in summary["files"]) else 0
+    return 1 if failed or any(file.get("rejected") or "outdated" in file for file in summary["files"]) else 0
 
 
 def _check_rejects_path(rejects: Path | None, inputs: Sequence[Path]) -> None:
@@ -192,7 +253,7 @@ def _load_options(columns: Sequence[str], header: str | None, **others: object) 
     chosen = dict(text.split("=", 1) for text in columns)
     options = {"columns": chosen, "header": header.split(",") if header else None, **others}
     try:
-        Options.parse(options).checked()
+        Options.parse(options).checked(datetime.now(UTC))
     except Invalid as error:
         raise Invalid(_FLAGS.get(error.at, error.at), error.problem, error.hint) from error
     return options

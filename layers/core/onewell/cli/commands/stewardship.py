@@ -3,7 +3,7 @@
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,7 +18,6 @@ from onewell.core.errors import Invalid, NotFound
 
 if TYPE_CHECKING:
     from onewell.mastering.decision import Decision, DecisionContent
-    from onewell.mastering.preview_report import PreviewReport
     from onewell.pipeline.jobs import JobProgress
 
 app = typer.Typer()
@@ -162,7 +161,7 @@ def preview(
 
     with open_client(partition, must_exist=True) as client:
         for _, rules in read_documents(file):
-            report = cast("PreviewReport", _run_job(client, "preview", rules)["result"])
+            report = _run_job(client, "preview", rules)["result"]
             (print_json if as_json else print_preview)(report)
 
 

@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from onewell.cli.terminal import counted, say
-from onewell.ingest.replies import FileReport, LoadNote
+from onewell.ingest.replies import FileReport, Hold, LoadNote
 from onewell.sources.tally import OUTCOMES
 
 _MAX_SHOWN = 10
@@ -16,6 +16,7 @@ class LoadSummary(TypedDict):
     correlationId: str
     state: str
     files: list[FileReport]
+    holds: NotRequired[list[Hold]]
     notes: list[LoadNote]
     rejectsFile: str | None
     vanished: NotRequired[int]
@@ -47,8 +48,13 @@ def print_summary(summary: LoadSummary) -> None:
         say(f"The view no longer has {lacking}, which is no delete. They are in {summary['vanishedFile']}", "yellow")
     if summary["rejectsFile"]:
         say(f"The rejected rows are in {summary['rejectsFile']}")
-    if summary["state"] == "checked":
-        say("This was a dry run: nothing was stored.")
+    for hold in summary.get("holds", ()) if summary["state"] != "done" else ():
+        say(f"{hold['message']}.", "bold red")
+    if summary["state"] == "held":
+        say("The load was held, and nothing was stored. If this is right, run the command again with --yes.")
+    elif summary["state"] == "checked":
+        held = " The load would be held, and go ahead only with --yes." if summary.get("holds") else ""
+        say(f"This was a dry run: nothing was stored.{held}")
     elif summary.get("mergeRules"):
         say(f"Where sources disagree, the merge rules decide ({'; '.join(summary['mergeRules'])}).")
     elif len(summary.get("sources", ())) > 1:
@@ -65,6 +71,18 @@ def _reword_note(message: str) -> str:
     )
 
 
+def _remembered(file: FileReport) -> list[str]:
+    """Word the choices that a file was read by, and that the user did not make this time."""
+    used = file.get("remembered", {})
+    choices = [
+        f"{header} as {column}" if header else f"no {column}" for column, header in used.get("columns", {}).items()
+    ]
+    choices += [f"keep {header}" for header in used.get("keep", ())]
+    choices += [f"the sheet {used['sheet']}"] if "sheet" in used else []
+    choices += [f"dates in the order {used['dateOrder']}"] if "dateOrder" in used else []
+    return choices + ([f"depths in {file['depthUnit']}"] if "depthUnit" in file else [])
+
+
 def _print_file(file: FileReport) -> None:
     if "refused" in file:
         say(f"{file['file']}: refused, and nothing of it loaded: {file['refused']}", "bold red")
@@ -73,8 +91,14 @@ def _print_file(file: FileReport) -> None:
     say(f"{file['file']}: {file['format']}{sources}", "bold")
     counts = [f"{file[name]:,} {name}" for name in OUTCOMES if file.get(name)]
     counts += [f"{file['repeats']:,} folded into a row with the same id"] if file.get("repeats") else []
-    counts.append(f"{file['rejected']:,} rejected" if "rejected" in file else "not checked yet")
+    counts.append(f"{file['rejected']:,} rejected" if "rejected" in file else "none stored")
     say(f"  {counted(file['rows'], 'row')}: {', '.join(counts)}")
+    if "outdated" in file:
+        say(f"  {file['outdated']}. Check the list's date.", "bold red")
+    if "asOf" in file:
+        say(f"  as of {file['asOf'][:19].removesuffix('T00:00:00')}, by the file's name")
+    if choices := _remembered(file):
+        say(f"  as the source remembers: {'; '.join(choices)}")
     if file["format"] == "well list":
         say(f"  recognised: {', '.join(f'{header} as {column}' for column, header in file['recognised'].items())}")
     if file.get("unrecognised"):
