@@ -1,6 +1,7 @@
 """Nothing takes half a restore for the whole data."""
 
 from contextlib import closing
+from datetime import UTC, datetime
 
 import httpx
 import pytest
@@ -10,6 +11,9 @@ from onewell.admin.backup import restore
 from onewell.backends.sqlite.embedded import Embedded
 from onewell.backends.sqlite.installation import folder_installation
 from onewell.core.errors import Unavailable
+from onewell.ingest.drops import start_dropped
+from onewell.storage.restore_marker import write_marker
+from onewell.worker import report_queued_load
 from tests.admin.test_backup import interrupt_at
 
 UNFINISHED = "finish it by running `onewell restore` again"
@@ -56,3 +60,22 @@ def test_a_folder_that_a_restore_only_created_has_no_data(onewell):
 
     for command in ("verify", "backup c.gz", "export"):
         assert "there is no data" in onewell(*command.split(), status=2)
+
+
+def test_a_dropped_file_and_a_reported_load_wait_for_the_end_of_a_restore(cloud):
+    stack, backend = cloud.client, cloud.installation.backend
+    write_marker(backend, {"id": "a", "taken": "2026-01-01"})
+    dropped = stack.s3.put_object(
+        Bucket=stack.ref["LandingBucket"], Key="a.csv", Body=b"API,Well Name\n3305300001,Curlew 1\n"
+    )
+    start_dropped(backend, "a.csv", dropped["VersionId"], 34, datetime.now(UTC))
+
+    stack.settle(failures=True)
+    with pytest.raises(Unavailable, match=UNFINISHED):
+        report_queued_load(backend, "{}", "1", datetime.now(UTC))
+    assert stack.golden() == []
+
+    write_marker(backend, None)
+    cloud.installation.dead_letters.redrive()
+    stack.settle()
+    assert len(stack.golden()) == 1

@@ -100,3 +100,8 @@ def test_a_server_names_the_near_miss_among_the_keys_own_partitions(loaded):
     assert foreign.endswith("not for the partition 'mian'; did you mean 'main'?\n")
     assert empty.endswith("no data in the partition 'secrets'; use one of main\n")
     assert entity.endswith("did you mean 'Well'?\n")
+
+
+@pytest.mark.parametrize("command", ["export", "cases", "decisions", "links 3305300001", "remaster"])
+def test_a_mistyped_entity_is_an_error_that_names_the_near_miss(loaded, command):
+    assert loaded(*command.split(), "--entity", "Welbore", status=2).endswith("did you mean 'Wellbore'?\n")

@@ -38,6 +38,7 @@ from onewell.storage.messages import (
     decode_message,
 )
 from onewell.storage.ports import Backend
+from onewell.storage.restore_marker import read_marker, require_whole
 
 HANDLERS: dict[type[Message], Callable[[Services, Any], None]] = {
     TransformRecords: lambda services, message: services.stages.transform(message),
@@ -69,6 +70,10 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
     context = Context(backend, payload["partition"], payload["correlationId"], is_worker=is_worker)
     try:
         message = decode_message(queue, payload)
+        if isinstance(message, ReadFiles | PlanShareRead):
+            require_whole(backend)  # The rest of the restore would overwrite what it stored.
+        elif isinstance(message, FireTimers) and read_marker(backend):
+            return  # The timers stay set, and a tick after the restore sends them again.
         HANDLERS[type(message)](
             Services(replace(context, deferred_statuses=[]) if queue == "jobs" else context), message
         )
@@ -109,6 +114,7 @@ def report_queued_load(backend: Backend, message: str, message_id: str, sent: da
     """Record a load that a user's loader reported on the deliveries queue, in the partition that it names."""
     if not isinstance(body := parse_json(message), dict):
         raise Invalid("the message", "must be an object")
+    require_whole(backend)
     context = Context(backend, parse_partition(str(body.pop("partition", DEFAULT_PARTITION))))
     Services(context).delivery_actions.report_queued_load(body, message_id, sent)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from onewell.core.text import alphanumeric
 from onewell.ingest.options import Options
 from onewell.ingest.readers.table import ReadOptions, Table
+from onewell.ingest.table_scan import TableScan
 from onewell.sources.choices import by_column, documented_choices, remembered_choices
 from onewell.sources.registry import LoadedSource, ReadingChoices
 from onewell.wells.dates import DateOrder
@@ -51,7 +52,12 @@ class FileChoices:
         self._sheet = None
         return True
 
-    def columns(self, table: Table) -> dict[str, str]:
+    def scan(self, table: Table) -> TableScan:
+        """Start to scan a table by these choices."""
+        has_unit = "depth_unit" in self._source.declared.model_fields_set
+        return TableScan(table, self._columns(table), self._keep(table), has_unit=has_unit)
+
+    def _columns(self, table: Table) -> dict[str, str]:
         """Return the chosen header of each column that has one."""
         if self._sheet and not self._options.sheet and "sheet" in table.preview:
             self.used["sheet"] = self._sheet
@@ -66,7 +72,7 @@ class FileChoices:
                 self.remarks.append(f"the header {header!r}, which is remembered for {column}, is not in this file")
         return {**self._documented["columns"], **self.used.get("columns", {}), **self._given}
 
-    def keep(self, table: Table) -> list[str]:
+    def _keep(self, table: Table) -> list[str]:
         """Return the headers of the user's own columns."""
         headers = set(map(alphanumeric, table.header)) - set(map(alphanumeric, self._options.keep))
         if remembered := [header for header in self._remembered.get("keep", ()) if alphanumeric(header) in headers]:

@@ -86,14 +86,14 @@ class Scanner:
             return
         plan["shown"].update(cast("FileReport", unread_columns(table)))
         self._show_preview(plan, table.preview)
-        scan = TableScan(table, choices.columns(table), choices.keep(table))
+        scan = choices.scan(table)
         if scan.layout.is_list:
             names = self._read_list(plan, scan, source)
         else:
             if not source.is_given and (own := self._first_source_choices(scan)):
                 choices, table = own, _open(open_file, own)
                 assert isinstance(table, Table)
-                scan = TableScan(table, choices.columns(table), choices.keep(table))
+                scan = choices.scan(table)
             names = self._read_well_headers(plan, scan)
         plan.update(cast("FilePlan", scan.format()))
         plan["shown"].update(cast("FileReport", scan.report()))

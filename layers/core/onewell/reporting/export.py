@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import batched
 from typing import Any, TypedDict
 
-from onewell.core.errors import Invalid
-from onewell.core.validation import suggest
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import ID_ATTRIBUTES
 from onewell.osdu.records import parent_ids
@@ -13,8 +11,8 @@ from onewell.osdu.types import Record
 from onewell.records.head import Head
 from onewell.records.repository import Repository
 from onewell.records.service import RecordService
+from onewell.reporting.partitions import entity_named, golden_entities
 
-_USUAL_ENTITIES = ("Well", "Wellbore", "Field", "Basin", "Organisation")
 _BATCH = 501  # two of these fill a page of the API, and show whether there is another
 _PREFIX = "master-data--"
 
@@ -66,12 +64,10 @@ class Exporter:
             yield from ((id, by_id.get(id)) for id in ids)
 
     def _kinds(self, entity: str) -> list[str]:
-        kinds = [kind for kind in map(parse_kind, self._records.kind_index.kinds()) if kind.is_golden]
-        known = sorted({*_USUAL_ENTITIES, *(kind.entity.removeprefix(_PREFIX) for kind in kinds)})
-        wanted = entity.lower().removeprefix(_PREFIX)
-        if wanted not in map(str.lower, known):
-            raise Invalid("entity", f"there are no golden records of {entity[:100]!r}", suggest(entity, known))
-        return [str(kind) for kind in kinds if kind.entity.lower() == _PREFIX + wanted]
+        kind_index = self._records.kind_index
+        wanted = (_PREFIX + entity_named(entity, golden_entities(kind_index))).lower()
+        kinds = map(parse_kind, kind_index.kinds())
+        return [str(kind) for kind in kinds if kind.is_golden and kind.entity.lower() == wanted]
 
     def _crosswalk_entries(self, golden: Iterable[Head]) -> Iterator[CrosswalkEntry]:
         masters = self._storage.contents(golden)

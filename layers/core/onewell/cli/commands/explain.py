@@ -43,6 +43,7 @@ def find_record_id(client: Client, what: str, entity: str | None = None) -> str:
 
     if is_id(what) and ":master-data--" in what and ":wke-" not in what:
         return what
+    entity = entity and client.entity_named(entity)
     source, slash, own_id = what.partition("/")
     for text, wanted in [(own_id, (source, own_id))] * bool(slash and own_id) + [(what, None)]:
         with suppress(NotFound):

@@ -180,6 +180,7 @@ def _summarise(client: Client, load: LoadProgress, rejects: Path | None) -> Load
     """Add to a load's report where its files are and, for a data folder, which source wins a disagreement."""
     from onewell.cli.clients.local import LocalClient
     from onewell.core.csv_files import write_report_csv
+    from onewell.core.output import writing_to
     from onewell.sources.tally import REJECT_COLUMNS
 
     without_links = {name: value for name, value in load.items() if name not in ("rejectsUrl", "vanishedUrl")}
@@ -187,7 +188,8 @@ def _summarise(client: Client, load: LoadProgress, rejects: Path | None) -> Load
     summary["rejectsFile"] = client.fetch_report(load, "rejects", rejects) if load.get("rejectsUrl") else None
     summary["vanishedFile"] = client.fetch_report(load, "vanished", None) if load.get("vanishedUrl") else None
     if rejects and not summary["rejectsFile"]:
-        write_report_csv(rejects, REJECT_COLUMNS, [])
+        with writing_to(rejects):
+            write_report_csv(rejects, REJECT_COLUMNS, [])
     if isinstance(client, LocalClient):
         rules = client.services.rules.current().family("osdu:wks:master-data--Well:1").merging.default
         summary["mergeRules"] = [rule.label for rule in rules]

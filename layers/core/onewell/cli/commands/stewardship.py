@@ -89,7 +89,7 @@ def cases(entity: AnyEntity = None, as_json: AsJson = False, partition: Partitio
     from onewell.cli.printing.stewardship import print_cases
 
     with open_client(partition, must_exist=True) as client:
-        found = list(client.listing(f"{MASTERING}/cases", kind=entity and _kind(entity)))
+        found = list(client.listing(f"{MASTERING}/cases", kind=entity and _known_kind(client, entity)))
         (print_json if as_json else print_cases)(found)
 
 
@@ -138,6 +138,8 @@ def decisions(
     from onewell.cli.printing.stewardship import print_decisions
 
     with open_client(partition, must_exist=True) as client:
+        if entity:
+            _known_kind(client, entity)
         id = record and find_record_id(client, record, entity)
         (print_json if as_json else print_decisions)(list(client.listing(f"{MASTERING}/decisions", recordId=id)))
 
@@ -171,7 +173,7 @@ def remaster(entity: Entity = "Well", as_json: AsJson = False, partition: Partit
     from onewell.cli.printing.stewardship import print_remaster
 
     with open_client(partition, must_exist=True) as client:
-        (print_json if as_json else print_remaster)(_run_job(client, "remaster", {"kind": _kind(entity)}))
+        (print_json if as_json else print_remaster)(_run_job(client, "remaster", {"kind": _known_kind(client, entity)}))
 
 
 def _save_decision(client: Client, content: DecisionContent) -> None:
@@ -185,6 +187,11 @@ def _run_job(client: Client, route: str, body: object) -> JobProgress:
     """Start a job through a mastering route, and wait for it to end."""
     id = client.call("POST", f"{MASTERING}/{route}", body)["correlationId"]
     return wait_for_jobs(client, [id])[id]
+
+
+def _known_kind(client: Client, entity: str) -> str:
+    """Return the kind of an entity that has golden records, or refuse the name with its near miss."""
+    return entity if ":" in entity else _kind(client.entity_named(entity))
 
 
 def _kind(entity: str) -> str:

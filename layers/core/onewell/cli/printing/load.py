@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from onewell.cli.printing.columns import print_columns
 from onewell.cli.terminal import counted, say
 from onewell.ingest.replies import FileReport, Hold, LoadNote
 from onewell.sources.tally import OUTCOMES
@@ -99,10 +100,7 @@ def _print_file(file: FileReport) -> None:
         say(f"  as of {file['asOf'][:19].removesuffix('T00:00:00')}, by the file's name")
     if choices := _remembered(file):
         say(f"  as the source remembers: {'; '.join(choices)}")
-    if file["format"] == "well list":
-        say(f"  recognised: {', '.join(f'{header} as {column}' for column, header in file['recognised'].items())}")
-    if file.get("unrecognised"):
-        say(f"  not recognised, so kept in the raw record only: {', '.join(file['unrecognised'])}")
+    print_columns(file)
     for warning in file.get("warnings", ()):
         value = "" if warning["value"] is None else f": {warning['value']}"
         where = (
