@@ -69,6 +69,7 @@ def test_a_re_entry_is_a_record_of_its_own_and_the_same_well(platform):
         "Name,Latitude,Longitude West\nA,35.51,119.51",
         "Name,Easting,Northing,Lat,Long\nA,272000,3932000,35.51,-119.51",
         "Name,Datum,Lat,Long\nA,4820,35.51,-119.51",
+        "Name,Projection,Lat,Long\nA,Unknown,35.51,-119.51",
         "API,Lat,Long\n0402991234,35.51,119.51",
         "API,Lat,Long\n0402991234,-119.51,35.51",
         "Name,County,Lat,Long\nA,Kern,119.51,35.51",
@@ -127,6 +128,7 @@ def test_the_datum_comes_from_the_header_or_the_row(platform, content):
         ("Name,Lat,Long,TD\nA,48.9,-103.1,3048", 3048),
         ("Name,Lat,Long,TD\nA,49.1,-103.1,3048", 10_000),
         ("Name,TD\nA,3048", 3048),
+        ("Name,Total Depth\nA,12345.000000", 12_345),
         ("Name,Lat,Long,TD\nA,57.7,0.9,3048", None),
         ("Name,Country,TD\nA,Canada,14000", None),
         ("Name,Proposed Depth\nA,3048", None),
@@ -211,6 +213,10 @@ def test_serial_numbers_are_ids_and_no_part_of_a_name(platform):
     wells, _ = read(platform, f"Well No,Well Name\n{rows}", "CHOSEN_ID", "WELL_NUMBER")
 
     assert wells[0] == ("1000", None)
+
+
+def test_a_row_counter_is_no_part_of_a_name(platform):
+    assert read(platform, "No.,Name\n7,Aster 1\n8,Sedge 4\n", "WELL_NUMBER")[0] == [(None,), (None,)]
 
 
 def test_look_alike_characters_are_stored_as_the_plain_ones(platform):

@@ -117,7 +117,7 @@ _DATES = [
     replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, start?", "original first actual"),
             level="both"),
     _event("DRILL_START_DATE", "DrillingStart"),
-    _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth, drill completion"),
+    _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth date, drill completion"),
     _date("DATE_RIG_RELEASE", headers="rig release"),
     _event("COMPLETION_START_DATE", "CompletionStart", "completion start"),
     _event("COMPLETION_END_DATE", "CompletionEnd", "completion end, completion, comp", "original first"),

@@ -16,6 +16,7 @@ from onewell.wells.source_document import Source
 type _Area = Callable[[float, float], bool]
 """Tells whether a latitude and longitude lie in it."""
 
+_NO_DATUM = ("", "-", "na", "n/a", "none", "unknown")
 _KM_OF_GRACE = 10
 """A bottom hole may lie over the county line."""
 
@@ -24,7 +25,8 @@ def locate(
     parsed: Json, pair: tuple[str, str], source: Source, identifiers: Identifiers, warn: Warn = no_warning
 ) -> Json:
     """Return the position in a pair of columns, in WGS 84 and as it was given. Raises `Invalid` if there is none."""
-    name = parsed.get("DATUM", source.declared.crs)
+    name = parsed.get("DATUM", "")
+    name = source.declared.crs if name.lower() in _NO_DATUM else name
     try:
         crs = find_crs(name)
     except Invalid as error:

@@ -113,6 +113,7 @@ short org assigned geologic on calculated title comp datum target formation rig 
 effective unformatted zone utm dms north south east west ns ew
 """
 _OTHER_SUBJECTS = """
+ftp ltp kop lp tpi pbhl
 year month time age count days water casing tubing packer perforation perf kickoff sample core log test pool reservoir
 source method accuracy quality flag comment comments remarks note notes url link phone fax email contact city town
 office agent contractor gatherer purchaser transporter service mineral inspector lessor lessee landowner client

@@ -131,7 +131,8 @@ def _is_in_an_address(draft: Draft, index: int) -> bool:
 def _choose_operator_called_name(draft: Draft) -> None:
     """Keep a column that is called Name, but holds companies, from being the well's name."""
     operators = draft.candidates("CURRENT_OPERATOR")
-    if len(draft.candidates("WELL_NAME")) > 1 and all(each.match.needs_proof for each in operators):
+    names = {each.at for column in ("WELL_NAME", "LEASE_NAME") for each in draft.candidates(column)}
+    if len(names) > 1 and all(each.match.needs_proof for each in operators):
         _choose(draft, "CURRENT_OPERATOR")
 
 
@@ -141,18 +142,21 @@ def _check_well_number(draft: Draft) -> list[int]:
         return []
     index, numbers = draft.columns["WELL_NUMBER"], draft.sample("WELL_NUMBER")
     names = draft.sample("WELL_NAME" if "WELL_NAME" in draft.columns else "LEASE_NAME")
-    most_digits = 4 if numbers.is_numeric and names.share(lambda text: text[-1].isdigit()) > 0.8 else 7
+    are_numbered = names.share(lambda text: any(map(str.isdigit, text))) > 0.8
+    most_digits = 4 if numbers.is_numeric and are_numbered else 7
     is_long = numbers.share(lambda text: sum(map(str.isdigit, text)) > most_digits) > 0.9
-    counts_rows = numbers.lengths == list(range(1, draft.row_count + 1)) and names.variety == 1
+    is_bare = "well" not in draft.headers[index].words
+    counts_rows = numbers.lengths == list(range(1, draft.row_count + 1)) and (is_bare or names.variety == 1)
     is_distinct = numbers.is_numeric and numbers.variety > 0.9 and names.variety > 0.2
-    is_serial = is_distinct and (len(numbers.filled) >= 20 or (counts_rows and draft.row_count > 2))
+    is_serial = (counts_rows and draft.row_count > 2) or (is_distinct and len(numbers.filled) >= 20)
+    is_serial |= is_bare and is_distinct and are_numbered
     if not (is_long or is_serial):
         return []
     draft.drop("WELL_NUMBER", "not WELL_NUMBER: its values are serial numbers")
     draft.columns["(serial)"] = index
     _choose(draft, "WELL_NUMBER")
     del draft.columns["(serial)"]
-    return [] if counts_rows else [index]
+    return [] if counts_rows or is_bare else [index]
 
 
 def _name_after_lease(draft: Draft) -> None:

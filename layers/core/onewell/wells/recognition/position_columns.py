@@ -87,7 +87,8 @@ def sampled_places(draft: Draft) -> list[Json]:
 
 def _take(draft: Draft, columns: tuple[str, str], y: _Coordinate, x: _Coordinate) -> None:
     why = f"its header, and {_FORMS[y.form]}" + (f" in {datum}" if (datum := y.datum or x.datum) else "")
-    is_swapped = share(filter(None, draft.samples[y.at].lengths), lambda number: 90 < abs(number) <= 180) > 0.9
+    # Some countries call the northing X. Nobody drills in Antarctica.
+    is_swapped = share(filter(None, draft.samples[y.at].lengths), lambda number: 90 < number <= 180 or -180 <= number < -60) > 0.9
     if is_swapped and "y" in draft.headers[y.at].words and "latitude" not in draft.headers[y.at].words:
         y, x = x, y
     for column, coordinate in zip(columns, (y, x), strict=True):
@@ -101,7 +102,7 @@ def _order(y: _Coordinate, x: _Coordinate, rows: int) -> tuple[object, ...]:
     gaps = round(4 * (1 - min(y.filled, x.filled) / max(rows, 1)))
     newness = {4326: 0, 4267: 2, 4230: 2, 4202: 2, 4203: 2, None: 3}.get(epsg_code(datum), 1)
     proof, ranks, extra = (a + b for a, b in zip(y.rank, x.rank, strict=True))
-    return max(form, _ANGLES), gaps, form, proof, y.datum != x.datum, newness, ranks, extra, abs(y.at - x.at), y.at
+    return max(form, _ANGLES), proof, gaps, form, y.datum != x.datum, newness, ranks, extra, abs(y.at - x.at), y.at
 
 
 def _are_a_pair(y: _Coordinate, x: _Coordinate) -> bool:

@@ -17,6 +17,7 @@ from onewell.wells.numbers import parse_boolean, proven_mark
 _MOST_VALUES = 100
 _BLANKS = frozenset(["", "null", "na", "n/a", "nan", "none", "-", "--", "unknown", "unk", "#n/a", "confidential"])
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_SMALL_NUMBER = re.compile(r"[0-9]{1,7}(\.[0-9]*)?")
 _CODE = re.compile(r"[A-Z]{0,3}-?[0-9][0-9A-Z.]{0,9}")
 _WELL_NUMBER = re.compile(r"#? ?(?:[A-Za-z]{0,4}[ -]?[0-9]+[A-Za-z]{0,4}[ ./-]?){1,4}[A-Za-z]{0,3}")
 _COMPANY = re.compile(
@@ -148,7 +149,7 @@ def _is_company(text: str) -> bool:
 def confirms(attribute: Attribute, column: Column) -> bool:
     """Tell whether the values alone are evidence for an attribute that the header only hints at."""
     if attribute.type == "date":
-        return column.share(is_date) >= 0.8 and not (column.is_numeric and len(column.values[0]) < 8)
+        return column.share(is_date) >= 0.8 and not column.share(_SMALL_NUMBER.fullmatch)
     test = _EVIDENCE.get(attribute.column)
     return bool(test and column.values and test(column))
 
