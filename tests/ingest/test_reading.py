@@ -66,6 +66,8 @@ def test_a_re_entry_is_a_record_of_its_own_and_the_same_well(platform):
         "Name,Shape\nA,POINT (-119.51 35.51)",
         "Name,Lat Deg,Lat Min,Lat Sec,NS,Lon Deg,Lon Min,Lon Sec,EW\nA,35,30,36,N,119,30,36,W",
         "Name,LAT_D,LAT_M,LAT_S,LON_D,LON_M,LON_S\nA,35,30,36,-119,30,36",
+        "Name,Long Sec,Long Min,Long Deg,Lat Sec,Lat Min,Lat Deg\nA,36,30,-119,36,30,35",
+        "Name,Lat Deg,Lat Min,Long Deg,Long Min,Lat,Long\nA,35,30.6,119,30.6,35.51,-119.51",
         "Name,Latitude,Longitude West\nA,35.51,119.51",
         "Name,Easting,Northing,Lat,Long\nA,272000,3932000,35.51,-119.51",
         "Name,Datum,Lat,Long\nA,4820,35.51,-119.51",

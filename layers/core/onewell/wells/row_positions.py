@@ -41,6 +41,7 @@ def locate(
             y, x = mended
         north_american = bool(
             any(identifiers)
+            or ("TOWNSHIP" in parsed and "RANGE" in parsed)
             or alphanumeric(parsed.get("COUNTRY", "")) in NORTH_AMERICA
             or ("COUNTRY" not in parsed and us_state_code(parsed.get("STATE")) and not _is_in_australia(y, x))
         )

@@ -1,16 +1,19 @@
 """Picks the columns that are known by their headers, letting the values decide between rivals."""
 
+import re
+
 from onewell.core.errors import Invalid
 from onewell.core.text import alphanumeric
 from onewell.wells.catalogue import CATALOGUE
 from onewell.wells.columns import API_COLUMNS, COORDINATES
 from onewell.wells.recognition.draft import Candidate, Draft
-from onewell.wells.recognition.values import confirms, holds_only, objection, share
+from onewell.wells.recognition.values import Column, confirms, holds_only, objection, share
 
 _CHOSEN_ELSEWHERE = frozenset([*API_COLUMNS, "UWI", *COORDINATES])
 _BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE")
 _DIRECTIONS = {"TOWNSHIP": {"N", "S"}, "RANGE": {"E", "W"}}
 _FOUND_BY_VALUES = {"CURRENT_OPERATOR": "operator", "STATUS": "status", "HOLE_DIRECTION": "type"}
+_HOLE = re.compile(r"oh|main|original( hole)?|(wellbore|lateral|sidetrack|st) ?#?[0-9]*", re.IGNORECASE)
 _NEAR = 3
 """How many columns from a street or postcode the rest of an address may be."""
 
@@ -65,11 +68,16 @@ def _order(draft: Draft, candidate: Candidate) -> tuple[int, ...]:
     """Rank filled columns before empty ones, sure headers before hints, and words before numeric codes."""
     sample, match = draft.samples[candidate.at], candidate.match
     is_code = CATALOGUE[match.column].type == "text" and match.column != "WELL_NUMBER" and sample.is_numeric
-    is_bare_number = match.column == "WELL_NAME" and sample.has_well_numbers
+    is_poor_name = match.column == "WELL_NAME" and (sample.has_well_numbers or _names_holes(sample))
     is_sparse = len(sample.filled) < 0.05 * draft.row_count
     rank = -1 if _extends_well_name(draft, candidate) else match.rank
     gaps = draft.row_count - len(sample.filled)
-    return not sample.values, match.needs_proof, is_sparse, is_code, is_bare_number, rank, match.extra_words, gaps
+    return not sample.values, match.needs_proof, is_sparse, is_code, is_poor_name, rank, match.extra_words, gaps
+
+
+def _names_holes(column: Column) -> bool:
+    """Tell whether a column names wellbores only within their well, as `OH` and `Main` do."""
+    return column.share(_HOLE.fullmatch) > 0.5
 
 
 def _extends_well_name(draft: Draft, candidate: Candidate) -> bool:

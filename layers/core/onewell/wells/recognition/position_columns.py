@@ -1,5 +1,6 @@
 """Picks the columns of each position, and finds their datum."""
 
+import re
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from onewell.core.json import Json
 from onewell.wells.columns import POSITIONS
 from onewell.wells.coordinates import Axis, parse_coordinate, split_position
 from onewell.wells.datums import epsg_code, geographic_datum
+from onewell.wells.recognition.coordinate_parts import coordinate_parts
 from onewell.wells.recognition.draft import Candidate, Draft
 from onewell.wells.recognition.values import Column, share, spread
 
 _DECIMAL, _ANGLES, _EMPTY, _PROJECTED = range(4)
 _FORMS = ("decimal degrees", "degrees, minutes and seconds", "no values", "a northing and an easting")
-_LETTERS = {"latitude": {"N", "S"}, "longitude": {"E", "W"}}
+_UNSIGNED = re.compile(r"[0-9., ]+")
 _POSITION_WORDS = "surface head location coordinate geometry latitude longitude decimal degrees x y"
 
 
@@ -88,7 +90,10 @@ def sampled_places(draft: Draft) -> list[Json]:
 def _take(draft: Draft, columns: tuple[str, str], y: _Coordinate, x: _Coordinate) -> None:
     why = f"its header, and {_FORMS[y.form]}" + (f" in {datum}" if (datum := y.datum or x.datum) else "")
     # Some countries call the northing X. Nobody drills in Antarctica.
-    is_swapped = share(filter(None, draft.samples[y.at].lengths), lambda number: 90 < number <= 180 or -180 <= number < -60) > 0.9
+    is_swapped = (
+        share(filter(None, draft.samples[y.at].lengths), lambda number: 90 < number <= 180 or -180 <= number < -60)
+        > 0.9
+    )
     if is_swapped and "y" in draft.headers[y.at].words and "latitude" not in draft.headers[y.at].words:
         y, x = x, y
     for column, coordinate in zip(columns, (y, x), strict=True):
@@ -127,7 +132,7 @@ def _coordinates(draft: Draft, column: str, geometry: tuple[int, ...]) -> list[_
 def _coordinate(draft: Draft, candidate: Candidate, axis: Axis) -> _Coordinate | None:
     index, match = candidate
     header = draft.headers[index]
-    parts = [each for part in _parts(draft, index, axis) for each in (" ", part)][1:]
+    parts = [each for part in coordinate_parts(draft, index, axis) for each in (" ", part)][1:]
     column = Column(draft.joined_cells(parts))
     numbers: dict[str, float] = {}
     for value in column.values:
@@ -155,28 +160,9 @@ def _coordinate(draft: Draft, candidate: Candidate, axis: Axis) -> _Coordinate |
         return None
     datum = header.datum if form == _PROJECTED else geographic_datum(header.datum) or header.datum
     filled = len(column.filled) * len(given) // max(len(column.values), 1)
-    return _Coordinate(index, parts, form, filled, datum, (match.needs_proof, match.rank, match.extra_words))
-
-
-def _parts(draft: Draft, index: int, axis: Axis) -> list[int | str]:
-    """Add to a column of degrees the minutes, seconds and hemisphere that follow it or that its header states."""
-    parts: list[int | str] = [index]
-    if not draft.samples[index].is_numeric:
-        return parts
-    for at, (word, letter) in enumerate((("minutes", "m"), ("section", "s")), index + 1):  # SEC is also seconds.
-        is_next = at < len(draft.headers) and len(parts) == at - index
-        if is_next and (
-            word in draft.headers[at].words or draft.cells[at].lower() == draft.cells[index][:-1].lower() + letter
-        ):
-            is_whole = all(float(number).is_integer() for number in draft.samples[at - 1].lengths)
-            parts += [at] if is_whole else []
-    after = index + len(parts)
-    letters = set(map(str.upper, draft.samples[after].values)) if after < len(draft.samples) else set()
-    if letters and letters <= _LETTERS[axis] and draft.headers[after].words.isdisjoint({"township", "range"}):
-        return [*parts, after]
-    word = "south" if axis == "latitude" else "west"
-    is_stated = word in draft.headers[index].words or draft.headers[index].unknown == (word[0],)
-    return [*parts, word[0].upper()] if is_stated else parts
+    # Degrees, minutes and seconds in columns of their own often leave the hemisphere unsaid.
+    is_unsigned = axis == "longitude" and len(parts) > 2 and all(map(_UNSIGNED.fullmatch, column.values))
+    return _Coordinate(index, parts, form, filled, datum, (match.needs_proof or is_unsigned, match.rank, match.extra_words))
 
 
 def _whole_position(draft: Draft) -> int | None:
