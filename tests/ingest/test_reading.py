@@ -1,5 +1,6 @@
 """A well list's values are read by what the whole file shows, and what would be a guess is left empty."""
 
+import csv
 import io
 
 import pytest
@@ -149,6 +150,12 @@ def test_a_source_documents_unit_comes_after_the_headers_and_before_the_countrys
     assert depths == [(3048, 1000)]
 
 
+def test_a_source_documents_unit_settles_a_depth_that_would_be_a_guess(platform):
+    platform.apply({"source": "s", "depthUnit": "metres"})
+
+    assert read(platform, "Name,Lat,Long,TD\nA,57.7,0.9,3048\n", "MEASURED_DEPTH")[0] == [(10_000,)]
+
+
 def test_each_measurement_keeps_its_own_unit_in_the_osdu_record(platform):
     platform.load("Name,TD (m),TVD (ft)\nA,3048,9000\n")
 
@@ -242,15 +249,16 @@ def test_the_report_says_how_each_column_was_read_and_why(platform):
     assert "not coordinate systems" in why(report, "Datum")
 
 
-def test_a_kept_column_is_merged_into_the_golden_record_like_any_other(platform):
+def test_a_kept_column_is_merged_into_the_golden_record_and_exported_like_any_other(platform):
     platform.load("API,Cost Center,Remark\n3305391234,0042,x\n3305391235,,x\n", source="a", keep=["cost center"])
     platform.load("API,cost_center\n3305391235,77\n", source="b", keep=["cost_center"])
 
-    kept = [each["data"]["ExtensionProperties"] for each in platform.golden()]
-    assert sorted((each["API10"], each["COST_CENTER"], "REMARK" in each) for each in kept) == [
-        ("3305391234", "0042", False),
-        ("3305391235", "77", False),
-    ]
+    page = csv.DictReader(io.StringIO(platform.http("GET", "/api/wells/v1/export?format=csv").body["text"]))
+    for rows in (platform.rows(), page):
+        assert sorted((each["API10"], each["COST_CENTER"], "REMARK" in each) for each in rows) == [
+            ("3305391234", "0042", False),
+            ("3305391235", "77", False),
+        ]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from onewell.core.json import Json, is_container
 from onewell.core.paths import parse_path, value_at
 from onewell.osdu.types import Record
 from onewell.reporting.export import CrosswalkEntry
-from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS
+from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS, is_kept_column
 from onewell.wells.normalisation import full_name
 from onewell.wells.rows import EXPORTER
 
@@ -38,7 +38,11 @@ def flatten(record: Record) -> Json:
     if record["id"].split(":")[1] not in _WELL_ENTITIES:
         return {**row, **{name: value for name, value in data.items() if not is_container(value)}}
     if type(extensions := data.get("ExtensionProperties")) is dict:
-        row.update((name, value) for name, value in extensions.items() if name in OPTIONAL)
+        row.update(
+            (name, value)
+            for name, value in extensions.items()
+            if name in OPTIONAL or (is_kept_column(name) and not is_container(value))
+        )
     row.update(CHOSEN_ID=data.get("FacilityID"), DATASOURCE=data.get("Source"), WELL_MASTER_ID=data.get("WellID"))
     row["PROJECT_NAME"] = record.get("tags", {}).get("scope")
     if type(row["WELL_MASTER_ID"]) is str:
@@ -112,10 +116,17 @@ def _header(first: Sequence[str], used: set[str], last: Sequence[str]) -> list[s
     return list(dict.fromkeys([*first, *middle, *last]))
 
 
-def golden_page(records: Iterable[Record], *, with_header: bool) -> Table:
-    """Lay out one page of wells or wellbores. Later rows are not known yet, so it has every column."""
+def golden_page(records: Iterable[Record], kept: Iterable[str], *, with_header: bool) -> Table:
+    """Lay out one page of wells or wellbores. Later rows are not known yet, so it has every column.
+
+    `kept` are the columns that sources keep. They come last, so that a new one cannot shift the others between pages.
+    """
     every = {*OPTIONAL, "WELL_MASTER_ID"} - {"API", "DATUM", "CHOSEN_KEY_ID"}
-    return _page(map(header_row, records), _header(_FIRST, every, _LAST), with_header=with_header)
+    return _page(
+        map(header_row, records),
+        _header(_FIRST, every, (*_LAST, *sorted(filter(is_kept_column, kept)))),
+        with_header=with_header,
+    )
 
 
 def crosswalk_page(entries: Iterable[CrosswalkEntry], *, with_header: bool) -> Table:

@@ -162,7 +162,9 @@ def _coordinate(draft: Draft, candidate: Candidate, axis: Axis) -> _Coordinate |
     filled = len(column.filled) * len(given) // max(len(column.values), 1)
     # Degrees, minutes and seconds in columns of their own often leave the hemisphere unsaid.
     is_unsigned = axis == "longitude" and len(parts) > 2 and all(map(_UNSIGNED.fullmatch, column.values))
-    return _Coordinate(index, parts, form, filled, datum, (match.needs_proof or is_unsigned, match.rank, match.extra_words))
+    return _Coordinate(
+        index, parts, form, filled, datum, (match.needs_proof or is_unsigned, match.rank, match.extra_words)
+    )
 
 
 def _whole_position(draft: Draft) -> int | None:
