@@ -43,11 +43,14 @@ def test_a_full_disk_is_an_error_in_one_line(loaded, command):
 
 
 @pytest.mark.parametrize("command", ["export", "explain 3305300001", "key create --role viewer"])
-def test_a_closed_pipe_is_an_error_in_one_line(loaded, command):
+def test_a_closed_pipe_ends_the_command_quietly_but_not_as_a_success(loaded, command):
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "wb") as pipe:
-        assert failure(loaded, command, stdout=pipe) == "onewell: standard output: cannot be written: Broken pipe"
+        arguments = [Path(sys.executable).with_name("onewell"), *command.split()]
+        run = subprocess.run(arguments, cwd=loaded.folder, stdout=pipe, stderr=subprocess.PIPE, check=False)
+
+    assert (run.returncode, run.stderr) == (141, b"")
 
 
 def test_closed_standard_output_is_an_error(loaded):

@@ -5,15 +5,18 @@ the command and the HTTP API, and set the clock, so that nothing expires or fall
 """
 
 import json
+import sqlite3
 import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.metadata import entry_points
 
 import pytest
 
 from tests.released.answers import FORMAT_1, answer, clock_at, differences, read_json, serving, without_chance
 from tests.released.clock.sitecustomize import shift
+from tests.released.upgraded import as_released
 
 RELEASED = read_json("answers.json.xz")
 TOPICS, NAMED, FILES = RELEASED["topics"], RELEASED["named"], RELEASED["files"]
@@ -48,10 +51,17 @@ def unpack(name, onewell):
 
 
 def assert_answered(ask, answers):
+    def reply_to(question, then):
+        def read_version(id, version):
+            asker = {name: question[name] for name in ("caller", "partition") if name in question}
+            return ask({"method": "GET", "path": f"{RECORDS}/{id}/{version}", **asker}).get("body")
+
+        return as_released(then, ask(question), read_version)
+
     wrong = [
         f"{each['question']}: {difference}"
         for each in answers
-        for difference in differences(each["answer"], ask(each["question"]))
+        for difference in differences(each["answer"], reply_to(each["question"], each["answer"]))
     ]
     assert not wrong, "\n".join([f"{len(wrong)} differences, such as:", *wrong[:20]])
 
@@ -100,6 +110,21 @@ def test_a_released_folder_gives_the_same_answers_to_the_same_keys(onewell, http
 
     then, now = (text.splitlines() for text in (RELEASED["keyList"], onewell("key", "list")))
     assert all(set(old.split()) <= set(new.split()) for old, new in zip(then, now, strict=True))
+
+
+def test_an_upgrade_that_was_only_queued_is_finished_by_the_next_command_and_is_then_over(onewell):
+    unpack("folder.tar.xz", onewell)
+    onewell("key", "list")
+
+    with closing(sqlite3.connect(onewell.folder / ".onewell/onewell.db")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+    with onewell.start("export") as upgrading:
+        exported, progress = upgrading.communicate()
+
+    assert "Upgrading main" in progress
+    assert_sound(onewell)
+    assert "up to date" in onewell("upgrade")
+    assert onewell("export") == exported
 
 
 def test_an_outsider_gains_the_well_that_a_restricted_source_shares_and_nothing_of_that_source(http):

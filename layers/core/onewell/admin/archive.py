@@ -83,7 +83,8 @@ class Archive:
             match next(lines, None):
                 case {"onewell": int(version), **header}:
                     check_format(str(path), version, ARCHIVE_VERSION)
-                    check_format(f"the data in {path}", int(str(header["format"])))
+                    self.format = int(str(header["format"]))
+                    check_format(f"the data in {path}", self.format)
                     self.id, self.taken = str(header["id"]), str(header["taken"])
                 case _:
                     raise ValueError

@@ -15,12 +15,13 @@ from onewell.admin.archive import Archive, ArchivedItem, ArchiveWriter, new_arch
 from onewell.admin.faults import OnProgress, Verification
 from onewell.admin.installation import Installation, StoredItem
 from onewell.admin.unfinished_work import finish_work, list_loads
+from onewell.admin.upgrade import upgrade_here
 from onewell.admin.verification import verify
 from onewell.core.errors import Conflict, NotFound
 from onewell.datasets.deliveries.encoding import decode_delivery
 from onewell.datasets.ids import format_instant
 from onewell.storage import keys
-from onewell.storage.codec import check_body, referenced_file
+from onewell.storage.codec import FORMAT_VERSION, check_body, referenced_file
 from onewell.storage.documents import Documents
 from onewell.storage.restore_marker import RestoreMarker, UnfinishedRestore, read_marker, require_whole, write_marker
 
@@ -131,6 +132,8 @@ def restore(installation: Installation, archive: Archive, on_progress: OnProgres
     if not stored.get("copied"):
         installation.table.fill(_items_to_restore(installation, archive, on_progress))
         write_marker(backend, RestoreMarker(id=archive.id, taken=archive.taken, copied=True))
+    if archive.format < FORMAT_VERSION:
+        upgrade_here(installation, on_progress)
     outcome = verify(installation, on_progress, mend=True)
     write_marker(backend, None)
     return outcome

@@ -8,6 +8,7 @@ from onewell.ingest.loads import Loads
 from onewell.mastering.match_index import MatchIndex
 from onewell.mastering.stores import MasteringStores
 from onewell.mastering.worker import MasteringWorker
+from onewell.pipeline.job_runner import JobRunner
 from onewell.records.repository import Repository
 from onewell.sources.row_store import RowStore
 from onewell.storage.context import Context
@@ -79,6 +80,9 @@ class PartitionServices(Protocol):
 
     @property
     def mastering(self) -> MasteringWorker: ...
+
+    @property
+    def job_runner(self) -> JobRunner: ...
 
     def row_store(self) -> RowStore: ...
 

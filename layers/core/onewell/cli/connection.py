@@ -56,6 +56,7 @@ def _local_client(partition: str | None, must_exist: bool) -> Iterator[Client]:
     with closing(LocalClient(data_folder(), partition)) as local:
         if must_exist and local.embedded.is_empty():
             raise no_data
+        local.finish_upgrade()
         local.drain()
         yield local
 

@@ -42,6 +42,7 @@ def run_server(folder: Path, port: int) -> None:
         print(f"Open the console, once, at {url}{invitation(local.embedded.backend)}", file=sys.stderr)
         print("The API needs a key: onewell key create --role admin", file=sys.stderr, flush=True)
         local.embedded.topics.subscribers.append(_show_alert)
+        local.finish_upgrade()  # Requests wait meanwhile.
         with _background_threads(local):
             server.run()
 

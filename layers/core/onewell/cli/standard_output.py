@@ -1,6 +1,7 @@
-"""Makes a failure to write standard output, as to a full disk or a closed pipe, an error of the product's.
+"""Makes a failure to write standard output, as to a full disk, an error of the product's.
 
-Left as an `OSError`, it would be a traceback, or typer and rich would end the command without a word.
+Left as an `OSError`, it would be a traceback, or typer and rich would end the command without a word. A closed
+pipe, as in `onewell export | head`, ends it quietly with the status that shells expect.
 """
 
 import io
@@ -9,6 +10,8 @@ import sys
 from collections.abc import Buffer
 
 from onewell.core.output import writing_to
+
+_CLOSED_PIPE_STATUS = 141
 
 
 class _CheckedOutput(io.FileIO):
@@ -22,8 +25,10 @@ class _CheckedOutput(io.FileIO):
         with writing_to("standard output"):
             try:
                 return super().write(data)
-            except OSError:
+            except OSError as error:
                 self._has_failed = True
+                if isinstance(error, BrokenPipeError):
+                    sys.exit(_CLOSED_PIPE_STATUS)
                 raise
 
 

@@ -5,7 +5,7 @@ parts are done has had its whole effect.
 """
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from onewell.core.errors import Invalid
 from onewell.mastering.preview import Preview
@@ -16,7 +16,8 @@ from onewell.pipeline.parts import in_parts, send_parts
 from onewell.pipeline.stages import Stages
 from onewell.sources.row_store import RowStore
 from onewell.storage.documents import MAIN
-from onewell.storage.messages import PlanJob, PreviewRules, RunJobPart
+from onewell.storage.messages import JobTask, PlanJob, PreviewRules, RunJobPart
+from onewell.wells.row_ids import is_made_from_a_row
 
 
 class JobRunner:
@@ -44,25 +45,37 @@ class JobRunner:
 
         def messages() -> Iterator[RunJobPart]:
             nonlocal records
-            for number, ids in enumerate(in_parts(task.ids or self._ids(task.kinds))):
+            for number, ids in enumerate(in_parts(self.ids(task))):
                 records += len(ids)
-                yield RunJobPart(message.job, f"{plan}|{number}", ids, task.source, task.rebuild, task.republish)
+                yield RunJobPart(
+                    message.job, f"{plan}|{number}", ids, task.source, task.rebuild, task.republish, task.rework
+                )
 
         parts = send_parts(self._context, messages())
         self._jobs.steps(message.job).save(MAIN, {"plan": plan, "parts": parts, "records": records})
 
-    def _ids(self, wanted: Sequence[str] | None) -> Iterator[str]:
+    def ids(self, task: JobTask) -> Iterable[str]:
+        """List the records that a task is about."""
+        if task.ids:
+            return task.ids
         kind_index = self._records.kind_index
-        patterns = [parse_pattern(kind) for kind in wanted] if wanted else [None]
+        patterns = [parse_pattern(kind) for kind in task.kinds] if task.kinds else [None]
         return kind_index.ids(sorted({kind for pattern in patterns for kind in kind_index.kinds(pattern)}))
 
     def run_part(self, message: RunJobPart) -> None:
-        ids = message.ids if message.source is None else self._row_store().rework(message.ids, message.source)
-        heads = self._records.heads(ids)
-        if message.republish:
+        self._jobs.steps(message.job).save(message.part, self.process(message.ids, message, retry_key=message.part))
+
+    def process(self, ids: Sequence[str], task: JobTask | RunJobPart, *, retry_key: str) -> JobStep:
+        """Put some of a job's records through the pipeline."""
+        affected = ids if task.source is None else self._row_store().rework(ids, task.source)
+        if task.rework:
+            self._row_store().rework(ids)
+        heads = self._records.heads(affected)
+        if task.republish:
             live = (head.record for head in heads.values() if not head.deleted)
             self._context.publish_changes({"id": each["id"], "kind": each["kind"], "op": "create"} for each in live)
-        kinds = {id: head.record["kind"] for id, head in heads.items()}
-        masters = self._stages.run(kinds, retry_key=message.part, rebuild=message.rebuild)
-        done = JobStep(records=len(message.ids), affected=len(ids), masters=len(masters))
-        self._jobs.steps(message.job).save(message.part, done)
+        # What is made from a row is mastered with the reworked row, and not as it is now.
+        records = (head.record for head in heads.values() if not (task.rework and is_made_from_a_row(head.record)))
+        kinds = {record["id"]: record["kind"] for record in records}
+        masters = self._stages.run(kinds, retry_key=retry_key, rebuild=task.rebuild)
+        return {"records": len(ids), "affected": len(affected), "masters": len(masters)}

@@ -55,6 +55,8 @@ class JobTask:
     """Merge even the masters that seem up to date."""
     republish: bool = False
     """Publish each record's change event again."""
+    rework: bool = False
+    """Normalise every well row again first."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class RunJobPart:
     source: str | None
     rebuild: bool
     republish: bool
+    rework: bool = False
 
 
 @dataclass(frozen=True)
@@ -253,8 +256,9 @@ def decode_message(queue: str, body: Any) -> Message:
 
 
 def _encode_job_options(options: JobTask | RunJobPart) -> Json:
-    return {"source": options.source, "rebuild": options.rebuild, "announce": options.republish}
+    stored = {"source": options.source, "rebuild": options.rebuild, "announce": options.republish}
+    return {**stored, "rework": True} if options.rework else stored
 
 
-def _decode_job_options(body: Any) -> tuple[str | None, bool, bool]:
-    return body.get("source"), bool(body.get("rebuild")), bool(body.get("announce"))
+def _decode_job_options(body: Any) -> tuple[str | None, bool, bool, bool]:
+    return body.get("source"), bool(body.get("rebuild")), bool(body.get("announce")), bool(body.get("rework"))

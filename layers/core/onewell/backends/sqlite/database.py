@@ -89,10 +89,14 @@ class Database:
             version = self._connection.execute("PRAGMA user_version").fetchone()[0]
             if version == 0:
                 self._connection.executescript(_SCHEMA)
-            elif version < FORMAT_VERSION:  # Earlier releases must not open it once this one has written to it.
-                self._connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         check_format(str(self.folder), version)
         self._connection.executescript(_PRAGMAS)
+        self.is_of_earlier_format = 0 < version < FORMAT_VERSION
+
+    def mark_as_current_format(self) -> None:
+        """Store the format's version, so that earlier releases refuse the folder."""
+        with self.writing(synced=True) as connection:
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def read(self, statement: str, *parameters: object) -> list[Any]:
         """Run a query, and return all its rows."""

@@ -15,7 +15,10 @@ type Subscriber = Callable[[TopicName, bytes, Mapping[str, str]], None]
 
 
 class Embedded:
-    """An open data folder, with the `Backend` on it. The folder is created if need be."""
+    """An open data folder, with the `Backend` on it. The folder is created if need be.
+
+    Opening a folder of an earlier format queues its upgrade.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
@@ -25,6 +28,11 @@ class Embedded:
         self.share_file = folder / "snowflake.json"
         store = SqliteStore(self._database)
         self.backend = Backend(store, self.queues, self.topics, self.files, os.environ, share=self._load_share)
+        if self._database.is_of_earlier_format:
+            from onewell.admin.upgrade import start_upgrade
+
+            start_upgrade(self.backend, self.partitions())
+            self._database.mark_as_current_format()
 
     def partitions(self) -> list[str]:
         """List the partitions that have any item, reading one key of each."""

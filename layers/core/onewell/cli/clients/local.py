@@ -43,6 +43,13 @@ class LocalClient(Client):
         self.workers = WorkerPool(self.embedded, folder)
         collect_garbage_rarely()
 
+    def finish_upgrade(self) -> None:
+        """Do what is left of upgrading a folder of an earlier format, showing the progress."""
+        if self.embedded.queues.waiting():
+            from onewell.cli.upgrading import wait_for_upgrade
+
+            wait_for_upgrade(self.embedded.backend, self.embedded.partitions(), self.wait_until)
+
     def drain(self, on_step: Callable[[], object] = lambda: None) -> None:
         """Finish all queued work, including what an interrupted or failed command left."""
 

@@ -1,5 +1,7 @@
-"""The administrator's commands: `verify`, `backup`, `restore` and `dead-letters`."""
+"""The administrator's commands: `verify`, `backup`, `restore`, `upgrade` and `dead-letters`."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,8 @@ from onewell.cli.options import AsJson, Stack
 from onewell.cli.terminal import counted, print_json, say
 
 app = typer.Typer()
+
+_POLL_SECONDS = 2
 
 
 @app.command()
@@ -76,6 +80,28 @@ def restore_backup(
     print_verification(outcome, mended=True)
     print_gaps(archive.gaps)
     raise typer.Exit(1 if outcome.standing.counts or archive.gaps else 0)
+
+
+@app.command()
+def upgrade(stack: Stack = None) -> None:
+    """Bring a stack's data up to this release, after deploying it. A folder is upgraded when it is first opened.
+
+    The stack goes on with the work if this is interrupted.
+    """
+    from onewell.admin.upgrade import start_upgrade
+    from onewell.cli.upgrading import wait_for_upgrade
+
+    with open_installation(stack) as installation:
+
+        def wait_until(is_over: Callable[[], bool]) -> None:
+            installation.settle()
+            while not is_over():
+                time.sleep(_POLL_SECONDS)
+
+        partitions = list(installation.partitions())
+        start_upgrade(installation.backend, partitions)
+        wait_for_upgrade(installation.backend, partitions, wait_until)
+    say("The data is up to date.")
 
 
 @app.command("dead-letters")
