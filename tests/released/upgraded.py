@@ -5,7 +5,7 @@ from onewell.osdu.records import parent_ids
 
 
 def as_released(then, now, read_version):
-    """The upgrade may add statuses, and a version to a record. The version that the release gave must still be there."""
+    """The upgrade may add statuses, and a version to a record. The release's version must still be there."""
     if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         return [as_released(*pair, read_version) for pair in zip(then, now, strict=True)]
     if not (isinstance(then, dict) and isinstance(now, dict)):
