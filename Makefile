@@ -72,7 +72,7 @@ check-install:
 bench: sam .venv/installed-dev .tools/awslambdaric/installed
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
 	set -e; for name in load rows grouping; do $(BIN)/python -m benchmarks.$$name $(SIZES); done
-	set -e; for name in mapping cost starting features accuracy crowds deliveries console; do \
+	set -e; for name in mapping cost starting features reading accuracy crowds deliveries console; do \
 		$(BIN)/python -m benchmarks.$$name; done
 
 lock: .venv/installed-dev

@@ -5,8 +5,8 @@ import re
 from compression import zstd
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -17,6 +17,7 @@ from onewell.wells.identifiers import us_state_code
 
 type Ring = list[tuple[float, float]]
 
+_OUTLINES = Path(__file__).parent / "data" / "counties-10m.json.zst"
 _KM_IN_A_DEGREE = 111.2
 _KIND_OF_COUNTY = ("county", "parish", "borough", "co", "cnty")
 _OTHER_CODES = {"04030": "04029", "09025": "09086", "40113": "40102"}
@@ -114,7 +115,7 @@ def _plain_name(name: str) -> str:
 
 @cache
 def _topology() -> Any:
-    return orjson.loads(zstd.decompress(files("onewell.wells").joinpath("data/counties-10m.json.zst").read_bytes()))
+    return orjson.loads(zstd.decompress(_OUTLINES.read_bytes()))
 
 
 def _objects(name: str) -> list[Json]:
