@@ -11,7 +11,6 @@ import {
   fill,
   h,
   heading,
-  later,
   link,
   load,
   muted,
@@ -19,8 +18,10 @@ import {
   table,
 } from "../dom.js";
 import { counted, megabytes, number, time } from "../format.js";
-import { columnsForm } from "../parts/load-columns.js";
-import { loadReport } from "../parts/load-report.js";
+import { checkForm } from "../parts/load-check.js";
+import { holdButtons, holdCard } from "../parts/load-hold.js";
+import { fileReport, loadReport } from "../parts/load-report.js";
+import { asOneFile } from "../parts/load-shapefile.js";
 import { loadPath, saveExport, upload } from "../parts/transfers.js";
 import { forgetWells } from "../parts/well-list.js";
 import { href } from "../routes.js";
@@ -43,13 +44,7 @@ export async function loads({ id, query, signal }) {
       h(
         "div",
         may("editor")
-          ? [
-              sending(signal),
-              card(
-                "The last 30 days",
-                later(() => recent(query.cursor)),
-              ),
-            ]
+          ? [sending(signal), card("The last 30 days", recent(query.cursor))]
           : h("section.card", empty("Loading needs the role editor", "You can still download what you may read.")),
       ),
       downloads(),
@@ -58,17 +53,17 @@ export async function loads({ id, query, signal }) {
 }
 
 function sending(signal) {
-  const file = h("input", { type: "file", required: true });
+  const file = h("input", { type: "file", multiple: true, required: true });
   const source = h("input", { maxlength: 256, placeholder: "Named after the file" });
   const [button, state] = [h("button.primary", "Upload and check"), h("div")];
 
   async function onsubmit(event) {
     event.preventDefault();
-    const [chosen] = file.files;
-    const show = (sent) =>
-      fill(state, progress(`Sending… ${megabytes(sent)} of ${megabytes(chosen.size)}`, sent, chosen.size));
     button.disabled = true;
     try {
+      const chosen = await asOneFile([...file.files]);
+      const show = (sent) =>
+        fill(state, progress(`Sending… ${megabytes(sent)} of ${megabytes(chosen.size)}`, sent, chosen.size));
       const id = await upload(chosen, source.value.trim() || undefined, show);
       await post(`${loadPath(id)}/start`, { dryRun: true });
       if (!signal.aborted) location.hash = href("loads", id);
@@ -85,7 +80,7 @@ function sending(signal) {
       { onsubmit },
       h(
         "div.fields.wide",
-        field("File", file, "CSV, Excel and more. You check its columns before anything is stored."),
+        field("File", file, "CSV, Excel, ZIP, GeoJSON and more, or all of a shapefile's files. You check it first."),
         field("Source", source, "The system that it comes from. The same name updates that source's wells."),
       ),
       state,
@@ -98,11 +93,19 @@ function stateOf({ state, files }) {
   const rejected = files.reduce((sum, each) => sum + (each.rejected ?? 0), 0);
   if (state === "failed" || files.some((each) => each.refused))
     return badge("bad", state === "failed" ? "failed" : "refused");
+  if (state === "held") return badge("warn", "held");
   if (state === "done") return rejected ? badge("warn", `${number(rejected)} rejected`) : badge("good", "done");
   return badge("info", { waiting: "not started", checked: "checked, not loaded" }[state] ?? state);
 }
 
-async function recent(after) {
+function recent(after) {
+  const element = h("div");
+  const refresh = () => load(element, () => recentLoads(after, refresh));
+  refresh();
+  return element;
+}
+
+async function recentLoads(after, refresh) {
   const { results, cursor } = await get(`${WELLS}/loads`, { cursor: after });
   const rows = results.map((each) => [
     link(href("loads", each.id), namesOf(each)),
@@ -110,10 +113,11 @@ async function recent(after) {
     each.rows > 0 && number(each.rows),
     each.startedBy,
     time(each.startedAt),
+    each.state === "held" && holdButtons(each, refresh),
   ]);
   return [
     rows.length
-      ? table(["File", "State", "Rows", "By", "Started"], rows)
+      ? table(["File", "State", "Rows", "By", "Started", ""], rows)
       : !cursor && empty("No loads yet", "Those that you start, here or anywhere else, will be listed."),
     cursor && h("p", link(href("loads", "", { cursor }), "Earlier loads")),
   ];
@@ -135,7 +139,7 @@ function oneLoad(first, signal) {
   const path = loadPath(first.id);
   const [body, state] = [h("div.stack"), h("span")];
 
-  const follow = (options = {}) =>
+  const follow = () =>
     load(body, async () => {
       const ended = await until(signal, async () => {
         const now = await get(path);
@@ -152,14 +156,17 @@ function oneLoad(first, signal) {
       });
       if (ended.state === "failed") return failure({ message: `The load failed: ${ended.error}` });
       if (ended.state === "done") return loadReport(ended);
-      if (ended.state === "checked" && ended.files.length === 1) return columnsForm(ended.files[0], options, start);
+      if (ended.state === "held") return [holdCard(ended, follow), ended.files.map(fileReport)];
+      if (ended.state === "discarded") return empty("This load was discarded", "Nothing of it was stored.");
+      if (ended.state === "checked")
+        return ended.files.length === 1 ? checkForm(ended, start) : ended.files.map(fileReport);
       return empty("This load has not been started", link(href("loads"), "Send a file"));
     });
 
   async function start(options) {
     await post(`${path}/start`, options);
     forgetWells();
-    follow(options);
+    follow();
   }
 
   follow();

@@ -1,103 +1,66 @@
-// After a dry run: how the file's headers were understood, to correct before it is loaded.
+// After a dry run: how each of the file's columns was read and why, to correct before it is loaded.
 
 import { settings } from "../api.js";
-import { card, failure, field, fill, h, link, muted, select, suggestions } from "../dom.js";
-import { counted } from "../format.js";
-import { href } from "../routes.js";
+import { card, h, muted, suggestions, table } from "../dom.js";
+import { capital } from "../format.js";
 
-const ID = "CHOSEN_ID";
-const DATE_ORDERS = [
-  ["", "As the file shows"],
-  ["MDY", "Month first"],
-  ["DMY", "Day first"],
-];
+export const ID = "CHOSEN_ID";
 
-/** `earlier` holds the options of the run that gave this report, and `start` begins the next. */
-export function columnsForm({ headers = [], recognised, refused, format, rows }, earlier, start) {
-  const targets = Object.entries(recognised ?? earlier.columns ?? {});
-  const idHeader = Object.fromEntries(targets)[ID];
-  const inputs = headers.map((header) =>
-    h("input", {
+const targetsIn = (text) => text.toUpperCase().split(/[\s,]+/).filter(Boolean);
+
+/** Gives the `element`, and `chosen`, which gives the options `columns` and `keep`. `earlier` are the run's own. */
+export function columnsCard({ columns, refused, remembered }, earlier) {
+  const rows = columns.map(({ header, readAs, why, sample }, place) => {
+    const wasKept = remembered?.keep?.includes(header);
+    const isKept = wasKept || earlier.keep?.includes(header);
+    const named = refused ? Object.keys(earlier.columns ?? {}).filter((to) => earlier.columns[to] === header) : readAs;
+    const read = named.filter((to) => to !== ID && (!isKept || settings.columns.includes(to)));
+    const input = h("input", {
+      name: `column-${place}`,
+      "aria-label": header,
       list: "columns",
-      placeholder: header === idHeader ? "The row's id" : "Not used",
+      placeholder: named.includes(ID) ? "The row's id" : isKept ? named.join(", ") : "Not used",
       autocomplete: "off",
-      value: targets.find(([column, chosen]) => chosen === header && column !== ID)?.[0],
-    }),
-  );
-  const id = select({}, [["", "Automatic"], ...headers], idHeader);
-  const order = select({}, DATE_ORDERS, earlier.dateOrder);
-  const asOf = h("input", { type: "date", value: earlier.asOf });
-  const replace = h("input", { type: "checkbox", checked: earlier.replace });
-  const problem = h("div");
-
-  /** Every column is named, even as left out, so that what is loaded is what the page shows. */
-  function columns() {
-    const chosen = {
-      ...Object.fromEntries((refused ? [] : settings.columns).map((column) => [column, ""])),
-      [ID]: id.value,
-    };
-    inputs.forEach((input, place) => {
-      const column = input.value.trim().toUpperCase();
-      if (chosen[column]) throw new Error(`Both “${chosen[column]}” and “${headers[place]}” are set to ${column}.`);
-      if (column) chosen[column] = headers[place];
+      size: 26,
+      value: read.join(", "),
     });
-    return chosen;
+    const keep = h("input", {
+      type: "checkbox",
+      name: `keep-${place}`,
+      "aria-label": `Keep ${header}`,
+      checked: isKept,
+      disabled: wasKept,
+      title: wasKept && "An earlier load of this source kept it",
+    });
+    return { header, read, input, keep, cells: [h("strong", header), sample, input, muted(capital(why)), keep] };
+  });
+
+  /** Only what the user changed is sent, since the source remembers it, and the rest may be read from several cells. */
+  function chosen() {
+    const changed = rows.filter(({ read, input }) => String(targetsIn(input.value)) !== String(read));
+    const choices = { ...earlier.columns };
+    for (const { read } of changed) for (const to of read) choices[to] = "";
+    for (const row of changed)
+      for (const to of targetsIn(row.input.value)) {
+        const both = rows.filter(({ input }) => targetsIn(input.value).includes(to));
+        if (both.length > 1) throw new Error(`Both “${both[0].header}” and “${both[1].header}” are set to ${to}.`);
+        choices[to] = row.header;
+      }
+    return { columns: choices, keep: rows.filter(({ keep }) => keep.checked).map(({ header }) => header) };
   }
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    const options = { dateOrder: order.value || undefined, asOf: asOf.value || undefined, replace: replace.checked };
-    try {
-      await start({ ...options, columns: headers.length ? columns() : {}, dryRun: event.submitter.value !== "load" });
-    } catch (error) {
-      fill(problem, failure(error));
-    }
-  }
-
-  const refusal = refused && [
-    failure({ message: `This file cannot be loaded as it is: ${refused}` }),
-    h("p", link(href("loads"), "Choose another file or source")),
-  ];
-  if (refused && !headers.length) return refusal;
-  return h(
-    "form.stack",
-    { onsubmit },
-    refusal,
-    card(
-      [
-        "Columns ",
-        !refused &&
-          muted(`${counted(rows, "row")} of ${format === "well list" ? "a well list" : format}; nothing is stored yet`),
-      ],
-      headers.length > 0 && [
-        h(
-          "p.muted",
-          "Say what each of the file's headers holds. One that is not used is still kept in the raw record.",
-        ),
-        h(
-          "div.fields",
-          headers.map((header, place) => field(header, inputs[place])),
-        ),
-        suggestions("columns", settings.columns),
-      ],
-    ),
-    headers.length > 0 &&
-      card(
-        "Options",
-        h(
-          "div.fields",
-          field("Each row's id", id, "By default, its API number"),
-          field("Dates", order),
-          format !== "WELL_HEADERS" && field("The list is as of", asOf, "By default, now"),
-        ),
-        format !== "WELL_HEADERS" &&
-          h("div.options", h("label", replace, "This is the whole list: delete the source's wells that it lacks")),
-      ),
-    problem,
+  const element = card(
+    "Columns",
     h(
-      "div.actions",
-      h("button", "Check again"),
-      !refused && h("button.primary", { value: "load" }, `Load ${counted(rows, "row")}`),
+      "p.muted",
+      "Say what each column holds, or keep one of your own in the golden record under its own name. ",
+      "The others stay in the raw record. The source remembers what you change.",
     ),
+    table(
+      ["Header", "Sample", "Read as", refused ? "" : "Why", "Keep"],
+      rows.map(({ cells }) => cells),
+    ),
+    suggestions("columns", settings.columns),
   );
+  return { element, chosen };
 }

@@ -36,15 +36,21 @@ export const loadReport = ({ id, files, notes = [], rejectsUrl, vanishedUrl }) =
   ),
 ];
 
-function fileReport(report) {
-  const { file, refused, rows, rejected, rejects, warnings, sources } = report;
+export function fileReport(report) {
+  const { file, refused, sources = [] } = report;
   if (refused) return card(file, failure({ message: `Refused, and nothing of it loaded: ${refused}` }));
+  return card([file, " ", sources.length > 0 && muted(`source ${sources.join(", ")}`)], outcome(report));
+}
+
+/** A file's counts, warnings and rejected rows, as they were or, in a dry run, would be. */
+export function outcome(report) {
+  const { rows = 0, rejected = 0, rejects = [], warnings = [], outdated } = report;
   const outcomes = Object.entries(OUTCOMES)
     .filter(([name]) => report[name])
     .map(([name, title]) => [title, number(report[name])]);
-  return card(
-    [file, " ", sources.length > 0 && muted(`source ${sources.join(", ")}`)],
+  return [
     figures({ Rows: number(rows), ...Object.fromEntries(outcomes), Rejected: number(rejected) }),
+    outdated && h("p.warning", capital(outdated)),
     warnings.map(({ column, reason, rows, line, value }) =>
       h(
         "p.warning",
@@ -57,6 +63,6 @@ function fileReport(report) {
         ["Rejected line", "Column", "Why"],
         rejects.map(({ line, column, reason }) => [line, column, reason]),
       ),
-    rejected > rejects.length && muted(`The download has all ${number(rejected)}.`),
-  );
+    rejected > rejects.length && muted(`These are the first of ${number(rejected)}.`),
+  ];
 }
