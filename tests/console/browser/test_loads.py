@@ -105,7 +105,7 @@ def test_the_sheet_and_the_header_row_are_chosen_and_outlast_a_reload(console):
     wells = [["API", "Well Name"], ["3305380001", "PLOVER 1"]]
     later = [*wells, [], ["Ref", "Hole", "Rig"], ["3305380002", "PLOVER 2", "R1"], ["3305380003", "PLOVER 3", "R2"]]
     upload_files(console, {"book.xlsx": workbook(north=wells, south=later)})
-    expect(console.get_by_role("alert")).to_contain_text("could each hold the wells")
+    expect(console.get_by_role("alert")).to_contain_text("could each hold the wells; you can choose below")
 
     console.get_by_label("Sheet").select_option("south")
     console.get_by_text("The header is line 1").click()
@@ -124,6 +124,7 @@ def test_the_sheet_and_the_header_row_are_chosen_and_outlast_a_reload(console):
 def test_the_second_of_two_columns_with_one_name_is_chosen_and_a_users_own_is_kept(console):
     upload(console, "API,Well Name,Party,Party,Cost Center\n3305380001,PLOVER 1,First Oil,Second Oil,CC-17\n")
 
+    column(console, "Party").fill("")
     column(console, "Party (column 4)").fill("CURRENT_OPERATOR")
     console.get_by_label("Keep Cost Center").check()
     press(console, "Check again")

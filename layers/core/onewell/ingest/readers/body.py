@@ -146,7 +146,8 @@ class _PassedOver:
         for kind, (first, last, count) in self._kinds.items():
             lines = f"line {first.line} was" if count == 1 else f"{count:,} rows from line {first.line} to {last} were"
             hint = f"; --header-line {first.line} reads it" if kind == "another table" else ""
-            yield f"{lines} passed over as {kind} ({', '.join(filled(first)).lstrip('\ufeff')[:60]!r}){hint}"
+            text = ", ".join(filled(first)).lstrip("\ufeff")
+            yield f"{lines} passed over as {kind} ({text if len(text) <= 60 else f'{text[:57]}...'!r}){hint}"
 
 
 def _numeric_columns(sample: Sequence[Row]) -> list[int]:

@@ -46,7 +46,7 @@ def find_header(top: Sequence[Row], options: ReadOptions) -> Row:
 def preview(top: Sequence[Row], header: Row) -> Preview:
     """Describe a file's first rows, down to well below the header, for a user who may choose another."""
     above = sum(row.line <= header.line for row in top)
-    return {"headerLine": header.line, "firstLines": _first_lines(top, above + 10)}
+    return {"headerLine": header.line, "firstLines": _first_lines(top, above + 6)}
 
 
 def _first_lines(top: Sequence[Row], count: int) -> list[FirstLine]:

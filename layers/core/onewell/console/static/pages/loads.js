@@ -80,7 +80,7 @@ function sending(signal) {
       { onsubmit },
       h(
         "div.fields.wide",
-        field("File", file, "CSV, Excel, ZIP, GeoJSON and more, or all of a shapefile's files. You check it first."),
+        field("File", file, "CSV, Excel, ZIP, a shapefile's files and more. You check it before anything is stored."),
         field("Source", source, "The system that it comes from. The same name updates that source's wells."),
       ),
       state,
@@ -109,15 +109,14 @@ async function recentLoads(after, refresh) {
   const { results, cursor } = await get(`${WELLS}/loads`, { cursor: after });
   const rows = results.map((each) => [
     link(href("loads", each.id), namesOf(each)),
-    stateOf(each),
+    [stateOf(each), each.state === "held" && holdButtons(each, refresh)],
     each.rows > 0 && number(each.rows),
     each.startedBy,
     time(each.startedAt),
-    each.state === "held" && holdButtons(each, refresh),
   ]);
   return [
     rows.length
-      ? table(["File", "State", "Rows", "By", "Started", ""], rows)
+      ? table(["File", "State", "Rows", "By", "Started"], rows)
       : !cursor && empty("No loads yet", "Those that you start, here or anywhere else, will be listed."),
     cursor && h("p", link(href("loads", "", { cursor }), "Earlier loads")),
   ];

@@ -13,6 +13,10 @@ const DATE_ORDERS = [
   ["MDY", "Month first"],
   ["DMY", "Day first"],
 ];
+const REJECTS_SHOWN = 10;
+
+/** Points to the form where a message ends with an option of the command line. */
+const forThisPage = (message) => message.replace(/; [^;]*--(sheet|column|header)\b[^;]*$/, "; you can choose below");
 
 /** `start` begins the load's next run, with the options that it is given. */
 export function checkForm({ id, files: [report], holds, options: earlier = {} }, start) {
@@ -23,7 +27,7 @@ export function checkForm({ id, files: [report], holds, options: earlier = {} },
 
   async function run(choices) {
     try {
-      await start({ ...earlier, ...choices() });
+      await start({ ...earlier, confirm: false, ...choices() });
       sessionStorage.removeItem(draftKey);
     } catch (error) {
       fill(problem, failure(error)).scrollIntoView({ block: "nearest" });
@@ -43,13 +47,17 @@ export function checkForm({ id, files: [report], holds, options: earlier = {} },
     { onsubmit, oninput },
     refused
       ? [
-          failure({ message: `This file cannot be loaded as it is: ${refused}` }),
+          failure({ message: `This file cannot be loaded as it is: ${forThisPage(refused)}` }),
           h("p", link(href("loads"), "Choose another file or source")),
         ]
       : card(
           ["What it would do ", muted(`as ${format === "well list" ? "a well list" : format}; nothing is stored yet`)],
           holdWarnings(holds),
-          outcome(report),
+          outcome({
+            ...report,
+            rejects: report.rejects?.slice(0, REJECTS_SHOWN),
+            warnings: report.warnings?.map((each) => ({ ...each, reason: forThisPage(each.reason) })),
+          }),
         ),
     tableCard(report, earlier, chooseTable),
     columns && [columns.element, options.element],
@@ -76,7 +84,7 @@ function optionsCard({ columns, recognised, format }, earlier) {
       "div.fields",
       field("Each row's id", id, "By default, its API number"),
       field("Dates", order),
-      format !== "WELL_HEADERS" && field("The list is as of", asOf, "By default, the date in its name, or now"),
+      format !== "WELL_HEADERS" && field("The list is as of", asOf, "By default, its name's date, or now"),
     ),
     format !== "WELL_HEADERS" &&
       h("div.options", h("label", replace, "This is the whole list: delete the source's wells that it lacks")),

@@ -59,6 +59,7 @@ export function columnsCard({ columns, refused, remembered }, earlier) {
     table(
       ["Header", "Sample", "Read as", refused ? "" : "Why", "Keep"],
       rows.map(({ cells }) => cells),
+      { class: "file-columns" },
     ),
     suggestions("columns", settings.columns),
   );

@@ -29,7 +29,7 @@ export function holdButtons({ id, holds }, onDecided) {
   const numbers = holds.map(({ message }) => h("p.warning", `${message}.`));
   const approve = () => ask("Approve this load?", numbers, "Approve", () => decide(id, "approve").then(onDecided));
   return h(
-    "div.actions",
+    "div.actions.held",
     action("Approve", approve),
     action("Discard", () => decide(id, "discard").then(onDecided)),
   );

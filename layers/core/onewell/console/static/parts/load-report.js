@@ -44,12 +44,13 @@ export function fileReport(report) {
 
 /** A file's counts, warnings and rejected rows, as they were or, in a dry run, would be. */
 export function outcome(report) {
-  const { rows = 0, rejected = 0, rejects = [], warnings = [], outdated } = report;
+  const { rows = 0, rejected, rejects = [], warnings = [], outdated } = report;
   const outcomes = Object.entries(OUTCOMES)
     .filter(([name]) => report[name])
     .map(([name, title]) => [title, number(report[name])]);
+  if (rejected !== undefined) outcomes.push(["Rejected", number(rejected)]); // A held load has no count.
   return [
-    figures({ Rows: number(rows), ...Object.fromEntries(outcomes), Rejected: number(rejected) }),
+    figures({ Rows: number(rows), ...Object.fromEntries(outcomes) }),
     outdated && h("p.warning", capital(outdated)),
     warnings.map(({ column, reason, rows, line, value }) =>
       h(

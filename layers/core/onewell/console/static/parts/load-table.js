@@ -10,18 +10,21 @@ export function tableCard({ sheet, sheets = [], headerLine, firstLines = [], ref
   if (sheets.length < 2 && !firstLines.length) return null;
   const read = sheet ?? earlier.sheet ?? "";
   const onchange = (event) => choose({ sheet: event.target.value });
-  const chooseLine = (line) => choose({ sheet: earlier.sheet, headerLine: line });
+  const chooseLine = (line) => choose({ sheet: (sheets.length > 1 && read) || earlier.sheet, headerLine: line });
   const width = Math.max(...firstLines.map(({ cells }) => cells.length));
 
   const rows = firstLines.map(({ line, cells }) => {
     const style = line === headerLine ? (text) => h("strong", text) : line < headerLine ? muted : String;
     const use = { class: "plain", "aria-label": `Use line ${line} as the header` };
-    return [
-      line,
-      line === headerLine ? badge("info", "Header") : action("Use as header", () => chooseLine(line), use),
-      ...Array.from({ length: width }, (_, place) => style(cells[place] ?? "")),
-    ];
+    const last = Math.max(cells.findLastIndex(Boolean), 0); // A title runs on over the empty cells after it.
+    return h(
+      "tr",
+      h("td", line),
+      h("td", line === headerLine ? badge("info", "Header") : action("Use as header", () => chooseLine(line), use)),
+      cells.slice(0, last + 1).map((text, place) => h("td", { colspan: place === last && width - last }, style(text))),
+    );
   });
+  const other = h("input", { type: "number", min: 1, "aria-label": "Another line" });
   const summary =
     headerLine === undefined
       ? "Choose the header row"
@@ -38,8 +41,16 @@ export function tableCard({ sheet, sheets = [], headerLine, firstLines = [], ref
         "details",
         { open: Boolean(refused) || headerLine !== 1 },
         h("summary", summary, " ", muted("the file's first lines")),
-        table(["Line", "", ...Array.from({ length: width }, (_, place) => `Column ${place + 1}`)], rows),
-        headerLine !== NO_HEADER && action("There is no header row", () => chooseLine(NO_HEADER), { class: "plain" }),
+        table(["Line", "", ...Array.from({ length: width }, (_, place) => `Column ${place + 1}`)], rows, {
+          class: "first-lines",
+        }),
+        h(
+          "div.actions",
+          "Another line",
+          other,
+          action("Use it", () => other.value && chooseLine(other.valueAsNumber)),
+          headerLine !== NO_HEADER && action("There is no header row", () => chooseLine(NO_HEADER)),
+        ),
       ),
   );
 }
