@@ -184,6 +184,25 @@ def test_a_shapefile_on_disk_travels_as_one_file(tmp_path):
         assert read(sent.read_bytes(), sent.name).rows[0] == [*ROWS[0], "47.75", "-103.25"]
 
 
+def test_the_command_sends_a_shapefiles_other_files_to_a_server(onewell):
+    for name, content in (files := shapefile_set(HEADER, ROWS, [DEGREES] * 2)).items():
+        (onewell.folder / name).write_bytes(content)
+
+    assert "2 new" in onewell("load", "wells.shp")
+    with onewell.serving() as url:
+        remote = {"ONEWELL_URL": url, "ONEWELL_KEY": onewell("key", "create", "--role", "editor").strip()}
+        assert "2 unchanged" in onewell("load", *files, **remote)
+    assert onewell("export").count("47.75,-103.25") == 2
+
+
+def test_a_zipped_shapefile_and_a_geopackage_load_from_the_landing_bucket(stack):
+    stack.drop("a/wells.zip", zipped(shapefile_set(HEADER, ROWS[:1], [UTM_13], 32613)))
+    stack.drop("b/wells.gpkg", geopackage(wells=(HEADER, ROWS[1:], [DEGREES])))
+    stack.settle()
+
+    assert sorted(row["SURFACE_LONGITUDE"] for row in stack.rows()) == [-105, -103.25]
+
+
 SOUND = {
     **{name: lambda layer=layer: {"": layer([UTM_13, None], 32613)} for name, layer in LAYERS.items()},
     "each file of a shapefile": lambda: shapefile_set(HEADER, ROWS, [DEGREES, None]),

@@ -132,9 +132,9 @@ def test_the_second_of_two_columns_with_one_name_is_chosen_and_a_users_own_is_ke
     press(console, "Load 1 row")
 
     expect(card(console, "<b>.csv")).to_contain_text("New1")
-    open_well(console, "plover")
-    expect(row(console, "CURRENT_OPERATOR")).to_contain_text("Second Oil")
-    expect(row(console, "COST_CENTER")).to_contain_text("CC-17")
+    go(console, "Loads")
+    [well] = [each for each in downloaded(console, "Golden wells") if each["WELL_NAME"] == "PLOVER 1"]
+    assert (well["CURRENT_OPERATOR"], well["COST_CENTER"]) == ("Second Oil", "CC-17")
 
 
 def test_a_shapefiles_files_are_chosen_together(console):
