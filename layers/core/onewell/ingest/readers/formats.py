@@ -1,15 +1,13 @@
-"""Tells a file's format, and calls its reader. To add a format, write a reader and add a row to `FORMATS`."""
+"""Tells a file's format, and calls its reader. A new format is one reader and one row of `FORMATS`."""
 
 import pkgutil
 import re
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from onewell.ingest.readers.packing import unpack, unpacked_name
+from onewell.ingest.readers.packing import unpacked_name
 from onewell.ingest.readers.table import ReadOptions, Records, Table
 from onewell.ingest.readers.unread_formats import refuse_by_content, refuse_by_name
-
-__all__ = ["FORMATS", "Format", "read_file", "unpack", "unpacked_name"]
 
 _START_BYTES = 4096
 
