@@ -142,6 +142,17 @@ def test_a_memory_gives_way_to_the_file_to_options_and_to_a_later_document(platf
     assert [load("2020-01-01", **options)[0] for options in ({"columns": {"FIELD": "A"}}, {})] == ["a", "a"]
 
 
+def test_a_remembered_sheet_that_has_been_renamed_is_looked_for_again(platform):
+    platform.load(workbook(January=named("A"), Old=named("B")), source="s", sheet="January")
+
+    report = platform.load(workbook(February=named("C")), source="s")
+
+    assert (names(platform), [each["reason"] for each in report["warnings"]]) == (
+        ["C"],
+        ["the remembered sheet 'January' is not in this file"],
+    )
+
+
 def test_a_dry_run_is_not_remembered(platform):
     platform.load("API,A\n3305300001,a\n", source="s")
     platform.load("API,A\n3305300001,a\n", source="s", columns={"FIELD": "A"}, dry_run=True)

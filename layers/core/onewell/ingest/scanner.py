@@ -178,8 +178,8 @@ class Scanner:
 def _open(open_file: Opener, choices: FileChoices) -> Table | Records:
     try:
         return open_file(choices.read_options())
-    except Invalid:
-        if not choices.forget_sheet():
+    except Invalid as error:
+        if error.at != "--sheet" or not choices.forget_sheet():
             raise
     return open_file(choices.read_options())
 
