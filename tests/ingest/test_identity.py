@@ -122,3 +122,34 @@ def test_twins_each_keep_the_record_that_is_most_like_them(platform):
     platform.load(twins("February"), source="s")
 
     assert platform.rows() == before
+
+
+@pytest.mark.parametrize("kept", [0, 5], ids=["alone", "among most of the source's wells"])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"Name": "DRINKARD UNIT"}, {"Name": "DRINKARD UNIT", "Lat": "47.403"}),
+        ({"Name": "1"}, {"Name": "1", "Lat": "47.403"}),
+        ({"Name": "PAD 1H"}, {"Name": "PAD 2H"}),
+        ({"Name": "UNIT 61-1"}, {"Name": "UNIT 6-11"}),
+        ({"Name": "BINGER UNIT", "API": "3305300101"}, {"Name": "BINGER UNIT", "API": "3305300102"}),
+    ],
+)
+def test_a_neighbour_on_the_same_lease_is_a_new_well(platform, kept, first, second):
+    same = {"API": "", "Lat": "47.4", "Long": "-103.4", "Operator": "Acme", "County": "McKenzie", "Field": "F"}
+    others = [{**same, **row} for row in wells(kept)]
+    platform.load(as_csv([{**same, **first}, *others]), source="s")
+
+    report = platform.load(as_csv([{**same, **second}, *others]), source="s")
+
+    assert (report["new"], report["updated"]) == (1, 0)
+
+
+def test_rows_that_differ_only_in_a_column_that_is_not_recognised_keep_their_own_records(platform):
+    def slots(month):
+        rows = "".join(f"UNIT,47.5,-103.5,{slot},{month}\n" for slot in "abcdef")
+        platform.load(f"Name,Lat,Long,Xyz,Reported\n{rows}", source="s")
+        stored = platform.services.stored_rows
+        return {head.record["id"]: head.record["data"]["delivered"][0]["Xyz"] for head in stored.read(stored.ids("s"))}
+
+    assert slots("January") == slots("February")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from onewell.core.json import Json, canonical_json
+from onewell.core.json import Json
 from onewell.core.text import alphanumeric
 from onewell.wells.identifiers import has_lost_digits
 from onewell.wells.versions import Version
@@ -22,7 +22,9 @@ IDENTIFIER_COLUMNS = ("API14", "API12", "API10", "UWI")
 _KEY_COLUMNS = ("CHOSEN_ID", "DATASOURCE", "PROJECT_NAME", *IDENTIFIER_COLUMNS)
 _NAME_AND_POSITION = frozenset(["WELL_NAME", "WELL_NUMBER", "SURFACE_LATITUDE", "SURFACE_LONGITUDE"])
 _HASH = re.compile(r"[0-9a-f]{32}")
-_NEAR_DEGREES = 0.005
+_NUMBER = re.compile(r"\d+")
+_NEAR_DEGREES = 0.001
+_SAME_SPOT_DEGREES = 0.0001
 _MAX_COMPARISONS = 2500
 """Among the rows that share a key. A key that is commoner than this says too little."""
 
@@ -39,8 +41,8 @@ class RowSummary(NamedTuple):
     position: tuple[float, float] | None
     columns: dict[str, int]
     """A checksum of each value, but for the key and the identifier."""
-    cells: int
-    """A checksum of what was delivered."""
+    cells: list[int]
+    """A checksum of each delivered cell with its header, sorted."""
     has_lost_digits: bool
     version: Version
 
@@ -55,7 +57,18 @@ class RowSummary(NamedTuple):
 
     @property
     def plain_name(self) -> str:
-        return alphanumeric(self.name)
+        """The name without case or punctuation, but for what tells `6-11` from `61-1`."""
+        return "-".join([alphanumeric(self.name), *_NUMBER.findall(self.name)])
+
+    @property
+    def lease(self) -> str:
+        """The letters of the name."""
+        return _NUMBER.sub("", alphanumeric(self.name))
+
+    @property
+    def has_full_name(self) -> bool:
+        """Whether the name has both letters and a number. Either alone is shared by a well's neighbours."""
+        return bool(self.lease and _NUMBER.search(self.name))
 
 
 def is_row_hash(chosen_id: str) -> bool:
@@ -80,7 +93,7 @@ def summarise(record_id: str, data: Json, version: Version) -> RowSummary:
             for name, value in columns.items()
             if name not in _KEY_COLUMNS
         },
-        cells=zlib.crc32(canonical_json(data["delivered"])),
+        cells=sorted(zlib.crc32(f"{at}={cell}".encode()) for row in data["delivered"] for at, cell in row.items()),
         has_lost_digits=not identifier and any(map(has_lost_digits, cells)),
         version=version,
     )
@@ -125,7 +138,8 @@ def _fully_agree(new: RowSummary, old: RowSummary, at_least: int) -> bool:
 
 def _in_one_place(new: RowSummary, old: RowSummary) -> bool:
     if new.position and old.position:
-        return all(abs(a - b) < _NEAR_DEGREES for a, b in zip(new.position, old.position, strict=True))
+        reach = _NEAR_DEGREES if new.has_full_name else _SAME_SPOT_DEGREES
+        return all(abs(a - b) < reach for a, b in zip(new.position, old.position, strict=True))
     places = ("COUNTY", "STATE", "COUNTRY")
     return all(new.columns[name] == old.columns[name] for name in places if name in new.columns and name in old.columns)
 
@@ -145,7 +159,12 @@ _RULES = (
     _Rule(_name_and_position, _one_is_unidentified),
     _Rule(
         lambda row: row.plain_name,
-        lambda new, old: _one_is_unidentified(new, old) and _in_one_place(new, old) and _mostly_agree(new, old),
+        lambda new, old: (
+            _one_is_unidentified(new, old)
+            and (new.has_full_name or bool(new.position and old.position))
+            and _in_one_place(new, old)
+            and _mostly_agree(new, old)
+        ),
     ),
     _Rule(
         lambda row: not row.name and row.position,
@@ -160,7 +179,7 @@ _RULES_FOR_A_WHOLE_LIST = (
     ),
     # A mistyped API number has been mended, and nothing else differs.
     _Rule(
-        lambda row: row.plain_name,
+        lambda row: row.has_full_name and row.plain_name,
         lambda new, old: (
             new.well != old.well and new.position == old.position and _fully_agree(new, old, 0 if new.position else 2)
         ),
@@ -168,10 +187,16 @@ _RULES_FOR_A_WHOLE_LIST = (
     # The position has been mended, or most other values have changed.
     _Rule(
         lambda row: row.plain_name,
-        lambda new, old: _one_is_unidentified(new, old) and (_in_one_place(new, old) or _fully_agree(new, old, 2)),
+        lambda new, old: (
+            _one_is_unidentified(new, old)
+            and (_in_one_place(new, old) or (new.has_full_name and _fully_agree(new, old, 2)))
+        ),
     ),
-    # The well has been renamed.
-    _Rule(lambda row: row.position, lambda new, old: _one_is_unidentified(new, old) and _fully_agree(new, old, 3)),
+    # The well has been renamed. Another number of the same lease is the next well on the pad.
+    _Rule(
+        lambda row: row.position,
+        lambda new, old: _one_is_unidentified(new, old) and new.lease != old.lease and _fully_agree(new, old, 3),
+    ),
 )
 
 
@@ -219,6 +244,6 @@ def _may_pair(new: RowSummary, old: RowSummary) -> bool:
     return is_from_a_list and not old.version.deleted and not (new.has_own_id and old.has_own_id)
 
 
-def _unlikeness(pair: tuple[RowSummary, RowSummary]) -> tuple[int, bool]:
+def _unlikeness(pair: tuple[RowSummary, RowSummary]) -> tuple[int, int]:
     new, old = pair
-    return len(new.columns.items() ^ old.columns.items()), new.cells != old.cells
+    return len(new.columns.items() ^ old.columns.items()), len(set(new.cells).symmetric_difference(old.cells))
