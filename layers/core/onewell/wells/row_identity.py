@@ -25,8 +25,6 @@ _HASH = re.compile(r"[0-9a-f]{32}")
 _NUMBER = re.compile(r"\d+")
 _NEAR_DEGREES = 0.001
 _SAME_SPOT_DEGREES = 0.0001
-_MAX_COMPARISONS = 2500
-"""Among the rows that share a key. A key that is commoner than this says too little."""
 
 
 class RowSummary(NamedTuple):
@@ -117,6 +115,8 @@ class _Rule(NamedTuple):
     key: Callable[[RowSummary], Hashable]
     """Rows are compared only if this is the same, and not empty."""
     fits: Callable[[RowSummary, RowSummary], bool]
+    most_comparisons: int = 2500
+    """Among the rows that share a key. A key that is commoner than this says too little."""
 
 
 def _other_values(new: RowSummary, old: RowSummary) -> tuple[int, int]:
@@ -184,13 +184,13 @@ _RULES_FOR_A_WHOLE_LIST = (
             new.well != old.well and new.position == old.position and _fully_agree(new, old, 0 if new.position else 2)
         ),
     ),
-    # The position has been mended, or most other values have changed.
+    # Most other values have changed.
+    _Rule(lambda row: row.plain_name, lambda new, old: _one_is_unidentified(new, old) and _in_one_place(new, old)),
+    # The position has been mended.
     _Rule(
-        lambda row: row.plain_name,
-        lambda new, old: (
-            _one_is_unidentified(new, old)
-            and (_in_one_place(new, old) or (new.has_full_name and _fully_agree(new, old, 2)))
-        ),
+        lambda row: row.has_full_name and row.plain_name,
+        lambda new, old: _one_is_unidentified(new, old) and _fully_agree(new, old, 2),
+        most_comparisons=1,
     ),
     # The well has been renamed. Another number of the same lease is the next well on the pad.
     _Rule(
@@ -219,7 +219,7 @@ class Pairing:
         """Pair rows that are plainly the same. In a whole list, a stored row's absence is evidence too."""
         for rule in _RULES_FOR_A_WHOLE_LIST if is_whole_list else _RULES:
             for new, stored in self._groups(rule.key):
-                if len(new) * len(stored) <= _MAX_COMPARISONS:
+                if len(new) * len(stored) <= rule.most_comparisons:
                     candidates = list(product(new, stored))
                 else:
                     candidates = list(zip(new, stored, strict=False)) if rule is _ALL_VALUES else []
