@@ -19,6 +19,8 @@ from onewell.ingest import share_sync
 from onewell.lambdas import runtime
 from onewell.sources.watermark import Watermark
 from onewell.worker import consume
+from tests.ingest.test_holds import alerts
+from tests.ingest.test_loads import LOADS
 from tests.support.template import ROOT, functions, module_of, sample_event
 
 _FAKESNOW = [ROOT / ".tools/fakesnow/bin/python", "-I", ROOT / "tests/support/fakesnow_server.py"]
@@ -165,6 +167,49 @@ def test_runs_that_overlap_end_as_one_would(platform, view, sync):
     platform.settle()
 
     assert (names(platform), watermark(platform)) == (["NEWER"], datetime(2024, 2, 1, tzinfo=UTC))
+
+
+@pytest.fixture
+def held(view, sync):
+    """A sync that would blank the names of all eleven wells."""
+    for number in range(11):
+        view.put(str(number), f"W{number}", "2024-01-01 00:00:00+00:00")
+    sync()
+    view.run("UPDATE T SET WELL_NAME = NULL, __UPDATED_AT = '2024-02-01 00:00:00+00:00'")
+    return sync()
+
+
+def named_wells(platform):
+    return sum("WELL_NAME" in row for row in platform.rows())
+
+
+def test_a_held_sync_raises_an_alert_and_moves_nothing_until_it_is_approved(platform, held):
+    [(status, message)] = alerts(platform)
+    assert (held["state"], held["holds"][0]["blanked"], status) == ("held", {"WELL_NAME": 11}, "open")
+    assert held["id"] in message
+    assert (named_wells(platform), watermark(platform)) == (11, datetime(2024, 1, 1, tzinfo=UTC))
+
+    platform.http("POST", f"{LOADS}/{held['id']}/approve")
+    platform.settle()
+
+    assert (named_wells(platform), watermark(platform)) == (0, datetime(2024, 2, 1, tzinfo=UTC))
+    assert [status for status, _ in alerts(platform)] == ["closed"]
+
+
+def test_the_schedule_skips_its_turn_while_a_sync_is_held(platform, held):
+    share_sync.start_scheduled(platform.backend, "2024-02-01T01:00:00Z")
+    platform.settle()
+
+    assert [each["state"] for each in platform.http("GET", LOADS).body["results"]] == ["held", "done"]
+
+
+def test_a_new_sync_discards_a_held_one(platform, view, sync, held):
+    view.run("UPDATE T SET WELL_NAME = 'MENDED'")
+
+    assert sync()["files"][0]["updated"] == 11
+    assert platform.http("GET", f"{LOADS}/{held['id']}").body["state"] == "discarded"
+    assert platform.http("POST", f"{LOADS}/{held['id']}/approve").status == 409
+    assert (names(platform), [status for status, _ in alerts(platform)]) == (["MENDED"] * 11, ["closed"])
 
 
 @pytest.mark.parametrize("type", ["TIMESTAMP_NTZ", "TEXT"])
