@@ -183,3 +183,10 @@ def test_the_files_of_one_source_are_one_list_in_either_order(onewell):
     assert [(row["WELL_NAME"], row["MEASURED_DEPTH"]) for row in rows(onewell("export"))] == [("A", "900")]
     assert sum(file["unchanged"] for file in again["files"]) == 1
     assert "did you mean 's'?" in onewell("prefer", "S", status=2)
+
+
+def test_prefer_refuses_a_mistyped_entity(onewell):
+    onewell("load", onewell.write("state.csv", "API,Name\n3305300001,A\n"))
+
+    assert "did you mean 'Well'" in onewell("prefer", "state", "--entity", "Wel", status=2)
+    assert "master-data--Wellbore" in onewell("prefer", "state", "--entity", "WELLBORE")

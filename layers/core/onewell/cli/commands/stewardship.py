@@ -49,7 +49,7 @@ def prefer(
             hint = suggest(source, known) or "check the name"
             say(f"No well rows have been loaded from {source!r} so far; {hint}", "yellow")
         path, documents = attribute_for(attribute), []
-        for kind in map(_kind, [entity] if entity else ["Well", "Wellbore"]):
+        for kind in [_known_kind(client, entity)] if entity else map(_kind, ["Well", "Wellbore"]):
             kept = []
             with suppress(NotFound):
                 kept = client.call("GET", f"{MASTERING}/merge-rules/{path_segment(kind)}")["mergeRules"]
