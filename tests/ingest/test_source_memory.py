@@ -50,6 +50,18 @@ def workbook(**sheets):
         ("vendor - Copy (3).csv", "vendor", None),
         ("Copy of vendor.csv", "vendor", None),
         ("2024-01-05.csv", "wells", "2024-01-05 00:00"),
+        ("vendor_202412.csv", "vendor", "2024-12-01 00:00"),
+        ("vendor_12-2024.csv", "vendor", "2024-12-01 00:00"),
+        ("vendor_December_5th_2024.csv", "vendor", "2024-12-05 00:00"),
+        ("vendor_2024-12-05T10-00-07.123Z.csv", "vendor", "2024-12-05 10:00"),
+        ("vendor 2024-12-05 at 10.30.15.csv", "vendor", "2024-12-05 10:30"),
+        ("vendor (1)_2024-12-05.csv", "vendor", "2024-12-05 00:00"),
+        ("vendor_2024-01-01_to_2024-01-31.csv", "vendor", "2024-01-31 00:00"),
+        ("vendor05Jan2024.csv", "vendor", "2024-01-05 00:00"),
+        ("district8_Dec2024.csv", "district8", "2024-12-01 00:00"),
+        ("vendor_2024-12_2.csv", "vendor_2", "2024-12-01 00:00"),
+        ("Block 16-2 2024.csv", "Block-16-2-2024", None),
+        ("district_08_2024.csv", "district_08_2024", None),
         ("permits_2019.csv", "permits_2019", None),
         ("permits_2019-20.csv", "permits_2019-20", None),
         ("lease_3305320011.csv", "lease_3305320011", None),
@@ -94,6 +106,18 @@ def test_a_file_named_like_a_restricted_source_does_not_make_an_open_one(platfor
 
     assert "--source vendor" in platform.load(named("A"), name="vendor_final.csv")["refused"]
     assert platform.load(named("A"), name="vendors.csv")["new"] == 1
+
+
+@pytest.mark.parametrize(
+    "how",
+    [{"name": "vendor2024.csv"}, {"name": "VendorWells.csv"}, {"name": "acme_2024-02-01.csv"}, {"source": "vendr"}],
+)
+def test_a_forgotten_or_mistyped_source_does_not_open_a_restricted_list(platform, how):
+    platform.apply({"source": "vendor", "acl": RESTRICTED})
+    platform.load(named("A"), name="Acme_2024-01-01.csv", source="vendor")
+
+    assert "'vendor'" in platform.load(named("A"), **how)["refused"]
+    assert list(platform.services.source_registry.all()) == ["vendor"]
 
 
 def test_a_mended_file_updates_its_source_and_an_unrelated_one_is_refused(platform):

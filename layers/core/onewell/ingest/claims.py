@@ -1,5 +1,6 @@
 """Decides which source a file belongs to, and whether the caller may load it there."""
 
+import re
 from datetime import timedelta
 from itertools import islice
 from pathlib import PurePath
@@ -13,9 +14,12 @@ from onewell.ingest.list_sample import SAMPLE_ROWS, ListSampler, sample_of_store
 from onewell.ingest.load_store import Load
 from onewell.osdu.acl import default_acl
 from onewell.sources.access import SourceAccess
-from onewell.sources.registry import ListSample, LoadedSource, SourceRegistry
+from onewell.sources.near_misses import NearMisses
+from onewell.sources.registry import ListSample, LoadedSource, SourceRegistry, fold_name
 from onewell.sources.stored_rows import StoredRows
 from onewell.wells.source_document import Sources
+
+_INNER_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 
 
 class ListSource(NamedTuple):
@@ -83,6 +87,7 @@ class SourceClaims:
         self._require_owner(name)
         loaded: LoadedSource = {"source": name, "fingerprint": fingerprint, "sample": sampler.sample()}
         if source.is_given:
+            self._refuse_if_slip_for_restricted(name)
             self._claim(loaded)
             return
         if earlier := self._claimed.get(name) or self._loaded.get(name):
@@ -118,12 +123,28 @@ class SourceClaims:
             raise Invalid("", f"the caller is in no group that owns the source {name!r}")
 
     def _refuse_if_like_restricted(self, name: str) -> None:
-        """Refuse to make an open source of `vendor_final.csv`, if `vendor` is restricted."""
-        if name in self._names.known:
-            return
-        everyone, own_words = set(default_acl(self._partition)["viewers"]), set(words(name))
-        for known in sorted(self._names.known):
-            is_restricted = not everyone.issubset(self._sources[known].acl["viewers"])
-            if is_restricted and words(known) and own_words.issuperset(words(known)):
-                hint = f"if it is that source's, add --source {known}; for a new, open source, add --source {name}"
-                raise Invalid("", f"the file's name is like that of the restricted source {known!r}", hint)
+        """Refuse to make an open source of a file named like a restricted source, or like one of its earlier files."""
+        for known in self._restricted_beside(name):
+            earlier = map(fold_name, self._loaded[known].get("fileNames", ())) if known in self._loaded else ()
+            if _has_words_of(name, known) or fold_name(name) in earlier:
+                is_shown = self._access.may_read(known)
+                what = f"the restricted source {known!r}" if is_shown else "a restricted source"
+                own = known if is_shown else "and its name"
+                hint = f"if it is that source's, add --source {own}; for a new, open source, add --source {name}"
+                raise Invalid("", f"the file's name is like that of {what}, or of its files", hint)
+
+    def _refuse_if_slip_for_restricted(self, name: str) -> None:
+        """Refuse to make an open source of `--source vendr`, if `vendor` is restricted."""
+        NearMisses(self._restricted_beside(name), ()).check(name, "")
+
+    def _restricted_beside(self, name: str) -> list[str]:
+        """List the restricted sources, if this is the name of a new one."""
+        everyone = set(default_acl(self._partition)["viewers"])
+        others = () if name in self._names.known else sorted(self._names.known)
+        return [known for known in others if not everyone.issubset(self._sources[known].acl["viewers"])]
+
+
+def _has_words_of(name: str, other: str) -> bool:
+    """Tell whether a name has every word of another, as `VendorWells` and `vendor2027` have of `vendor`."""
+    own = {*words(name), *words(_INNER_BOUNDARY.sub(" ", name))}
+    return any(theirs and own.issuperset(theirs) for theirs in (words(other), words(_INNER_BOUNDARY.sub(" ", other))))

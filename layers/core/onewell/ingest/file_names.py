@@ -17,21 +17,28 @@ _MONTHS = {
     if name
 }
 _YEAR, _MONTH, _GAP = r"(?P<year>(?:19|20)\d\d)", rf"(?P<month>{'|'.join(_MONTHS)}|sept)", "[-_. ]"
-_TIME = r"(?:[T_ -](?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)(?:[-_.:]?(?P<second>[0-5]\d))?Z?)?"
+_TIME = (
+    r"(?:(?:[T_ -]| at )(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
+    r"(?:[-_.:]?(?P<second>[0-5]\d)(?:\.\d+)?)?(?:Z|\+00:?00)?)?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _DATES = [
     re.compile(rf"(?<!\d){pattern}(?!\d)", re.ASCII | re.IGNORECASE)
     for pattern in (
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?",
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d){_TIME}",
-        rf"{_YEAR}{_GAP}(?P<month>\d\d?){_GAP}(?P<day>\d\d?){_TIME}",
+        rf"{_YEAR}(?P<gap>{_GAP})(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?){_TIME}",
         rf"{_YEAR}{_GAP}?{_MONTH}(?:{_GAP}?(?P<day>\d\d?))?(?![a-z])",
-        rf"(?P<day>\d\d?){_GAP}?{_MONTH}{_GAP}?{_YEAR}",
-        rf"(?<![a-z]){_MONTH}{_GAP}?(?:(?P<day>\d\d?),?{_GAP})?{_YEAR}",
-        rf"(?P<first>\d\d?){_GAP}(?P<next>\d\d?){_GAP}{_YEAR}",
+        # The 2 of `vendor2_Jan_2027` is no day.
+        rf"(?!(?<=[a-z])\d\d?{_GAP}){_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
+        rf"(?<![a-z]){_MONTH}{_GAP}?(?:{_DAY},?{_GAP})?{_YEAR}",
+        rf"(?P<first>\d\d?)(?P<gap>{_GAP})(?P<next>\d\d?)(?P=gap){_YEAR}",
         rf"(?P<first>\d\d)(?P<next>\d\d){_YEAR}",
-        rf"{_YEAR}{_GAP}(?P<month>\d\d)",
+        rf"{_YEAR}{_GAP}?(?P<month>\d\d)",
+        rf"(?<![a-z])(?P<month>\d\d)-{_YEAR}",
     )
 ]
+_BETWEEN_DATES = re.compile(rf"{_GAP}+(?:(?:to|thru|through){_GAP}+)?", re.IGNORECASE)
 _COPY_MARK = re.compile(r"^copy of |(?:\s*\(\d{1,3}\)|(?: - |[ _-])copy(?: \d{1,3})?)+$", re.IGNORECASE)
 
 
@@ -46,12 +53,14 @@ def parse_file_name(file: str) -> FileName:
     """Take any date and copy mark off a file's name. A year alone stays, as `permits_2019` is seldom an update."""
     stem = _COPY_MARK.sub("", PurePath(file).stem)
     for pattern in _DATES:
-        for found in pattern.finditer(stem):
-            if dates := _dates(found.groupdict()):
-                rest = "_".join(
-                    filter(None, (stem[: found.start()].rstrip("-_. ("), stem[found.end() :].lstrip("-_. )")))
-                )
-                return FileName(source_name(rest), True, dates.pop() if len(dates) == 1 else None)
+        if dated := [found for found in pattern.finditer(stem) if _dates(found.groupdict())]:
+            first, last = dated[0], dated[-1]
+            # A period is true as of its end. Of two other dates, the first is taken.
+            last = last if _BETWEEN_DATES.fullmatch(stem[first.end() : last.start()]) else first
+            before = _COPY_MARK.sub("", stem[: first.start()].rstrip("-_. ("))
+            rest = "_".join(filter(None, (before, stem[last.end() :].lstrip("-_. ()"))))
+            dates = _dates(last.groupdict())
+            return FileName(source_name(rest), True, dates.pop() if len(dates) == 1 else None)
     return FileName(source_name(stem))
 
 

@@ -8,9 +8,11 @@ from onewell.datasets.actions import DeliveryActions
 from onewell.datasets.alerts.holds import HoldAlerts
 from onewell.ingest.assessment import Assessment
 from onewell.ingest.deliveries import DeliveryCounts
+from onewell.ingest.file_names import parse_file_name
 from onewell.ingest.load_store import Load, LoadStore
 from onewell.ingest.outcome import Outcome
 from onewell.ingest.plan import MISSING, STORE, FilePlan, Plan, is_refused
+from onewell.ingest.readers.packing import unpacked_name
 from onewell.ingest.replies import LoadResult
 from onewell.ingest.report import ReportWriter, load_notes
 from onewell.pipeline.parts import in_parts
@@ -23,6 +25,8 @@ from onewell.sources.stored_rows import StoredRows
 from onewell.sources.watermark import Watermark
 from onewell.storage.context import Context
 from onewell.storage.messages import FinishLoad
+
+_FILE_NAMES_KEPT = 20
 
 
 class LoadFinisher:
@@ -129,6 +133,9 @@ class LoadFinisher:
             after: LoadedSource = {**before, "loadedAt": load.started.isoformat(), "loadedBy": load.caller.email}
             if "sample" in file:
                 after["fingerprint"], after["sample"] = file["fingerprint"], file["sample"]
+                by_name = parse_file_name(unpacked_name(file["shown"]["file"])).source
+                file_names = dict.fromkeys([by_name, *before.get("fileNames", ())])
+                after["fileNames"] = list(file_names)[:_FILE_NAMES_KEPT]
             if (choices := file.get("choices", {}).get(name)) is not None:
                 after["remembered"], after["documented"] = choices, documented_choices(self._sources.current()[name])
             return after

@@ -47,6 +47,8 @@ class LoadedSource(TypedDict):
     fingerprint: str
     """Of the latest well list, as is `sample`."""
     sample: NotRequired[ListSample]
+    fileNames: NotRequired[list[str]]
+    """The sources that its latest lists would have been, going by their files' names."""
     loadedAt: NotRequired[str]
     loadedBy: NotRequired[str]
     remembered: NotRequired[ReadingChoices]
