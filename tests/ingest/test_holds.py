@@ -63,6 +63,19 @@ def test_a_loss_is_too_much_above_ten_wells_and_a_tenth(platform, stored, droppe
     assert load(platform, as_csv(wells(stored - dropped)), replace=True)["state"] == state
 
 
+def test_other_wells_under_the_same_row_numbers_are_held_but_renamed_or_moved_ones_are_not(platform):
+    def numbered(name, latitude):
+        return "id,Name,Lat,Long\n" + "".join(f"{n},{name} {n},{latitude},-103.{n}\n" for n in range(1, 13))
+
+    assert [load(platform, numbered(*each))["state"] for each in (("A", 47.5), ("B", 47.5), ("B", 47.6))] == [
+        "done"
+    ] * 3
+    [hold] = load(platform, numbered("C", 48.5))["holds"]
+
+    assert (hold["identifiersLost"], hold["blanked"]) == (12, {})
+    assert hold["message"].endswith("would overwrite 12 with other wells that have the same ids")
+
+
 def test_the_tenth_is_of_the_sources_live_wells_and_not_of_the_file(platform):
     load(platform, as_csv(wells(130)))
     assert load(platform, as_csv(wells(12), without=["Operator"]))["state"] == "done"

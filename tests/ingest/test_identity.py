@@ -107,6 +107,16 @@ def test_another_well_in_a_later_file_never_overwrites_one_like_it(platform, fir
     assert platform.load(second, source="s")["new"] == 1
 
 
+@pytest.mark.parametrize("id", ["123", "123.0"])
+def test_an_id_that_a_spreadsheet_took_for_a_number_is_the_same_id(platform, id):
+    platform.load("id,Name,Lat,Long\n00123,A,47.5,-103.5\n", source="s")
+    before = master_ids(platform)
+
+    report = platform.load(f"id,Name,Lat,Long\n{id},A,47.5,-103.5\n", source="s")
+
+    assert (report["new"], master_ids(platform)) == (0, before)
+
+
 def test_a_stored_row_that_the_list_still_has_is_not_taken_by_its_twin(platform):
     platform.load("Name,Note\nSTATE 1,a\n", source="s")
 

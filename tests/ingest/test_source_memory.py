@@ -120,6 +120,12 @@ def test_a_forgotten_or_mistyped_source_does_not_open_a_restricted_list(platform
     assert list(platform.services.source_registry.all()) == ["vendor"]
 
 
+def test_the_next_file_of_a_restricted_source_with_a_date_in_its_name_does_not_make_an_open_one(platform):
+    platform.apply({"source": "vendor_2024-01-01", "acl": RESTRICTED})
+
+    assert "--source vendor_2024-01-01" in platform.load(named("A"), name="vendor_2024-02-01.csv")["refused"]
+
+
 def test_a_mended_file_updates_its_source_and_an_unrelated_one_is_refused(platform):
     rows = wells(200)
     platform.load(as_csv(rows))

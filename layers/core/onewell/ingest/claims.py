@@ -126,7 +126,8 @@ class SourceClaims:
         """Refuse to make an open source of a file named like a restricted source, or like one of its earlier files."""
         for known in self._restricted_beside(name):
             earlier = map(fold_name, self._loaded[known].get("fileNames", ())) if known in self._loaded else ()
-            if _has_words_of(name, known) or fold_name(name) in earlier:
+            # An earlier release kept a file's date in its source's name.
+            if _has_words_of(name, parse_file_name(f"{known}.csv").source) or fold_name(name) in earlier:
                 is_shown = self._access.may_read(known)
                 what = f"the restricted source {known!r}" if is_shown else "a restricted source"
                 own = known if is_shown else "and its name"

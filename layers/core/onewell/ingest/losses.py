@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from onewell.ingest.plan import StoredLosses
 from onewell.ingest.replies import Hold
-from onewell.wells.row_identity import RowSummary
+from onewell.wells.row_identity import RowSummary, is_another_well
 
 MAX_WELLS = 10
 MAX_ONE_IN = 10
@@ -22,12 +22,15 @@ class Losses:
     deleted: int = 0
     identifiers: int = 0
     columns: Counter[str] = field(default_factory=Counter)
+    """How many wells would lose each column. `CHOSEN_ID` is lost when another well takes it."""
 
     def compare(self, new: RowSummary, old: RowSummary) -> None:
         """Count what a live row would lose to an incoming one. An explicit delete is no loss."""
         if not (new.version.deleted or new.version.is_older_than(old.version)):
             self.identifiers += bool(old.well and old.well != new.well)
             self.columns.update(old.columns.keys() - new.columns.keys())
+            if is_another_well(new, old):
+                self.columns["CHOSEN_ID"] += 1
 
     def add(self, stored: StoredLosses) -> None:
         self.compared += stored["compared"]
@@ -52,6 +55,8 @@ class Losses:
         effects = [f"delete {self.deleted:,}"] if self.deleted else []
         if self.identifiers:
             effects.append(f"take the API number or UWI from {self.identifiers:,}")
+        if overwritten := blanked.pop("CHOSEN_ID", 0):
+            effects.append(f"overwrite {overwritten:,} with other wells that have the same ids")
         by_count = sorted(blanked, key=lambda name: -blanked[name])
         effects += [f"blank {name} in {blanked[name]:,}" for name in by_count[:_COLUMNS_NAMED]]
         if more := len(by_count[_COLUMNS_NAMED:]):
@@ -61,7 +66,7 @@ class Losses:
             "source": source,
             "wells": wells,
             "deleted": self.deleted,
-            "identifiersLost": self.identifiers,
+            "identifiersLost": self.identifiers + overwritten,
             "blanked": blanked,
             "message": f"Of the {wells:,} wells of the source {source!r}, this load would {listed}",
         }

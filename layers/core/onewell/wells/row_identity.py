@@ -241,7 +241,20 @@ class Pairing:
 
 def _may_pair(new: RowSummary, old: RowSummary) -> bool:
     is_from_a_list = bool(new.version.loaded_at)
-    return is_from_a_list and not old.version.deleted and not (new.has_own_id and old.has_own_id)
+    has_other_id = new.has_own_id and old.has_own_id and _as_number(new.chosen_id) != _as_number(old.chosen_id)
+    return is_from_a_list and not old.version.deleted and not has_other_id
+
+
+def _as_number(id: str) -> str:
+    """Undo what a spreadsheet does to an id that it takes for a number."""
+    return id.strip().removesuffix(".0").lstrip("0")
+
+
+def is_another_well(new: RowSummary, old: RowSummary) -> bool:
+    """Tell whether a list has given a stored row's own id to a well of another name and place."""
+    is_known_by_id_alone = bool(new.version.loaded_at) and old.has_own_id and not old.identifier
+    has_other_name = bool(new.name and old.name) and new.plain_name != old.plain_name
+    return is_known_by_id_alone and has_other_name and not _in_one_place(new, old)
 
 
 def _unlikeness(pair: tuple[RowSummary, RowSummary]) -> tuple[int, int]:
