@@ -46,6 +46,9 @@ def workbook(**sheets):
         ("vendor (2024-02).csv", "vendor", "2024-02-01 00:00"),
         ("vendor_01-25-2024.csv", "vendor", "2024-01-25 00:00"),
         ("vendor_01-05-2024.csv", "vendor", None),
+        ("vendor_2024Q4.csv", "vendor", "2024-10-01 00:00"),
+        ("Q2 2024 vendor.csv", "vendor", "2024-04-01 00:00"),
+        ("vendor_Dec26.csv", "vendor", None),
         ("vendor (2).csv", "vendor", None),
         ("vendor - Copy (3).csv", "vendor", None),
         ("Copy of vendor.csv", "vendor", None),
@@ -181,6 +184,12 @@ def test_a_remembered_sheet_that_has_been_renamed_is_looked_for_again(platform):
         ["C"],
         ["the remembered sheet 'January' is not in this file"],
     )
+
+
+def test_a_date_in_a_name_that_could_be_read_in_two_ways_is_not_guessed(platform):
+    report = platform.load(named("A"), name="vendor_01-05-2024.csv")
+
+    assert ("asOf" in report, "--as-of" in report["warnings"][0]["reason"]) == (False, True)
 
 
 def test_a_dry_run_is_not_remembered(platform):

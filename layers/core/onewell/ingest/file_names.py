@@ -36,8 +36,12 @@ _DATES = [
         rf"(?P<first>\d\d)(?P<next>\d\d){_YEAR}",
         rf"{_YEAR}{_GAP}?(?P<month>\d\d)",
         rf"(?<![a-z])(?P<month>\d\d)-{_YEAR}",
+        rf"{_YEAR}{_GAP}?Q(?P<quarter>[1-4])",
+        rf"(?<![a-z])Q(?P<quarter>[1-4]){_GAP}?{_YEAR}",
     )
 ]
+_MONTH_AND_NUMBER = re.compile(rf"{_GAP}+{_MONTH}{_GAP}?\d\d$", re.ASCII | re.IGNORECASE)
+"""Such as `Dec26`, whose number could be a day or a year."""
 _BETWEEN_DATES = re.compile(rf"{_GAP}+(?:(?:to|thru|through){_GAP}+)?", re.IGNORECASE)
 _COPY_MARK = re.compile(r"^copy of |(?:\s*\(\d{1,3}\)|(?: - |[ _-])copy(?: \d{1,3})?)+$", re.IGNORECASE)
 
@@ -46,7 +50,7 @@ class FileName(NamedTuple):
     source: str
     has_date: bool = False
     date: datetime | None = None
-    """None also if the day and the month could be either way round."""
+    """None also if the date could be read in two ways."""
 
 
 def parse_file_name(file: str) -> FileName:
@@ -61,7 +65,8 @@ def parse_file_name(file: str) -> FileName:
             rest = "_".join(filter(None, (before, stem[last.end() :].lstrip("-_. ()"))))
             dates = _dates(last.groupdict())
             return FileName(source_name(rest), True, dates.pop() if len(dates) == 1 else None)
-    return FileName(source_name(stem))
+    rest = _MONTH_AND_NUMBER.sub("", stem)
+    return FileName(source_name(rest), has_date=rest != stem)
 
 
 def source_name(text: str) -> str:
@@ -72,6 +77,8 @@ def source_name(text: str) -> str:
 
 def _dates(fields: dict[str, str | None]) -> set[datetime]:
     """Return every date that the fields could mean."""
+    if quarter := fields.get("quarter"):
+        return {datetime(int(str(fields["year"])), 3 * int(quarter) - 2, 1, tzinfo=UTC)}
     if first := fields.get("first"):
         readings = [(first, fields["next"]), (fields["next"], first)]
     else:

@@ -103,7 +103,7 @@ class Scanner:
             plan["shown"]["remembered"] = choices.used
         if any(self._claims.depth_unit(name) == "metres" for name in names):
             plan["shown"]["depthUnit"] = "metres"
-        plan["remarks"] = [*table.remarks, *choices.remarks]
+        plan["remarks"] += [*table.remarks, *choices.remarks]
         if not self._load.share and len(names) == 1:
             own = choices if scan.layout.is_list else self._claims.choices(*names)
             plan["choices"] = dict.fromkeys(names, own.to_remember(table, plan["order"]))
@@ -113,6 +113,10 @@ class Scanner:
             raise Invalid("the view", "has none of the key and audit columns of WELL_HEADERS")
         if date := self._claims.list_date(source):
             plan["asOf"] = plan["shown"]["asOf"] = date
+        elif source.file_name.has_date and not self._options.as_of:
+            plan["remarks"].append(
+                "the date in its name could be read in two ways, so it counts as of now; see --as-of"
+            )
         sampler = ListSampler(scan.layout.headers, self._claims.earlier_sample(source))
         name_at, has_hashed_rows = scan.layout.columns.get("WELL_NAME"), False
 
