@@ -1,6 +1,7 @@
 """Checks and types one row. A bad optional value is a warning; a bad key or audit value rejects the row."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from onewell.core.csv_files import unescape_formula
@@ -8,7 +9,7 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.ingest.readers.table import Row
 from onewell.sources.tally import Tally
-from onewell.wells.api_numbers import read_api_number
+from onewell.wells.api_numbers import is_whole, read_api_number
 from onewell.wells.columns import API_COLUMNS, AUDIT, KEY, LENGTHS
 from onewell.wells.dates import Century, DateOrder, parse_instant
 from onewell.wells.identifiers import has_lost_digits
@@ -45,7 +46,10 @@ class RowParser:
         layout, cells = self._layout, row.cells
         values: Json = dict(layout.constants)
         for column, index, parse in self._parsers_for(self._order(source)):
-            if cells[index] and (text := layout.text(column, cells)):
+            if not (cell := cells[index]):
+                continue
+            is_plain = cell.isascii() and "\0" not in cell and column not in layout.joined
+            if (text := cell.strip() if is_plain else layout.text(column, cells)) and text != "NULL":
                 try:
                     if column in LENGTHS:
                         self._add_length(values, column, text, row)
@@ -54,11 +58,10 @@ class RowParser:
                 except Invalid as error:
                     self._tally.warn(row.line, layout.headers[index], error.detail, text[:100])
         for column in self._api_columns:
-            try:
-                # Spellings of one number are one content.
-                values[column] = read_api_number(values[column], values)
-            except KeyError, Invalid:
-                continue  # What is left as it is gets its warning when the row is normalised.
+            # Spellings of one number are one content. One that is left gets its warning when the row is normalised.
+            if column in values and not is_whole(values[column], values.get("STATE")):
+                with suppress(Invalid):
+                    values[column] = read_api_number(values[column], values)
         return values
 
     def _parsers_for(self, order: DateOrder | None) -> list[tuple[str, int, _Parser]]:
@@ -83,7 +86,9 @@ class RowParser:
 
     def unknown_values(self, row: Row) -> dict[str, str]:
         """Return the cells that are not read, by their headers in capitals."""
-        return {header: text for header, index in self._unknown if (text := present(row.cells[index]))}
+        return {
+            header: text for header, index in self._unknown if row.cells[index] and (text := present(row.cells[index]))
+        }
 
     def delivered(self, row: Row) -> dict[str, str]:
         """Return every cell as it arrived, by its header."""

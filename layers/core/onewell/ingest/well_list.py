@@ -45,7 +45,8 @@ class WellList:
             parser.required(row, "CHOSEN_ID")
         id, caution = self._ids.chosen_id(row.cells)
         parsed = {**list_key(source.name, id), **parser.optional_values(row, source)}
-        if caution or is_chosen:
+        is_placed = "WELL_NAME" in parsed and 0 < abs(parsed.get("SURFACE_LATITUDE", 0)) <= 90
+        if (caution or is_chosen) and not is_placed:
             self._check_is_a_well(row, parsed, has_id=caution is not HASHED)
         if caution:
             tally.warn(row.line, "CHOSEN_ID", caution)

@@ -12,6 +12,7 @@ API_STATE = "apiState"
 """The key, in a parsed row, of the state code that the whole file shows its short API numbers to have."""
 
 _KM_OF_GRACE = 15
+_WHOLE = re.compile(r"(?:0[1-9]|[1-4][0-9]|5[0156]|6[01])[0-9]{3}(?!00000)[0-9]{5}(?:[0-9]{2}){0,2}")
 _PREFIX = re.compile(r"(?:API|US)[\s#:-]*", re.IGNORECASE)
 _SUFFIXED = re.compile(
     r"([0-9][0-9 -]{6,17}[0-9])[ -]?([A-Z]{1,3}[0-9]{0,2})|([0-9]{2}-[0-9]{3}-[0-9]{5}-[0-9]{2})-([0-9]{3})",
@@ -28,6 +29,8 @@ def read_api_number(text: str, row: Json) -> str:
 
     `row` has the well's parsed state, county and surface position, as far as they are known.
     """
+    if is_whole(text, row.get("STATE")):
+        return text
     digits, lacks_state, is_mended = _padded(text)
     if lacks_state:
         if not (state := _state_of(row)):
@@ -44,6 +47,11 @@ def read_api_number(text: str, row: Json) -> str:
     if is_mended and agrees_with_place(digits, row) is False:
         raise Invalid("", "padded or completed, the API number names another county than the well's")
     return digits
+
+
+def is_whole(text: str, state: str | None) -> bool:
+    """Tell whether text is an API number as it stands, which needs no check against the rest of its row."""
+    return bool(_WHOLE.fullmatch(text)) and (not state or us_state_code(state) in (None, text[:2]))
 
 
 def api_suffix(text: str) -> str:

@@ -1,7 +1,7 @@
 """Parses lengths and their units, and says in which unit a row's lengths are."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 from onewell.core.json import Json
 from onewell.wells.numbers import Mark, parse_number
@@ -36,7 +36,7 @@ def parse_length(text: str, mark: Mark | None) -> tuple[int | float, Unit | None
 
 def unit_of(parsed: Json, column: str, source: Source) -> Unit:
     """Return the unit that the file states, or else the source document's, or else the country's."""
+    if stated := parsed.get(UNITS, {}).get(column):
+        return cast("Unit", stated)
     declared = source.declared
-    unstated = declared.depth_unit if "depth_unit" in declared.model_fields_set else parsed.get(USUAL_UNIT, "feet")
-    unit: Unit = parsed.get(UNITS, {}).get(column, unstated)
-    return unit
+    return declared.depth_unit if "depth_unit" in declared.model_fields_set else parsed.get(USUAL_UNIT, "feet")

@@ -30,14 +30,15 @@ class Identifiers(NamedTuple):
     def of(cls, parsed: Json, warn: Warn = no_warning) -> Identifiers:
         """Read them from a parsed row. Of several API numbers, the longest is used."""
         columns = [column for column in API_COLUMNS if column in parsed]
-        uwi = next(
-            filter(None, (canadian_uwi(parsed[each]) for each in ("UWI", "API") if len(parsed.get(each, "")) > 13)),
-            None,
-        )
+        uwi = canadian_uwi(parsed["UWI"]) if "UWI" in parsed else None
+        if not uwi and "API" in parsed and not parsed["API"].isdigit():
+            uwi = canadian_uwi(parsed["API"])
         if "UWI" in parsed and not (uwi or wellbore_number(parsed) or norwegian_name(parsed["UWI"])):
             columns.append("UWI")  # In the United States, a column of this name holds the API number.
         if not columns and "CHOSEN_ID" in parsed and _chosen_id_is_api(parsed):
             columns.append("CHOSEN_ID")
+        if not columns:
+            return cls(None, uwi)
         numbers = []
         for column in columns:
             try:
@@ -45,6 +46,8 @@ class Identifiers(NamedTuple):
             except Invalid as error:
                 if not (uwi and canadian_uwi(parsed[column])):
                     warn(column, error.detail, parsed[column])
+        if len(numbers) == 1:
+            return cls(numbers[0], uwi)
         api = max(numbers, key=len, default=None)
         if api and not all(map(api.startswith, numbers)):
             warn(columns[0], "the API columns disagree, so the longest is used", " / ".join(numbers))
@@ -52,4 +55,5 @@ class Identifiers(NamedTuple):
 
 
 def _chosen_id_is_api(parsed: Json) -> bool:
-    return parsed["DATASOURCE"] == "di" or alphanumeric(parsed.get("CHOSEN_KEY_ID", "")) in ("api10", "api12", "api14")
+    key = parsed.get("CHOSEN_KEY_ID")
+    return parsed["DATASOURCE"] == "di" or bool(key and alphanumeric(key) in ("api10", "api12", "api14"))

@@ -34,7 +34,8 @@ def locate(
     y, x = check_given(parsed.get(pair[0]), parsed.get(pair[1]))
     if crs and crs.area and max(abs(y), abs(x)) <= 180 and (datum := geographic_datum(name)):
         crs = find_crs(datum)  # The row names its grid as well, but these are degrees.
-    if not (crs and crs.area):
+    is_north_west = 0 < y <= 90 and -180 <= x < 0
+    if not (is_north_west or (crs and crs.area)):
         may_be_american = any(identifiers) or "STATE" in parsed or "COUNTY" in parsed
         if may_be_american and (y < 0 or x > 0) and (mended := _mended(y, x, _own_area(parsed, identifiers))):
             warn(pair[0], "a lost sign or a swapped pair was mended, to put the well where it belongs", f"{y}, {x}")

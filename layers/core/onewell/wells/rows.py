@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from onewell.core.json import Json, digest
 from onewell.wells.columns import COORDINATES, OPTIONAL
-from onewell.wells.coordinates import parse_coordinate
+from onewell.wells.coordinates import Axis, parse_coordinate
 from onewell.wells.dates import Century, DateOrder, parse_date
 from onewell.wells.numbers import Mark, parse_boolean, parse_number
 
@@ -38,7 +38,8 @@ def value_parser(
 ) -> Callable[[str], Any] | None:
     """Return the parser of a column's cells, or None for plain text."""
     if column in COORDINATES:
-        return partial(parse_coordinate, axis="latitude" if column.endswith("LATITUDE") else "longitude", mark=mark)
+        axis: Axis = "latitude" if column.endswith("LATITUDE") else "longitude"
+        return lambda text: parse_coordinate(text, axis, mark)
     match OPTIONAL.get(column):
         case "date":
             return lambda text: parse_date(text, order, century)
