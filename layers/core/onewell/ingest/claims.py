@@ -81,21 +81,20 @@ class SourceClaims:
         heads = self._rows.read(self._rows.ids(source.name), SAMPLE_ROWS)
         return sample_of_stored(list(islice((head for head in heads if not head.deleted), SAMPLE_ROWS)))
 
-    def claim_list(self, source: ListSource, fingerprint: str, sampler: ListSampler) -> None:
+    def claim_list(self, source: ListSource, sampler: ListSampler) -> None:
         """Claim a well list's source. Two unrelated files called wells.csv must not overwrite each other."""
         name = source.name
         self._require_owner(name)
-        loaded: LoadedSource = {"source": name, "fingerprint": fingerprint, "sample": sampler.sample()}
+        loaded: LoadedSource = {"source": name, "sample": sampler.sample()}
         if source.is_given:
             self._refuse_if_slip_for_restricted(name)
             self._claim(loaded)
             return
-        if earlier := self._claimed.get(name) or self._loaded.get(name):
-            is_version = sampler.has_earlier_headers() and (source.file_name.has_date or sampler.has_earlier_wells())
-            is_same = is_version or earlier["fingerprint"] == fingerprint
+        if name in self._claimed or name in self._loaded:
+            is_same = sampler.has_earlier_headers() and (source.file_name.has_date or sampler.has_earlier_wells())
         else:
             self._refuse_if_like_restricted(name)
-            is_same = self._claim(loaded) or (self._registry.get(name) or loaded)["fingerprint"] == fingerprint
+            is_same = self._claim(loaded) or (self._registry.get(name) or loaded).get("sample") == loaded["sample"]
         if not is_same:
             hint = f"to update it add --source {name}, or else give this file another --source"
             raise Invalid("", f"the source {name!r}, named after the file, already holds other content", hint)
@@ -106,7 +105,7 @@ class SourceClaims:
         for name in sorted(names):
             self._require_owner(name)
         for name in names:
-            self._claim({"source": name, "fingerprint": ""})
+            self._claim({"source": name})
 
     def _claim(self, source: LoadedSource) -> bool:
         """Add a source to the registry, unless this is a dry run. False if another load has added it."""

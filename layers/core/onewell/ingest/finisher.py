@@ -132,7 +132,7 @@ class LoadFinisher:
             name = before["source"]
             after: LoadedSource = {**before, "loadedAt": load.started.isoformat(), "loadedBy": load.caller.email}
             if "sample" in file:
-                after["fingerprint"], after["sample"] = file["fingerprint"], file["sample"]
+                after["sample"] = file["sample"]
                 by_name = parse_file_name(unpacked_name(file["shown"]["file"])).source
                 file_names = dict.fromkeys([by_name, *before.get("fileNames", ())])
                 after["fileNames"] = list(file_names)[:_FILE_NAMES_KEPT]

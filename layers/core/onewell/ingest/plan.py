@@ -27,7 +27,6 @@ class FilePlan(TableFormat, total=False):
     rememberedOrder: DateOrder
     choices: dict[str, ReadingChoices]
     """By source, what to remember once the file is loaded."""
-    fingerprint: str
     sample: ListSample
 
 

@@ -133,8 +133,8 @@ class Scanner:
         if has_hashed_rows and self._hashed_dates.setdefault(source.name, date) != date:
             problem = f"this load has a list of another date for the source {source.name!r}, and some rows have no id"
             raise Invalid("", problem, "load the files one at a time")
-        self._claims.claim_list(source, scan.fingerprint, sampler)
-        plan["fingerprint"], plan["sample"] = scan.fingerprint, sampler.sample()
+        self._claims.claim_list(source, sampler)
+        plan["sample"] = sampler.sample()
         return {source.name}
 
     def _read_well_headers(self, plan: FilePlan, scan: TableScan) -> set[str]:

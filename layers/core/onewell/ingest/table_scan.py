@@ -71,7 +71,6 @@ class TableScan:
         """The values of DATASOURCE."""
         self._ids = RowIds(self.layout)
         self._formats = FormatDetector(self.layout, table.separator)
-        self._hashes = 0
 
     def rows(self) -> Iterator[ScannedRow]:
         """Yield every row, once."""
@@ -81,17 +80,11 @@ class TableScan:
                 continue
             self._formats.observe(row.cells)
             if self.layout.is_list:
-                self._hashes += int(self._ids.row_hash(row.cells), 16)
                 id = self._ids.chosen_id(row.cells)[0]
                 yield ScannedRow(id[:10] if id[:10].isdigit() else "", id, row)
             else:
                 self._add_source(row.cells[self.layout.columns["DATASOURCE"]] or "")
                 yield ScannedRow((self._ids.identifier(row.cells) or "")[:10], "", row)
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash that is the same for the same list in any order."""
-        return f"{self._hashes % 2**256:x}" if self.layout.is_list else ""
 
     def format(self) -> TableFormat:
         """Say how to read the rows, once all have been seen."""

@@ -44,9 +44,8 @@ class LoadedSource(TypedDict):
     """What is stored about a source, beside its source document."""
 
     source: str
-    fingerprint: str
-    """Of the latest well list, as is `sample`."""
     sample: NotRequired[ListSample]
+    """Of the latest well list."""
     fileNames: NotRequired[list[str]]
     """The sources that its latest lists would have been, going by their files' names."""
     loadedAt: NotRequired[str]
@@ -123,7 +122,7 @@ class SourceRegistry:
 
         def plan() -> list[Put]:
             stored = self._documents.get(keys.LOADED_SOURCES, key)
-            changed = change(stored.value if stored else {"source": name, "fingerprint": ""})
+            changed = change(stored.value if stored else {"source": name})
             if stored and changed == stored.value:
                 return []
             return [Put(keys.LOADED_SOURCES, key, changed, stored.revision if stored else 0)]

@@ -31,7 +31,7 @@ def summarise_sources(loaded: dict[str, LoadedSource], sources: Sources, access:
 
 
 def _summary(name: str, loaded: LoadedSource | None, sources: Sources) -> SourceSummary:
-    known = loaded or LoadedSource(source=name, fingerprint="")
+    known = loaded or LoadedSource(source=name)
     return {
         "name": name,
         "acl": sources[name].acl,
