@@ -120,7 +120,8 @@ def test_the_commands_say_what_changed_and_list_the_sources(onewell):
     vendor = onewell.write("vendor.csv", "API,Well Name\n3305300001,A\n3305300002,B\n")
     onewell("load", vendor, onewell.write("state.csv", "API,Well Name\n3305300003,C\n"))
 
-    said = 'source for vendor: changed crs from the default to "NAD27", and applied to 2 records'
+    # The two rows, and the state and county of their API numbers.
+    said = 'source for vendor: changed crs from the default to "NAD27", and applied to 4 records'
     assert apply(source="vendor", crs="NAD27") == said
     assert apply(source="vendor", crs="NAD27") == "source for vendor: unchanged"
     assert apply(source="partner", acl=CLOSED).endswith("the source has no rows so far")

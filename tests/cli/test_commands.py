@@ -120,7 +120,7 @@ def test_commands_work_beside_a_server_and_through_it(onewell):
 
         assert httpx.get(f"{url}/health").status_code == 200
         assert httpx.get(f"{url}/api/wells/v1/export").status_code == 401
-        assert "applied to 5 records" in onewell("apply", EXAMPLES / "prefer-vendor.json", **remote)
+        assert "applied to 10 records" in onewell("apply", EXAMPLES / "prefer-vendor.json", **remote)
         assert onewell("export", **remote) == onewell("export")
         assert onewell("export", "--crosswalk", **remote) == onewell("export", "--crosswalk")
         assert onewell("explain", "curlew", **remote) == onewell("explain", "curlew")

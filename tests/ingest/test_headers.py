@@ -28,12 +28,12 @@ def test_loading_again_changes_nothing(platform):
 
 
 def test_a_newer_row_replaces_the_whole_row_and_an_older_one_is_ignored(platform):
-    platform.load(table(row("A", "2024-01-02", COUNTY="DUNN")))
+    platform.load(table(row("A", "2024-01-02", FIELD="ELM")))
     [before] = platform.golden()
 
     assert platform.load(table(row("B", "2024-01-03")))["updated"] == 1
     assert platform.load(table(row("C", "2024-01-01")))["stale"] == 1
-    assert (names(platform), "COUNTY" in platform.rows()[0], platform.golden()[0]["id"]) == (["B"], False, before["id"])
+    assert (names(platform), "FIELD" in platform.rows()[0], platform.golden()[0]["id"]) == (["B"], False, before["id"])
 
 
 def test_a_later_row_with_the_same_content_moves_the_time_but_makes_no_golden_version(platform):
@@ -47,11 +47,11 @@ def test_a_later_row_with_the_same_content_moves_the_time_but_makes_no_golden_ve
 
 
 def test_a_delete_withdraws_a_sources_values_and_a_late_row_does_not_bring_them_back(platform):
-    platform.load(table(row("A", source="a", COUNTY="DUNN"), row("B", source="b")))
+    platform.load(table(row("A", source="a", FIELD="ELM"), row("B", source="b")))
 
     assert platform.load(table(header_row(source="a", at="2024-02-01", deleted="TRUE")))["deleted"] == 1
     platform.load(table(row("A", "2024-01-15", source="a")))
-    assert (names(platform), "COUNTY" in platform.rows()[0]) == (["B"], False)
+    assert (names(platform), "FIELD" in platform.rows()[0]) == (["B"], False)
 
     platform.load(table(row("A", "2024-03-01", source="a")))
     assert names(platform) == ["A"]
@@ -180,13 +180,13 @@ def test_wellbores_follow_their_wells_joins_and_splits(platform):
 
 def test_a_rule_on_an_attribute_also_decides_the_columns_that_repeat_it(platform):
     platform.load(
-        table(row("A", source="a", STATUS="Active", COUNTY="DUNN"), row("B", source="b", STATUS="P&A", COUNTY="MCK"))
+        table(row("A", source="a", STATUS="Active", FIELD="ELM"), row("B", source="b", STATUS="P&A", FIELD="OAK"))
     )
 
     platform.apply(merge_rules(("data.FacilityName", ["b"]), ("data.FacilityStates[*]", ["b"]), entity="Well"))
 
     [exported] = platform.rows()
-    assert (exported["WELL_NAME"], exported["STATUS"], exported["COUNTY"]) == ("B", "P&A", "DUNN")
+    assert (exported["WELL_NAME"], exported["STATUS"], exported["FIELD"]) == ("B", "P&A", "ELM")
 
 
 def test_a_source_document_sets_datum_and_unit_even_for_rows_already_loaded(platform):

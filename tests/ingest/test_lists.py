@@ -68,7 +68,15 @@ def test_the_summary_says_what_was_recognised_and_options_override_it(platform):
 
     assert report["recognised"] == {"CHOSEN_ID": "Permit", "WELL_NAME": "Lease", "CURRENT_OPERATOR": "Operator"}
     assert report["unrecognised"] == ["Company", "Remark"]
-    assert platform.rows() == [{"CHOSEN_ID": "7", "DATASOURCE": "wells", "WELL_NAME": "A", "CURRENT_OPERATOR": "yes"}]
+    assert platform.rows() == [
+        {
+            "CHOSEN_ID": "7",
+            "DATASOURCE": "wells",
+            "WELL_NAME": "A",
+            "CURRENT_OPERATOR": "yes",
+            "STANDARD_OPERATOR": "yes",
+        }
+    ]
 
 
 def test_a_rows_id_is_its_api_number_or_uwi_then_its_id_then_its_hash(platform):

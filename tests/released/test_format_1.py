@@ -15,6 +15,7 @@ from importlib.metadata import entry_points
 import pytest
 
 from tests.released.answers import FORMAT_1, answer, clock_at, differences, read_json, serving, without_chance
+from tests.released.changed import without_changes
 from tests.released.clock.sitecustomize import shift
 from tests.released.upgraded import as_released
 
@@ -56,7 +57,7 @@ def assert_answered(ask, answers):
             asker = {name: question[name] for name in ("caller", "partition") if name in question}
             return ask({"method": "GET", "path": f"{RECORDS}/{id}/{version}", **asker}).get("body")
 
-        return as_released(then, ask(question), read_version)
+        return without_changes(then, as_released(then, ask(question), read_version))
 
     wrong = [
         f"{each['question']}: {difference}"
@@ -132,7 +133,11 @@ def test_an_outsider_gains_the_well_that_a_restricted_source_shares_and_nothing_
 
     export, well, wellbore = (http.ask(question)["body"] for question in NOW_SHOWN)
 
-    assert list(differences(then, [each for each in export["results"] if each != well])) == []
+    def read_version(id, version):
+        return http("GET", f"{RECORDS}/{id}/{version}", caller="outsider")
+
+    others = as_released(then, [each for each in export["results"] if each != well], read_version)
+    assert list(differences(then, without_changes(then, others))) == []
     assert well in export["results"]
     for record in (well, wellbore):
         assert (record["data"]["Source"], len(record["ancestry"]["parents"])) == ("state", 1)
@@ -236,6 +241,9 @@ def test_work_goes_on_in_a_released_folder(onewell, http, settle):
 def test_work_that_the_release_left_queued_is_finished(onewell, settle):
     left = read_json("interrupted.json.xz")
     unpack("interrupted.tar.xz", onewell)
+    for each in left["answers"]:  # The upgrade changes the same wells as these jobs, and either may come first.
+        if "/jobs/" in each["question"]["path"]:
+            each["answer"].get("body", {}).pop("mastersChanged", None)
 
     settle()
 

@@ -11,7 +11,7 @@ from onewell.reporting.export_formats import FORMATS
 AWKWARD = (
     "API,Name,Number,Operator,Elevation\n0512337509,=SUM(A1),-5,'=already quoted,-12.5\n0512337510,'TIS,1-12,@home,\n"
 )
-OWN = ("MASTER_ID", "CHOSEN_ID", "LEAD_", "__")
+OWN = ("STANDARD_OPERATOR", "MASTER_ID", "CHOSEN_ID", "LEAD_", "__")
 
 
 def values(text):
@@ -55,7 +55,7 @@ def test_pages_of_csv_join_into_one_file_and_pass_over_what_the_caller_may_not_r
     others = ["data.others@main.onewell.local"]
     platform.apply({"source": "secret", "acl": {"viewers": others, "owners": others}})
     platform.load("API\n" + "".join(f"33053000{number}\n" for number in range(10, 30)), source="secret")
-    platform.load(AWKWARD)
+    platform.load(AWKWARD, "awkward.csv")
 
     key, pages = platform.key("viewer"), [{"cursor": "", "text": ""}]
     while pages[-1]["cursor"] is not None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from onewell.auth.principal import Principal
 from onewell.mastering.match_index import MatchIndex
+from onewell.osdu.types import RecordContent
 from onewell.pipeline.jobs import Jobs
 from onewell.records.partial_master import Merger
 from onewell.records.read_access import ReadAccess
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from onewell.ingest.share_sync import ShareSync
     from onewell.mapping.definition import SavedMapping
     from onewell.mastering.rule_store import RuleStore
+    from onewell.mastering.standard_operators import StandardOperators
     from onewell.mastering.stores import MasteringStores
     from onewell.mastering.worker import MasteringWorker
     from onewell.pipeline.job_runner import JobRunner
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from onewell.reporting.search import Search, SearchRequest
     from onewell.reporting.statuses import StatusSearch
     from onewell.sources.access import SourceAccess
+    from onewell.sources.aliases import AliasStore
     from onewell.sources.near_misses import NearMisses
     from onewell.sources.registry import SourceRegistry
     from onewell.sources.row_store import RowStore
@@ -91,13 +94,29 @@ class Services:
     def storage(self, caller: Principal) -> RecordService:
         reads = self.reads(caller)
         writes = WriteAccess(self.records, reads, caller, self.context.partition, lambda: self._source_guard(caller))
-        return RecordService(self.context, self.records, caller, reads, writes, self.match_index.with_master_references)
+        operators = cache(lambda: self._standard_operators(reads))
+
+        def present[T: RecordContent](golden: Sequence[T]) -> list[T]:
+            return operators().add_to(self.match_index.with_master_references(golden)) if golden else []
+
+        return RecordService(self.context, self.records, caller, reads, writes, present)
+
+    def _standard_operators(self, reads: ReadAccess) -> StandardOperators:
+        from onewell.mastering.standard_operators import StandardOperators
+
+        return StandardOperators(self.records, reads, lambda: self.aliases.operators())
+
+    @cached_property
+    def aliases(self) -> AliasStore:
+        from onewell.sources.aliases import AliasStore
+
+        return AliasStore(self.context)
 
     @cached_property
     def sources(self) -> SourceStore:
         from onewell.sources.store import SourceStore
 
-        return SourceStore(self.context)
+        return SourceStore(self.context, self.aliases)
 
     @cached_property
     def source_registry(self) -> SourceRegistry:
@@ -348,7 +367,13 @@ class Services:
     def explainer(self, caller: Principal) -> Explainer:
         from onewell.stewardship.explainer import Explainer
 
-        return Explainer(self.mastering_stores, self.finder(caller), self.source_access(caller).may_know_of)
+        finder = self.finder(caller)
+        return Explainer(
+            self.mastering_stores,
+            finder,
+            self.source_access(caller).may_know_of,
+            self._standard_operators(finder.reads),
+        )
 
     def rule_views(self, caller: Principal) -> RuleViews:
         from onewell.stewardship.rule_views import RuleViews
@@ -356,9 +381,14 @@ class Services:
         return RuleViews(self.rules, self.source_access(caller).may_know_of)
 
     def review(self, caller: Principal) -> Review:
+        from onewell.sources.entities import RelatedEntities
+        from onewell.stewardship.override_reach import OverrideReach
         from onewell.stewardship.review import Review
 
-        return Review(self.mastering_stores, self.finder(caller))
+        finder, entities = self.finder(caller), RelatedEntities(self.records, self.context.partition)
+        return Review(
+            self.mastering_stores, finder, OverrideReach(self.mastering_stores, finder, entities, self.sources.current)
+        )
 
     # Reporting
 

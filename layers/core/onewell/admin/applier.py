@@ -11,6 +11,8 @@ from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.core.validation import errors_at
 from onewell.mastering.rule_store import CheckedRules, RuleStore
+from onewell.merging.rules import RELATED_FAMILIES
+from onewell.osdu.kinds import rule_family
 from onewell.pipeline.jobs import Jobs, NewJob
 from onewell.sources.entities import ENTITY_KINDS
 from onewell.sources.near_misses import NearMisses
@@ -154,7 +156,10 @@ class Applier:
             before = self._rule_store.current().documents.get(rules.slot, {})
             return (before, rules.document) if self._rule_store.save(rules, job) else None
 
-        return PreparedDocument(type, name, save, summarise, self._prepare_job(JobTask([rules.document["kind"]])))
+        kinds = [rules.document["kind"]]
+        if "mergeRules" in rules.document and (related := RELATED_FAMILIES.get(rule_family(kinds[0]))):
+            kinds.append(f"{related}.*.*")
+        return PreparedDocument(type, name, save, summarise, self._prepare_job(JobTask(kinds)))
 
     def _preparer(self, document: Any) -> Callable[[Any], PreparedDocument]:
         fields = document.keys() if isinstance(document, dict) else ()

@@ -14,7 +14,7 @@ def in_merge_rules(document: Json) -> Mentions:
     for number, attribute in enumerate(document["mergeRules"]):
         for index, rule in enumerate(attribute["rules"]):
             at = f"mergeRules[{number}].rules[{index}]"
-            yield from ((name, f"{at}.priorities[{rank}]") for rank, name in enumerate(rule["priorities"]))
+            yield from ((name, f"{at}.priorities[{rank}]") for rank, name in enumerate(rule.get("priorities", ())))
             for place, condition in enumerate(rule.get("andCondition") or ()):
                 if condition["attribute"] == _SOURCE and condition["type"] != "contains":
                     names = condition.get("values") or [condition["value"]]

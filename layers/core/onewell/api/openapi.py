@@ -44,6 +44,7 @@ def all_routes() -> list[Route]:
     """List the routes of every API. They are imported only now, as a Lambda function serves just some of them."""
     from onewell.api.datasets.routes import GROUPS
     from onewell.api.routes import (
+        aliases,
         apply,
         console,
         loads,
@@ -57,7 +58,7 @@ def all_routes() -> list[Route]:
         wells,
     )
 
-    modules = (storage, search, status, mapping, mastering, sources, wells, loads, apply, partitions)
+    modules = (storage, search, status, mapping, mastering, sources, wells, loads, apply, aliases, partitions)
     return [route for group in (*(each.routes for each in modules), *GROUPS, console.routes, routes) for route in group]
 
 

@@ -6,6 +6,7 @@ import typer
 
 from onewell.cli.commands import (
     admin,
+    aliases,
     apply,
     deliveries,
     demo,
@@ -29,7 +30,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for family in (demo, load, sources, apply, export, explain, map, status, serve, keys, stewardship, deliveries, admin):
+_FAMILIES = (
+    demo,
+    load,
+    sources,
+    apply,
+    aliases,
+    export,
+    explain,
+    map,
+    status,
+    serve,
+    keys,
+    stewardship,
+    deliveries,
+    admin,
+)
+for family in _FAMILIES:
     app.add_typer(family.app)
 
 

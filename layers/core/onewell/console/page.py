@@ -12,7 +12,7 @@ import orjson
 from onewell.console import assets
 from onewell.core.errors import Invalid, OnewellError, Unavailable
 from onewell.core.json import Json
-from onewell.wells.columns import OPTIONAL
+from onewell.wells.columns import SHOWN_COLUMNS
 
 _ORIGIN = re.compile(r"(https://(?:\{s\}\.)?[\w.-]+|http://(?:127\.0\.0\.1|localhost))(:\d+)?(?=/|$)", re.ASCII)
 
@@ -24,7 +24,7 @@ class Page(NamedTuple):
 
 def render(environment: Mapping[str, str], prefix: str) -> Page:
     """Render the page. `prefix` is the path that the API is under, such as API Gateway's stage."""
-    settings: Json = {"columns": list(OPTIONAL)}
+    settings: Json = {"columns": SHOWN_COLUMNS}
     images, connections = ["'self'"], ["'self'"]
     if tiles := environment.get("ONEWELL_BASE_MAP"):
         settings["baseMap"] = {"tiles": tiles, "credit": environment.get("ONEWELL_BASE_MAP_CREDIT", "")}

@@ -36,6 +36,7 @@ class OperationSpec(Conditional):
     reference_kind: str | None = None
     lookup_properties: list[str] | None = Field(None, min_length=1)
     default: Any = None
+    hint: str = Field("", max_length=500)
 
 
 class EntrySpec(Model):

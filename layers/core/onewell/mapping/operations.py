@@ -194,7 +194,12 @@ class _OperationBuilder:
         named = self._spec.lookup_properties or _LOOKUP_PROPERTIES
         properties = tuple(parse_source_path(text, f"lookupProperties[{n}]") for n, text in enumerate(named))
         look_up = partial(
-            runtime.look_up, kind, properties, with_partition(self._spec.default, self._partition), self._label
+            runtime.look_up,
+            kind,
+            properties,
+            with_partition(self._spec.default, self._partition),
+            self._label,
+            self._spec.hint,
         )
         return self._operation(converting_reader(self._paired_source(), look_up))
 
@@ -269,6 +274,6 @@ _OPERATIONS = {
     "COPY_ARRAY_INDEX": _OperationType(_OperationBuilder.copy_array_index, (*_ONE, "index"), ()),
     "CONDITIONAL_PRIORITY": _OperationType(_OperationBuilder.conditional_priority, _MANY, ()),
     "REFERENCE_LOOKUP": _OperationType(
-        _OperationBuilder.reference_lookup, (*_ONE, "reference_kind"), ("lookup_properties", "default")
+        _OperationBuilder.reference_lookup, (*_ONE, "reference_kind"), ("lookup_properties", "default", "hint")
     ),
 }

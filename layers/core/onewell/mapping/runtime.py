@@ -59,14 +59,14 @@ def relate(entity: str | None, label: str, value: Any, run: Run) -> str | None:
     return f"{id}:" if id else value
 
 
-def look_up(kind: Kind, properties: tuple[Path, ...], default: Any, label: str, value: Any, run: Run) -> Any:
+def look_up(kind: Kind, properties: tuple[Path, ...], default: Any, label: str, hint: str, value: Any, run: Run) -> Any:
     """Run REFERENCE_LOOKUP on a value. Unless exactly one record matches, warn and return the default."""
     if is_empty(value):
         return None
     ids = run.resolver.look_up(kind, properties, text := as_text(value))
     if len(ids) == 1:
         return f"{ids[0]}:"
-    run.skip(label, f"{text[:100]!r} matches {len(ids) or 'no'} {kind.entity} records")
+    run.skip(label, f"{text[:100]!r} matches {len(ids) or 'no'} {kind.entity} records{hint and f'; {hint}'}")
     return default
 
 

@@ -18,6 +18,10 @@ class DecisionContent(TypedDict):
     """For an override, the path of the value."""
     value: NotRequired[Any]
     """For an override, the value. Null clears the attribute."""
+    reaches: NotRequired[list[str]]
+    """For an override of a well's value, the Wellbores or the Well on which it is pinned too. The server sets it."""
+    reference: NotRequired[str]
+    """For an override of a well's operator, field or place, the record that the value names. The server sets it."""
 
 
 class Decision(DecisionContent):
@@ -34,9 +38,16 @@ class UndoneDecision(Decision):
     undoTime: str
 
 
+def records_of(decision: DecisionContent) -> list[str]:
+    """List every record that keeps a copy of a decision."""
+    return [*decision["recordIds"], *decision.get("reaches", ())]
+
+
 def overrides_among(decisions: Iterable[Decision]) -> list[Override]:
     return [
-        Override(each["id"], each["attribute"], each["value"], each["createUser"], each["reason"])
+        Override(
+            each["id"], each["attribute"], each["value"], each["createUser"], each["reason"], each.get("reference")
+        )
         for each in decisions
         if each["type"] == "override"
     ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onewell.core.errors import Conflict, NotFound
 from onewell.core.json import canonical_json
 from onewell.core.paths import parse_path
-from onewell.mastering.decision import Decision, DecisionContent, UndoneDecision
+from onewell.mastering.decision import Decision, DecisionContent, UndoneDecision, records_of
 from onewell.storage import keys
 from onewell.storage.context import Context
 from onewell.storage.documents import MAIN, Put
@@ -79,7 +79,7 @@ class Decisions:
 
     def is_consistent(self, decision: Decision) -> bool:
         """Say whether a decision is both in the list and with each of its records or, once undone, in neither."""
-        id, ids = decision["id"], decision["recordIds"]
+        id, ids = decision["id"], records_of(decision)
         listed = self._listed(id)
         copies = [each for stored in self.about(ids).values() for each in stored.decisions if each["id"] == id]
         if self._documents.get(keys.UNDONE_DECISIONS, id):
@@ -108,13 +108,13 @@ class Decisions:
 
     def _puts(self, lock: int, removed: list[Decision], added: list[Decision], *along: Put) -> list[Put]:
         """Return the writes that update the records' copies, and have those records mastered again."""
-        ids = sorted({id for each in removed for id in each["recordIds"]})
+        ids = sorted({id for each in removed for id in records_of(each)})
         stored, removed_ids = self.about(ids), {each["id"] for each in removed}
         puts = [Put(keys.DECISIONS_LOCK, MAIN, {}, lock, self._context.event({"master": ids})), *along]
         for id in ids:
             revision, active = stored.get(id, NO_DECISIONS)
             copies = [each for each in active if each["id"] not in removed_ids]
-            copies += [each for each in added if id in each["recordIds"]]
+            copies += [each for each in added if id in records_of(each)]
             puts.append(Put(keys.DECISIONS_OF_RECORD + id, MAIN, copies, revision))
         return puts
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import cast
 
-from onewell.mastering.decision import Decision, UndoneDecision, overrides_among
+from onewell.mastering.decision import Decision, UndoneDecision, overrides_among, records_of
 from onewell.mastering.decisions import NO_DECISIONS
 from onewell.mastering.stores import MasteringStores
 from onewell.merging.golden_record import build_master
@@ -52,7 +52,8 @@ class PartialMerger:
     def _undone(self) -> dict[str, list[UndoneDecision]]:
         by_record = defaultdict(list)
         for decision in self._decisions.undone():
-            by_record[decision["recordIds"][0]].append(decision)
+            for id in records_of(decision):
+                by_record[id].append(decision)
         return by_record
 
 

@@ -11,7 +11,7 @@ from onewell.mastering.preview_report import CountWithExamples, PreviewChangedMa
 from onewell.mastering.stores import MasteringStores
 from onewell.matching.grouping import group
 from onewell.matching.rulebook import FamilyRules, RuleBook
-from onewell.merging.survivorship import merge
+from onewell.merging.golden_record import merge_values
 from onewell.osdu.kinds import parse_pattern
 from onewell.storage.messages import IDS_PER_MESSAGE
 
@@ -88,7 +88,7 @@ class Preview:
                 if not all(id in records for id in (master, *ids)):
                     continue
                 overrides = [each for id in ids for each in entries[id].overrides()]
-                after = merge([records[id] for id in ids], self._rules.merging, overrides).data
+                after = merge_values([records[id] for id in ids], self._rules.merging, overrides).data
                 if attributes := dict(_differences("data", records[master]["data"], after)):
                     yield {"masterId": master, "attributes": attributes}
 

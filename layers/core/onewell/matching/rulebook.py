@@ -13,7 +13,7 @@ from onewell.matching.match_keys import build_key_readers
 from onewell.matching.profile import Profile, Values, buckets_of
 from onewell.matching.rules import SYSTEM, SYSTEM_RULES, MatchRules
 from onewell.merging.ranking import source_of
-from onewell.merging.rules import UNLISTED, MergeRules
+from onewell.merging.rules import RELATED_FAMILIES, UNLISTED, MergeRules
 from onewell.osdu.kinds import parse_kind, rule_family
 from onewell.osdu.shipped_rules import ShippedRules
 from onewell.osdu.types import RecordContent
@@ -25,12 +25,19 @@ class FamilyRules:
     """The match rules of every source, and the merge rules, for one family of kinds."""
 
     def __init__(
-        self, family: str, matching: Sequence[Json], merging: Json | None, shipped: ShippedRules, partition: str
+        self,
+        family: str,
+        matching: Sequence[Json],
+        merging: Sequence[Json | None],
+        shipped: ShippedRules,
+        partition: str,
     ) -> None:
+        """`merging` has the family's own merge rules and then, for wells, those of the related family."""
         self.family = family
         self.match_stamp = digest(matching)[:12]
-        self.merge_stamp = digest(merging)[:12]
-        self.merging = MergeRules(merging, partition, shipped.mirrors)
+        own, related = merging
+        self.merge_stamp = digest(merging if related else own)[:12]
+        self.merging = MergeRules(own, partition, MergeRules(related, partition))
         compiled = [MatchRules(document, partition) for document in matching]
         self.by_source = {each.source: each.rules for each in compiled}
         self.keys = {id: key for each in compiled for id, key in each.keys.items()}
@@ -132,7 +139,7 @@ class RuleBook:
         if family not in self._families:
             prefix = match_slot(family, "")
             matching = [self.documents[slot] for slot in sorted(self.documents) if slot.startswith(prefix)]
-            merging = self.documents.get(merge_slot(family))
+            merging = [self.documents.get(merge_slot(each)) for each in (family, RELATED_FAMILIES.get(family, ""))]
             self._families[family] = FamilyRules(family, matching, merging, self._shipped, self._partition)
         return self._families[family]
 

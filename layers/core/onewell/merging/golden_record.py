@@ -8,20 +8,39 @@ from onewell.core.json import Json, canonical_json
 from onewell.core.paths import Marker, Path, finder
 from onewell.merging.override import Override
 from onewell.merging.ranking import UPDATED_AT, SourceValue, default_order
-from onewell.merging.rules import MergeRules
+from onewell.merging.rules import MergeRule, MergeRules, Node
 from onewell.merging.survivorship import Choice, Merged, apply_rules, merge
+from onewell.merging.wells.merger import WellMerger, stands_as_it_is, well_entity
 from onewell.osdu.acl import admin_group
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.meta import named_paths, renamed
 from onewell.osdu.records import legal_block
 from onewell.osdu.types import Record, RecordContent
+from onewell.wells.companies import is_named_by_rows
+from onewell.wells.plausibility import FUTURE_DATES
+
+_UNMERGED_TAGS = (UPDATED_AT, FUTURE_DATES)
+_OPERATOR_RULES = MergeRules(None, "")
+"""With no rules saved, an operator gets its fullest spelling, since lists cut names short."""
+_OPERATOR_RULES.root.children["OrganisationName"] = Node([MergeRule("the fullest spelling", {}, strategy="longest")])
+
+
+def merge_values(
+    contributors: Sequence[Record], rules: MergeRules, overrides: Sequence[Override] = (), *, explain: bool = False
+) -> Merged:
+    """Merge contributors' `data`. Only with `explain` does each value of a well have its origin and its reason."""
+    if (entity := well_entity(contributors)) and (explain or overrides or not stands_as_it_is(contributors)):
+        return WellMerger(contributors, entity, rules, overrides).merge(explain=explain)
+    if not rules.family and all(is_named_by_rows(each["id"]) for each in contributors):
+        return merge(contributors, _OPERATOR_RULES, overrides)
+    return merge(contributors, rules, overrides)
 
 
 def build_master(
     id: str, contributors: Sequence[Record], rules: MergeRules, partition: str, overrides: Sequence[Override] = ()
 ) -> RecordContent:
     """Merge contributors into a golden record, which has only the ACL groups that all share, and every legal tag."""
-    merged = merge(contributors, rules, overrides)
+    merged = merge_values(contributors, rules, overrides)
     kind = max(parse_kind(record["kind"]) for record in contributors)
     record: RecordContent = {
         "id": id,
@@ -38,7 +57,7 @@ def build_master(
     }
     if tags := _merge_tags(contributors, rules):
         record["tags"] = tags
-    if meta := _merge_meta(contributors, merged):
+    if meta := [*_merge_meta(contributors, merged), *merged.meta]:
         record["meta"] = meta
     return record
 
@@ -58,7 +77,7 @@ def _merge_tags(contributors: Sequence[Record], rules: MergeRules) -> dict[str, 
     by_name: dict[str, list[SourceValue]] = {}
     for record in default_order([record for record in contributors if "tags" in record]):
         for name, value in record["tags"].items():
-            if name != UPDATED_AT and value.strip():
+            if name not in _UNMERGED_TAGS and value.strip():
                 by_name.setdefault(name, []).append(SourceValue(record, value))
     return {name: apply_rules(candidates, rules.default)[1][0].value for name, candidates in by_name.items()}
 

@@ -13,3 +13,5 @@ class Override(NamedTuple):
     """None clears the attribute."""
     steward: str
     reason: str
+    reference: str | None = None
+    """For a well's column that names something, such as its operator, a reference to that thing's record."""

@@ -21,6 +21,8 @@ class SourceValue(NamedTuple):
 
     record: Record
     value: Any
+    problem: str | None = None
+    """Why the value cannot be true."""
 
 
 def source_of(record: RecordContent) -> str:
@@ -66,9 +68,14 @@ def _length(value: Any) -> int:
     return len(value if is_container(value) else str(value).strip())
 
 
-def _updated(record: Record) -> float:
+def stated_time(record: Record) -> float | None:
+    """Return the time as of which a record's source says that it is true, in epoch seconds."""
     try:
         instant = datetime.fromisoformat(record.get("tags", {}).get(UPDATED_AT, ""))
     except ValueError:
-        return _OLDEST
+        return None
     return (instant if instant.tzinfo else instant.replace(tzinfo=UTC)).timestamp()
+
+
+def _updated(record: Record) -> float:
+    return _OLDEST if (time := stated_time(record)) is None else time

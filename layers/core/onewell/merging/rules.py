@@ -1,6 +1,6 @@
-"""Validates merge rules, and compiles them into a tree that mirrors a record's `data`."""
+"""Validates merge rules, and compiles them into a tree in the shape of a record's `data`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -13,16 +13,20 @@ from onewell.osdu.conditions import Conditional, RecordTest, compile_test, rule_
 from onewell.osdu.kinds import rule_family
 from onewell.osdu.names import SourceName
 
-Strategy = Literal["priority", "newest", "mostFrequent", "longest", "union"]
+Strategy = Literal["priority", "newest", "mostFrequent", "longest", "union", "alphabetical"]
+
+_WELLS, _WELLBORES = (rule_family(f"osdu:wks:master-data--{entity}:1.*.*") for entity in ("Well", "Wellbore"))
+RELATED_FAMILIES = {_WELLS: _WELLBORES, _WELLBORES: _WELLS}
+"""For what well rows make, the rules of each of these also serve the other."""
 
 _EVERYTHING: Path = ("data", "*")
 _EXTENSIONS = "ExtensionProperties"
 
 
 class RuleSpec(Conditional):
-    """An order of sources, for the contributors or elements that pass its conditions."""
+    """An order of sources, for the contributors or elements that pass its conditions. `alphabetical` may list none."""
 
-    priorities: list[SourceName] = Field(min_length=1, max_length=1000)
+    priorities: list[SourceName] = Field(default_factory=list, max_length=1000)
     strategy: Strategy | None = None
 
 
@@ -59,12 +63,12 @@ class MergeRule:
 
     def label_naming(self, sources: Iterable[str]) -> str:
         """Describe the rule as if it listed only these sources."""
-        if not self.ranks:
+        if not self.ranks and self.strategy != "alphabetical":
             return self.subject
         order = " > ".join(sources) or "sources in alphabetical order"
         return (
             f"{self.subject}: {order}"
-            if self.strategy == "priority"
+            if self.strategy in ("priority", "alphabetical")
             else f"{self.subject}: {self.strategy}, then {order}"
         )
 
@@ -97,12 +101,12 @@ UNLISTED = MergeRule("no rule: sources in alphabetical order", {})
 class MergeRules:
     """A compiled merge rules document. With None for the document, it has no rules."""
 
-    def __init__(self, document: Any, partition: str, mirrors: Mapping[str, Sequence[str]] | None = None) -> None:
-        """Compile a document. `mirrors` names the `ExtensionProperties` that repeat an attribute and share its rule."""
+    def __init__(self, document: Any, partition: str, related: MergeRules | None = None) -> None:
+        """Compile a document. For Wells, `related` has the rules of Wellbores, and the other way round."""
         self.root = Node(children={_EXTENSIONS: Node(splits=True)}, splits=True)
         self.default: list[MergeRule] = []
         self.family = ""
-        self._partition = partition
+        self.partition, self.related = partition, related
         if document is None:
             return
         payload = MergeRulesPayload.parse(document)
@@ -115,11 +119,6 @@ class MergeRules:
                     raise Invalid("attribute", f"{spec.attribute} has rules already")
                 seen.add(path)
                 self._add(path, spec)
-        for attribute, names in (mirrors or {}).items():
-            original = self.root.children.get(attribute)
-            rules = [rule for rule in original.rules if rule.strategy != "union"] if original else []
-            for name in names if rules else ():
-                self.root.children[_EXTENSIONS].children.setdefault(name, Node(rules))
 
     def _add(self, path: Path, spec: AttributeSpec) -> None:
         marker = next((depth for depth, step in enumerate(path) if isinstance(step, Marker)), len(path))
@@ -145,6 +144,8 @@ class MergeRules:
     def _rule(self, spec: RuleSpec, owner: AttributeSpec, path: Path, grouped_by: list[Path]) -> MergeRule:
         if spec.or_condition:
             raise Invalid("orCondition", "is not allowed in merge rules", "use andCondition, or several rules")
+        if not spec.priorities and (spec.strategy or owner.strategy) != "alphabetical":
+            raise Invalid("priorities", "must not be empty")
         if PICK in path and not spec.and_condition:
             raise Invalid("andCondition", "is required, to pick the element that [#] stands for")
         tests = []
@@ -154,7 +155,7 @@ class MergeRules:
                 # Whatever array the condition names, it is read from the rule's own.
                 depth, rest = 1, attribute[attribute.index(markers(attribute)[0]) + 1 :]
                 grouped_by.append(rest)
-            tests.append(compile_test(condition.type, rule_operands(condition, self._partition), depth, rest))
+            tests.append(compile_test(condition.type, rule_operands(condition, self.partition), depth, rest))
         ranks = {source: rank for rank, source in enumerate(dict.fromkeys(spec.priorities))}
         return MergeRule(owner.attribute, ranks, spec.combine(tests), spec.strategy or owner.strategy)
 

@@ -51,6 +51,8 @@ class Merged(NamedTuple):
     """The origin of most values. It is kept in bulk, since few callers ask about each."""
     decided: dict[Path, Choice]
     """The origin of the other values, by path."""
+    meta: Sequence[Json] = ()
+    """The items that describe values which no contributor gave."""
 
     def choices(self, attributes: Container[Step] | None = None) -> dict[Path, Choice]:
         """Return each value's origin, by path. `attributes`, if given, limits those that are kept in bulk."""
@@ -75,20 +77,22 @@ def merge(contributors: Sequence[Record], rules: MergeRules, overrides: Sequence
     merger = _Merger(rules.default)
     candidates = [SourceValue(record, record["data"]) for record in default_order(contributors)]
     merged = Merged(merger.merge_object(("data",), rules.root, candidates, ()), merger.taken, merger.choices)
-    # Overrides from records that came together later may disagree, and then the latest stands.
+    return with_overrides(merged, overrides, contributors)
+
+
+def with_overrides(merged: Merged, overrides: Sequence[Override], contributors: Sequence[Record]) -> Merged:
+    """Apply overrides. Those from records that came together later may disagree, and then the latest stands."""
     for override in sorted(overrides, key=lambda each: each.id):
-        merged = _apply_override(merged, override, candidates)
+        merged = _apply_override(merged, override, default_order(contributors))
     return merged
 
 
-def _apply_override(merged: Merged, override: Override, contributors: list[SourceValue]) -> Merged:
+def _apply_override(merged: Merged, override: Override, contributors: list[Record]) -> Merged:
     path = parse_path(override.attribute)
-    values = [
-        SourceValue(record, value) for record, data in contributors if not is_empty(value := value_at(data, path[1:]))
-    ]
+    values = [SourceValue(record, value) for record in contributors if not is_empty(value := value_at(record, path))]
     choices = {at: choice for at, choice in merged.choices().items() if at[: len(path)] != path}
     choices[path] = Choice(override, path, MergeRule(f"overridden: {override.reason}", {}), values)
-    return Merged(_with_value(merged.data, path[1:], override.value), (), choices)
+    return Merged(_with_value(merged.data, path[1:], override.value), (), choices, merged.meta)
 
 
 def apply_rules(candidates: list[SourceValue], rules: Sequence[MergeRule]) -> tuple[MergeRule, list[SourceValue]]:
@@ -117,7 +121,7 @@ class _Merger:
         one_order = rule.test is None and rule.strategy == "priority"
         # Under a plain order of sources, each name simply takes the first value that is not empty.
         merged: Json = {}
-        for record, parent in ranked(parents, rule) if one_order else parents:
+        for record, parent, _ in ranked(parents, rule) if one_order else parents:
             taken = filled_members(parent, besides=merged)
             merged |= taken
             if one_order and taken:
@@ -190,7 +194,7 @@ class _Merger:
             )
             order = [candidate.record["id"] for candidate in ranked(arrays, MergeRule(rule.subject, rule.ranks))]
             seen: set[bytes] = set()
-            for record, values in passing if rule.strategy == "union" else passing[:1]:
+            for record, values, _ in passing if rule.strategy == "union" else passing[:1]:
                 candidate, indexes = by_contributor[record["id"]]
                 chosen += [
                     (owner, order.index(record["id"]), index, _element(path, candidate, index, rule, candidates))
@@ -207,7 +211,7 @@ class _Merger:
 
 
 def _members(parents: Sequence[SourceValue], name: str) -> list[SourceValue]:
-    return [SourceValue(record, value) for record, parent in parents if not is_empty(value := parent.get(name))]
+    return [SourceValue(record, value) for record, parent, _ in parents if not is_empty(value := parent.get(name))]
 
 
 def _element(
@@ -239,7 +243,7 @@ def _pick(
             candidates.append(SourceValue(candidate.record, value))
     if not candidates:
         return
-    winner, value = ranked(candidates, rule)[0]
+    winner, value, _ = ranked(candidates, rule)[0]
     candidate, index = firsts[winner["id"]]
     for position, element in enumerate(elements):
         if _passes(rule, winner, element.value):

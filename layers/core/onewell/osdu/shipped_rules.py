@@ -1,6 +1,6 @@
 """The shape of the match rules that the product ships for the records that it makes itself."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from onewell.core.json import Json
@@ -15,5 +15,3 @@ class ShippedRules:
     match_rules: Sequence[Json]
     governs: Callable[[RecordContent], bool]
     """Tells whether these rules apply to a record."""
-    mirrors: Mapping[str, Sequence[str]]
-    """For an attribute, the `ExtensionProperties` that repeat it, and so follow its merge rule."""

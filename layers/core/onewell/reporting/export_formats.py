@@ -12,7 +12,8 @@ import orjson
 from onewell.core.csv_files import escape_formula
 from onewell.osdu.types import Record
 from onewell.reporting.export_excel import write_xlsx
-from onewell.reporting.export_tables import Table, flatten, golden_table, point_at
+from onewell.reporting.export_tables import Table, flatten, golden_table
+from onewell.wells.osdu_forms import point_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,7 @@ def write_geojson(records: Iterable[Record], out: BinaryIO) -> None:
     """Write a GeoJSON feature for each record, at its surface location if it has one."""
     out.write(b'{"type":"FeatureCollection","features":[')
     for number, record in enumerate(records):
-        point = point_at(record["data"], "SpatialLocation")
+        point = point_of(record["data"].get("SpatialLocation"))
         geometry = {"type": "Point", "coordinates": point} if point else None
         feature = {"type": "Feature", "id": record["id"], "geometry": geometry, "properties": flatten(record)}
         out.write((b",\n" if number else b"\n") + orjson.dumps(feature))

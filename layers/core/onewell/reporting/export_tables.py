@@ -6,12 +6,14 @@ from typing import Any
 
 from onewell.core.external_sort import ExternalSorter
 from onewell.core.json import Json, is_container
-from onewell.core.paths import parse_path, value_at
 from onewell.osdu.types import Record
 from onewell.reporting.export import CrosswalkEntry
-from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS, is_kept_column
+from onewell.wells.columns import AUDIT, KEY, OPTIONAL, POSITIONS, STANDARD, is_kept_column
+from onewell.wells.facts import fact_of
 from onewell.wells.normalisation import full_name
+from onewell.wells.osdu_forms import columns_of, point_of
 from onewell.wells.rows import EXPORTER
+from onewell.wells.statuses import STANDARD_STATUS
 
 type Table = Iterable[Sequence[Any]]
 """Rows of cells. None is an empty cell."""
@@ -19,11 +21,10 @@ type Table = Iterable[Sequence[Any]]
 _CROSSWALK = ("DATASOURCE", "CHOSEN_ID", "PROJECT_NAME", "MASTER_ID")
 _FIRST = (
     *("MASTER_ID", "API10", "API12", "API14", "WELL_NAME", "WELL_NUMBER", "CURRENT_OPERATOR", "STATUS"),
-    *("STATE", "COUNTY", "FIELD", "SURFACE_LATITUDE", "SURFACE_LONGITUDE", "SPUD_DATE"),
+    *("STATE", "COUNTY", "FIELD", "SURFACE_LATITUDE", "SURFACE_LONGITUDE", "SPUD_DATE", *STANDARD),
 )
 _LAST = ("LEAD_DATASOURCE", "LEAD_CHOSEN_ID", *KEY, *AUDIT)
 _WELL_ORDER = ("PROJECT_NAME", "API10", "API12", "WELL_NAME", "LEAD_DATASOURCE", "LEAD_CHOSEN_ID")
-_POINT = parse_path("Wgs84Coordinates.features[0].geometry.coordinates")
 _LOCATIONS = {"SpatialLocation": POSITIONS["SURFACE"], "GeographicBottomHoleLocation": POSITIONS["TOE"]}
 _WELL_ENTITIES = ("master-data--Well", "master-data--Wellbore")
 
@@ -41,7 +42,7 @@ def flatten(record: Record) -> Json:
         row.update(
             (name, value)
             for name, value in extensions.items()
-            if name in OPTIONAL or (is_kept_column(name) and not is_container(value))
+            if name in OPTIONAL or name in STANDARD or (is_kept_column(name) and not is_container(value))
         )
     row.update(CHOSEN_ID=data.get("FacilityID"), DATASOURCE=data.get("Source"), WELL_MASTER_ID=data.get("WellID"))
     row["PROJECT_NAME"] = record.get("tags", {}).get("scope")
@@ -57,8 +58,10 @@ def flatten(record: Record) -> Json:
     for shorter, longer in (("API10", "API12"), ("API10", "API14"), ("API12", "API14")):
         if not str(row.get(longer, "")).startswith(str(row.get(shorter, ""))):
             row.pop(longer, None)
+    if "STATUS" in row and STANDARD_STATUS not in row:  # An alias in the reference data may have given it a code.
+        row[STANDARD_STATUS] = columns_of(fact_of("STATUS"), data.get("FacilityStates")).get(STANDARD_STATUS)
     for attribute, (latitude, longitude) in _LOCATIONS.items():
-        if point := point_at(data, attribute):
+        if point := point_of(data.get(attribute)):
             row[longitude], row[latitude] = point
     return {name: value for name, value in row.items() if value is not None}
 
@@ -136,10 +139,3 @@ def crosswalk_page(entries: Iterable[CrosswalkEntry], *, with_header: bool) -> T
 
 def _page(rows: Iterable[Mapping[str, Any]], header: Sequence[str], *, with_header: bool) -> Table:
     return chain([header] if with_header else [], (list(map(row.get, header)) for row in rows))
-
-
-def point_at(data: Json, attribute: str) -> list[float] | None:
-    """Return the longitude and latitude of an OSDU location attribute, if it is a point."""
-    point = value_at(data.get(attribute), _POINT)
-    is_point = type(point) is list and len(point) >= 2 and all(type(each) in (int, float) for each in point)
-    return point[:2] if is_point else None

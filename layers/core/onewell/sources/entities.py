@@ -9,12 +9,13 @@ from onewell.mapping.definition import resolve
 from onewell.osdu.acl import default_acl
 from onewell.osdu.kinds import Kind
 from onewell.osdu.records import default_legal
-from onewell.osdu.types import Acl, Legal, RecordContent
+from onewell.osdu.types import Acl, Legal, Record, RecordContent
 from onewell.records.head import Head
 from onewell.records.metadata import EntityMetadata
 from onewell.records.repository import RecordDraft, Repository
 from onewell.records.visibility import with_grants
 from onewell.wells.codes import VENDORS, shipped_codes
+from onewell.wells.companies import company_key
 from onewell.wells.identifiers import US_STATES, us_state_code
 from onewell.wells.source_document import Source
 
@@ -70,7 +71,8 @@ class RelatedEntities:
             record, sources = wanted[id]
             if not head or head.is_purged:
                 return _granted(RecordDraft(record, EntityMetadata({})), sources)
-            return _granted(RecordDraft(head.record, head.metadata, head.deleted), sources)
+            current: Record = {**head.record, "data": record["data"]}
+            return _granted(RecordDraft(current, head.metadata, head.deleted), sources)
 
         if wanted or codes:
             self._records.update([*codes, *wanted], decide)
@@ -133,7 +135,7 @@ _Maker = Callable[[str, str, str], _Made]
 def _own(entity: str, *, within_state: bool = False) -> _Maker:
     def make(name: str, state: str, source: str) -> _Made:
         region = alphanumeric(state) if within_state else ""
-        key = f"{region}/{alphanumeric(name) or name}".lstrip("/")
+        key = f"{region}/{company_key(name) if entity == 'Organisation' else alphanumeric(name) or name}".lstrip("/")
         data = {"Source": source, f"{entity}Name": name, f"{entity}ID": key}
         return f"master-data--{entity}", _code(name, source, region), data
 

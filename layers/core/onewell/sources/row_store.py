@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from onewell.core.json import Json
@@ -163,7 +163,7 @@ class RowStore:
     def _sources_changed(self) -> bool:
         """Read the source documents again. One saved during a write may have missed these rows."""
         latest = self._source_store.current()
-        changed = latest.documents != self.sources.documents
+        changed = (latest.documents, latest.status_aliases) != (self.sources.documents, self.sources.status_aliases)
         if changed:
             self.sources = latest
         return changed
@@ -188,13 +188,23 @@ class RowStore:
             self.sources[row.parsed["DATASOURCE"]],
             self._entities,
             lambda column, reason, value: tally.warn(row.line, headers.get(column, column), reason, value),
+            _last_day(to_microseconds(row.updated_at), loaded_at),
         )
         return RecordDraft(record, RowMetadata(to_microseconds(row.updated_at), row.content(), loaded_at), row.deleted)
 
     def _reworked(self, head: Head) -> RecordDraft:
         id, data, tags = head.record["id"], head.record["data"], head.record.get("tags", {})
         source = self.sources[data["parsed"]["DATASOURCE"]]
-        return RecordDraft(raw_record(id, data, tags, source, self._entities, no_warning), head.metadata, head.deleted)
+        version = version_of(head)
+        record = raw_record(
+            id, data, tags, source, self._entities, no_warning, _last_day(version.at, version.loaded_at)
+        )
+        return RecordDraft(record, head.metadata, head.deleted)
+
+
+def _last_day(updated_at: int, loaded_at: int) -> date:
+    """Return the last day of which a row can know."""
+    return from_microseconds(max(updated_at, loaded_at)).date()
 
 
 def _count(versions: Sequence[tuple[IncomingRow, RecordDraft]], verdicts: Sequence[Verdict]) -> None:

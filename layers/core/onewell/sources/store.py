@@ -5,6 +5,7 @@ from typing import Any, cast
 from onewell.core.errors import Invalid, NotFound
 from onewell.core.json import Json
 from onewell.core.validation import errors_at
+from onewell.sources.aliases import AliasStore
 from onewell.storage.context import Context
 from onewell.storage.documents import Put
 from onewell.storage.settings import Settings
@@ -14,12 +15,12 @@ from onewell.wells.source_document import SavedSource, Source, Sources, merge_do
 
 
 class SourceStore:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, aliases: AliasStore) -> None:
         self._settings = Settings(context, "sources")
-        self._partition = context.partition
+        self._aliases, self._partition = aliases, context.partition
 
     def current(self) -> Sources:
-        return Sources(self._settings.all(), self._partition)
+        return Sources(self._settings.all(), self._partition, self._aliases.statuses())
 
     def check(self, document: Any) -> Source:
         """Validate the fields that a document sets, and those that it resets with null."""

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from onewell.core.json import canonical_json
 from onewell.core.paths import format_path, value_at
+from onewell.mastering.standard_operators import StandardOperators
 from onewell.mastering.stores import MasteringStores
+from onewell.merging.golden_record import merge_values
 from onewell.merging.override import Override
-from onewell.merging.ranking import source_of
-from onewell.merging.survivorship import Merged, merge
+from onewell.merging.ranking import SourceValue, source_of
+from onewell.merging.survivorship import Merged
 from onewell.osdu.kinds import parse_kind
 from onewell.osdu.names import NAME_ATTRIBUTES
 from onewell.osdu.records import parent_ids
@@ -19,6 +21,7 @@ from onewell.stewardship.reasons import Reasons
 from onewell.stewardship.replies import (
     Contributor,
     ExplainedAttribute,
+    LostValue,
     MasterExplanation,
     MasterExplanations,
     MasterLinks,
@@ -26,11 +29,20 @@ from onewell.stewardship.replies import (
     ValueOrigin,
 )
 
+_EXTENSIONS = "data.ExtensionProperties."
+
 
 class Explainer:
     """Answers questions about the golden records that one caller may read."""
 
-    def __init__(self, stores: MasteringStores, finder: Finder, may_read_source: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        stores: MasteringStores,
+        finder: Finder,
+        may_read_source: Callable[[str], bool],
+        operators: StandardOperators,
+    ) -> None:
+        self._operators = operators
         self._stores, self.finder, self._may_read_source = stores, finder, may_read_source
 
     def search(self, what: str) -> MasterExplanations:
@@ -63,7 +75,7 @@ class Explainer:
             "contributors": [
                 {**describe_contributor(record), **why} for record, why in zip(contributors, reasons, strict=True)
             ],
-            "attributes": _explain_attributes(merged, self._may_read_source),
+            "attributes": self._with_operators(master, _explain_attributes(merged, self._may_read_source)),
         }
 
     def compare(self, id: str, other_id: str, kind: str | None) -> RecordComparison:
@@ -71,6 +83,18 @@ class Explainer:
         first, second = self.finder.locate(id, kind), self.finder.locate(other_id, kind)
         answer = self._reasons([first.record_id, second.record_id]).explain_pair(first.record_id, second.record_id)
         return {**answer, "masterIds": [first.master["id"], second.master["id"]]}
+
+    def _with_operators(self, master: RecordContent, attributes: list[ExplainedAttribute]) -> list[ExplainedAttribute]:
+        """Add the standard operator and its parent, as coming from whoever gave the operator."""
+        paths = ("data.CurrentOperatorID", f"{_EXTENSIONS}CURRENT_OPERATOR")
+        if not (given := next((each for each in attributes if each["path"] in paths), None)):
+            return attributes
+        [shown] = self._stores.match_index.with_master_references([master])
+        added: list[ExplainedAttribute] = [
+            {**given, "path": _EXTENSIONS + column, "value": value, "rule": reason, "agreed": [], "lost": []}
+            for column, (value, reason) in self._operators.of(shown).items()
+        ]
+        return [*(each for each in attributes if all(each["path"] != new["path"] for new in added)), *added]
 
     def _reasons(self, ids: list[str]) -> Reasons:
         subgraph = readable_subgraph(self._stores, self.finder, ids)
@@ -82,7 +106,7 @@ class Explainer:
         contributors = sorted((head.record for head in heads.values()), key=lambda each: (source_of(each), each["id"]))
         rules = self._stores.rules.current().for_master(master)
         overrides = [each for entry in self._stores.match_index.get(heads).values() for each in entry.overrides()]
-        return contributors, merge(contributors, rules.merging, overrides)
+        return contributors, merge_values(contributors, rules.merging, overrides, explain=True)
 
 
 def describe_contributor(record: Record) -> Contributor:
@@ -110,17 +134,31 @@ def _explain_attributes(merged: Merged, may_read_source: Callable[[str], bool]) 
         else:
             won = next((canonical_json(each.value) for each in candidates if each.record is winner), b"")
         others = [(each, canonical_json(each.value) == won) for each in candidates if each.record is not winner]
-        attributes.append(
-            {
-                "path": format_path(path),
-                "value": value_at(merged.data, path[1:]),
-                **_origin(winner),
-                "rule": choice.rule.label_naming(filter(may_read_source, choice.rule.ranks)),
-                "agreed": [_origin(each.record) for each, same in others if same],
-                "lost": [{**_origin(each.record), "value": each.value} for each, same in others if not same],
-            }
-        )
+        origin = _origin(winner)
+        explained: ExplainedAttribute = {
+            "path": format_path(path),
+            "value": value_at(merged.data, path[1:]),
+            "source": origin["source"],
+            "contributorId": origin["contributorId"],
+            "rule": choice.rule.label_naming(filter(may_read_source, choice.rule.ranks)),
+            "agreed": [_origin(each.record) for each, same in others if same],
+            "lost": [_lost(each) for each, same in others if not same],
+        }
+        if problem := next((each.problem for each in candidates if each.record is winner), None):
+            explained["problem"] = problem
+        attributes.append(explained)
     return attributes
+
+
+def _lost(candidate: SourceValue) -> LostValue:
+    lost: LostValue = {
+        "source": source_of(candidate.record),
+        "contributorId": candidate.record["id"],
+        "value": candidate.value,
+    }
+    if candidate.problem:
+        lost["problem"] = candidate.problem
+    return lost
 
 
 def _origin(winner: Record | Override) -> ValueOrigin:

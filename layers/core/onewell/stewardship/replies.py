@@ -64,6 +64,8 @@ class ValueOrigin(TypedDict):
 
 class LostValue(ValueOrigin):
     value: Any
+    problem: NotRequired[str]
+    """Why the value cannot be true."""
 
 
 class ExplainedAttribute(ValueOrigin):
@@ -72,6 +74,9 @@ class ExplainedAttribute(ValueOrigin):
     path: str
     value: Any
     rule: str
+    """The saved rule that decided, or else the reason."""
+    problem: NotRequired[str]
+    """Why the value cannot be true. It stands only as no contributor has a better one."""
     agreed: list[ValueOrigin]
     lost: list[LostValue]
 

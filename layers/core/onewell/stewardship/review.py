@@ -19,6 +19,7 @@ from onewell.osdu.records import is_id, parent_ids
 from onewell.osdu.types import Record
 from onewell.stewardship.explainer import describe_contributor
 from onewell.stewardship.finder import Finder
+from onewell.stewardship.override_reach import OverrideReach
 from onewell.stewardship.override_target import override_target
 from onewell.stewardship.readable_subgraph import readable_subgraph
 from onewell.stewardship.reasons import CASE_REASONS
@@ -31,7 +32,8 @@ _MAX_DECISIONS_TOGETHER = 49
 class Review:
     """The review cases and decisions that one caller may see."""
 
-    def __init__(self, stores: MasteringStores, finder: Finder) -> None:
+    def __init__(self, stores: MasteringStores, finder: Finder, reach: OverrideReach) -> None:
+        self._reach = reach
         self._stores, self._documents, self._decisions = stores, stores.context.documents, stores.decisions
         self._finder, self._reads = finder, finder.reads
 
@@ -44,7 +46,8 @@ class Review:
 
     def decide(self, document: Any) -> Decision:
         """Validate and store one decision."""
-        return self._decisions.add([self._validate(document)])[0]
+        content = self._validate(document)
+        return self._decisions.add([self._reach.completed(content) if content["type"] == "override" else content])[0]
 
     def decide_together(self, documents: list[Any]) -> list[Decision]:
         """Store several decisions in one write. All must be `different`, as those cannot contradict each other."""

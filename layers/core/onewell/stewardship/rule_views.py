@@ -43,5 +43,7 @@ class RuleViews:
         return {**document, "mergeRules": attributes} if attributes else None
 
     def _shown_rule(self, rule: Json) -> Json | None:
+        if not rule.get("priorities"):
+            return rule
         sources = list(filter(self._may_read_source, rule["priorities"]))
         return {**rule, "priorities": sources} if sources else None

@@ -18,7 +18,12 @@ OPTIONAL: dict[str, ValueType] = {column: attribute.type for column, attribute i
 LENGTHS = frozenset(column for column, attribute in CATALOGUE.items() if attribute.unit == "ft")
 DATES = frozenset(column for column, type in OPTIONAL.items() if type == "date")
 
-_EXPORTED = ("MASTER_ID", "WELL_MASTER_ID", "LEAD_DATASOURCE", "LEAD_CHOSEN_ID", "ONEWELL_ID")
+_BESIDE = {"CURRENT_OPERATOR": ("STANDARD_OPERATOR", "PARENT_OPERATOR"), "STATUS": ("STANDARD_STATUS",)}
+STANDARD = tuple(column for columns in _BESIDE.values() for column in columns)
+"""These are worked out, and never read from a file."""
+SHOWN_COLUMNS = [each for column in OPTIONAL for each in (column, *_BESIDE.get(column, ()))]
+
+_EXPORTED = ("MASTER_ID", "WELL_MASTER_ID", "LEAD_DATASOURCE", "LEAD_CHOSEN_ID", "ONEWELL_ID", *STANDARD)
 _TAKEN = frozenset([*OPTIONAL, *KEY, *AUDIT, *_EXPORTED])
 
 

@@ -1,19 +1,23 @@
 """Builds the shipped mappings for well rows from the catalogue. They are ordinary documents, and can be replaced."""
 
-from collections.abc import Callable
 from typing import Any
 
 from onewell.core.json import Json
 from onewell.wells.attribute_definition import Level
 from onewell.wells.catalogue import CATALOGUE, mapped_to
 from onewell.wells.codes import VENDORS
+from onewell.wells.facts import fact_of
+from onewell.wells.osdu_forms import code_reference, element_of
 
 _COLUMNS = "data.normalised.columns"
 _REFERENCES = "data.normalised.references"
-
-
-def code_reference(entity: str, code: str) -> str:
-    return f"{{datapartition}}:reference-data--{entity}:{code}:"
+_ELEMENT_SOURCES = {
+    "NameAliases": _COLUMNS,
+    "GeoContexts": _REFERENCES,
+    "FacilityEvents": "data.normalised.instants",
+    "VerticalMeasurements": "data.parsed",
+}
+_HOW_TO_ADD_A_STATUS = "to say what it means, give `onewell aliases` a sheet with STATUS and STANDARD_STATUS columns"
 
 
 def _entry(identifier: str, *operations: Json) -> Json:
@@ -28,76 +32,42 @@ def _copied(identifier: str, source: str, target: str) -> Json:
     return _entry(identifier, _operation("COPY", source, target))
 
 
-def _element(identifier: str, source: str, array: str, field: str, **constants: str) -> Json:
-    """Map one array element, which exists only if the source has a value."""
+def _element(identifier: str, source: str, array: str, element: Json, **fields: Any) -> Json:
+    """Map one array element, which exists only if the source has a value. Its first member takes that value."""
+    field, *constants = element
     return _entry(
         identifier,
-        _operation("COPY", source, f"{array}[#].{field}"),
-        *(_operation("CONSTANT", value, f"{array}[#].{name}") for name, value in constants.items()),
+        _operation("COPY", source, f"{array}[#].{field}", **fields),
+        *(_operation("CONSTANT", element[name], f"{array}[#].{name}") for name in constants),
     )
-
-
-def _alias(column: str, type: str) -> Json:
-    type_id = code_reference("AliasNameType", type)
-    vendor = f"{{datapartition}}:master-data--Organisation:{type}:"
-    constants = {"DefinitionOrganisationID": vendor} if column in VENDORS else {}
-    return _element(column, f"{_COLUMNS}.{column}", "NameAliases", "AliasName", AliasNameTypeID=type_id, **constants)
 
 
 def _designation(name: str, type: str) -> Json:
-    type_id = code_reference("AliasNameType", type)
-    return _element(name, f"data.normalised.designations.{name}", "NameAliases", "AliasName", AliasNameTypeID=type_id)
+    element = {"AliasName": None, "AliasNameTypeID": code_reference("AliasNameType", type)}
+    return _element(name, f"data.normalised.designations.{name}", "NameAliases", element)
 
 
-def _event(column: str, type: str) -> Json:
-    type_id = code_reference("FacilityEventType", type)
-    source = f"data.normalised.instants.{column}"
-    return _element(column, source, "FacilityEvents", "EffectiveDateTime", FacilityEventTypeID=type_id)
-
-
-def _measurement(column: str, code: str) -> Json:
-    type, path = code.split()
-    return _element(
-        column,
-        f"data.parsed.{column}",
-        "VerticalMeasurements",
-        "VerticalMeasurement",
-        VerticalMeasurementTypeID=code_reference("VerticalMeasurementType", type),
-        VerticalMeasurementPathID=code_reference("VerticalMeasurementPath", path),
-    )
-
-
-def _context(column: str, kind: str) -> Json:
-    # The schema tells the kinds of context apart by GeoTypeID alone, so each needs one.
-    if kind in ("Basin", "Play"):
-        field, type_id = f"{kind}ID", code_reference(f"{kind}Type", "Unknown")
-    elif kind == "Field":
-        field, type_id = "FieldID", "Field"
-    else:
-        field, type_id = "GeoPoliticalEntityID", code_reference("GeoPoliticalEntityType", kind)
-    return _element(column, f"{_REFERENCES}.{column}", "GeoContexts", field, GeoTypeID=type_id)
-
-
-_ELEMENTS: dict[str, Callable[[str, str], Json]] = {
-    "NameAliases": _alias,
-    "GeoContexts": _context,
-    "FacilityEvents": _event,
-    "VerticalMeasurements": _measurement,
-}
+def _fact_element(column: str, array: str) -> Json:
+    source, element = f"{_ELEMENT_SOURCES[array]}.{column}", element_of(fact_of(column), None, "{datapartition}")
+    if array != "VerticalMeasurements":
+        return _element(column, source, array, element)
+    # A length keeps its source's unit, but a placeholder is no length.
+    is_real = [{"type": "exists", "attribute": f"{_COLUMNS}.{column}"}]
+    return _element(column, source, array, element, andCondition=is_real)
 
 
 def _elements(array: str, *levels: Level, vendors: bool = False) -> list[Json]:
     """Map the catalogue's attributes of some levels to the elements of an OSDU array."""
     return [
-        _ELEMENTS[array](column, code)
-        for column, code in mapped_to(array).items()
+        _fact_element(column, array)
+        for column in mapped_to(array)
         if CATALOGUE[column].level in levels and (column in VENDORS) == vendors
     ]
 
 
-def _looked_up(column: str, entity: str, target: str, **fields: Any) -> Json:
-    kind = f"osdu:wks:reference-data--{entity}:1.*.*"
-    return _entry(column, _operation("REFERENCE_LOOKUP", f"{_COLUMNS}.{column}", target, referenceKind=kind, **fields))
+def _looked_up(column: str, entity: str, target: str, source: str = "", **fields: Any) -> Json:
+    kind, source = f"osdu:wks:reference-data--{entity}:1.*.*", source or f"{_COLUMNS}.{column}"
+    return _entry(column, _operation("REFERENCE_LOOKUP", source, target, referenceKind=kind, **fields))
 
 
 def _point(source: str, target: str, prefix: str = "") -> list[Json]:
@@ -143,7 +113,13 @@ def _definition(entity: str, *entries: Json) -> Json:
             _copied("CURRENT_OPERATOR", f"{_REFERENCES}.CURRENT_OPERATOR", "CurrentOperatorID"),
             *_elements("GeoContexts", "both"),
             _location("surface", "SpatialLocation"),
-            _looked_up("STATUS", "FacilityStateType", "FacilityStates[#].FacilityStateTypeID"),
+            _looked_up(
+                "STATUS",
+                "FacilityStateType",
+                "FacilityStates[#].FacilityStateTypeID",
+                "data.normalised.facilityState",
+                hint=_HOW_TO_ADD_A_STATUS,
+            ),
             *_elements("FacilityEvents", "both"),
             *entries,
             _entry("every column", _operation("COPY_SUBSTRUCTURE", _COLUMNS, "ExtensionProperties")),

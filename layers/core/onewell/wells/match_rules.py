@@ -4,7 +4,7 @@ from typing import Any
 
 from onewell.core.json import Json
 from onewell.wells.codes import DESIGNATIONS
-from onewell.wells.mappings import code_reference
+from onewell.wells.osdu_forms import code_reference
 
 
 def _alias_key(*types: str, **fields: Any) -> Json:

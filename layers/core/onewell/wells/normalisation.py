@@ -1,5 +1,9 @@
 """Works out a row's standard values, since a mapping never edits a value."""
 
+import re
+from collections.abc import Callable
+from functools import partial
+
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.wells.api_numbers import API_STATE
@@ -7,19 +11,30 @@ from onewell.wells.columns import API_COLUMNS, COORDINATES, DATES, LENGTHS, POSI
 from onewell.wells.designations import designations
 from onewell.wells.lengths import METRES_IN_A_FOOT, UNITS, USUAL_UNIT, unit_of
 from onewell.wells.numbers import tidy
+from onewell.wells.placeholders import is_placeholder
+from onewell.wells.places import standard_place
 from onewell.wells.row_identifiers import Identifiers, Warn
 from onewell.wells.row_identifiers import no_warning as no_warning
 from onewell.wells.row_positions import locate
 from onewell.wells.source_document import Source
+from onewell.wells.statuses import STANDARD_STATUS, STATUSES, regulator_of, standard_status
 
 _REWORKED = frozenset([*API_COLUMNS, *COORDINATES, "UWI", "DATUM", "__RECORD_SOURCE", API_STATE, UNITS, USUAL_UNIT])
+_SPACING: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(["WELL_NAME", "FORMER_WELL_NAME", "LEASE_NAME"], partial(re.compile("[ \xa0]+").sub, " ")),
+    **dict.fromkeys(["TOWNSHIP", "RANGE"], partial(re.compile(r"(?<=[0-9]) +(?=[NSEW]$)").sub, "")),
+}
+"""Lists pad names into columns, and write 131N as 131 N."""
 
 
 def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
     """Return a row's columns with lengths in feet and positions in WGS 84, and what the mappings need beside them."""
-    identifiers = Identifiers.of(parsed, warn)
+    parsed = {name: value for name, value in parsed.items() if not is_placeholder(name, value)}
+    for column in _SPACING.keys() & parsed.keys():
+        parsed[column] = _SPACING[column](parsed[column])
     columns = {name: value for name, value in parsed.items() if name not in _REWORKED}
     normalised: Json = {"columns": columns}
+    identifiers = Identifiers.of(parsed, warn)
     if api := identifiers.api:
         columns.update({f"API{length}": api[:length] for length in (10, 12, 14) if len(api) >= length})
         if len(api) >= 12:
@@ -45,7 +60,20 @@ def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
         surface = (columns["SURFACE_LATITUDE"], columns["SURFACE_LONGITUDE"]) if "surface" in normalised else None
         if found := designations(parsed, name, surface):
             normalised["designations"] = found
+    columns |= standard_place(columns)
+    if "STATUS" in columns:
+        _add_standard_status(normalised, source)
     return normalised
+
+
+def _add_standard_status(normalised: Json, source: Source) -> None:
+    """Add the standard status and its OSDU code. An unknown status is left for the mapping to look up, and warn of."""
+    columns = normalised["columns"]
+    regulator = regulator_of(columns, normalised.get("designations", {}).get("wellName", ""))
+    if standard := standard_status(columns["STATUS"], regulator, source.status_aliases):
+        columns[STANDARD_STATUS] = standard
+    if code := STATUSES[standard] if standard else columns["STATUS"]:
+        normalised["facilityState"] = code
 
 
 def full_name(name: str, number: str) -> str:

@@ -12,6 +12,7 @@ from onewell.core.validation import Model
 from onewell.osdu.acl import default_acl
 from onewell.osdu.records import AclModel, LegalModel, default_legal
 from onewell.wells.dates import DateOrder
+from onewell.wells.statuses import StatusAliases
 
 MAX_KEY_LENGTH = 256
 MAX_COLUMNS = 2000
@@ -74,7 +75,8 @@ def merge_document(stored: Json, changes: Json) -> Json:
 
 
 class Source:
-    def __init__(self, document: Any, partition: str) -> None:
+    def __init__(self, document: Any, partition: str, status_aliases: StatusAliases | None = None) -> None:
+        self.status_aliases = status_aliases
         self.declared = declared = SourceDocument.parse(document)
         self.name = declared.source
         self.acl = declared.acl.to_json(partition) if declared.acl else default_acl(partition)
@@ -92,13 +94,15 @@ class Source:
 class Sources:
     """The source documents at one moment. A source without one gets the defaults."""
 
-    def __init__(self, documents: dict[str, Json], partition: str) -> None:
-        self.documents, self._partition = documents, partition
+    def __init__(self, documents: dict[str, Json], partition: str, status_aliases: StatusAliases | None = None) -> None:
+        self.documents, self.status_aliases, self._partition = documents, status_aliases, partition
         self._parsed: dict[str, Source] = {}
 
     def __getitem__(self, name: str) -> Source:
         if name not in self._parsed:
-            self._parsed[name] = Source(self.documents.get(source_key(name), {"source": name}), self._partition)
+            self._parsed[name] = Source(
+                self.documents.get(source_key(name), {"source": name}), self._partition, self.status_aliases
+            )
         return self._parsed[name]
 
     def names(self) -> list[str]:

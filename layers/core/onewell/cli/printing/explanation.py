@@ -15,14 +15,14 @@ from onewell.stewardship.replies import (
     MasterExplanations,
     RecordComparison,
 )
-from onewell.wells.columns import OPTIONAL
-from onewell.wells.rules import RULES
+from onewell.wells.columns import SHOWN_COLUMNS, is_kept_column
+from onewell.wells.facts import OSDU_PROPERTIES
 
 _EXTENSIONS = "data.ExtensionProperties."
 _MAX_SHOWN_IN_FULL = 3
 _MAX_VALUE_CHARACTERS = 160
-_COLUMN_ORDER = {name: position for position, name in enumerate(OPTIONAL)}
-_REPEATED_BY_COLUMNS = {*RULES.mirrors, "NameAliases", "WellID", "SequenceNumber"}
+_COLUMN_ORDER = {name: position for position, name in enumerate(SHOWN_COLUMNS)}
+_REPEATED_BY_COLUMNS = {*OSDU_PROPERTIES, "WellID", "SequenceNumber"}
 
 
 def print_comparison(comparison: RecordComparison) -> None:
@@ -79,10 +79,11 @@ def _print_master(master: MasterExplanation) -> None:
         source = plain(f"{each['source']} [{rules.index(each['rule']) + 1}]", "green")
         table.add_row(
             plain(each["path"].removeprefix(_EXTENSIONS).removeprefix("data.")),
-            plain(_short_text(each["value"]), "bold"),
+            plain(_short_text(each["value"]), "bold") + _flag(each.get("problem")),
             source + plain(f" = {', '.join(agreeing)}" if agreeing else "", "dim"),
             Text("\n").join(
-                plain(f"{lost['source']}: {_short_text(lost['value'])}", "yellow") for lost in each["lost"][:5]
+                plain(f"{lost['source']}: {_short_text(lost['value'])}", "yellow") + _flag(lost.get("problem"))
+                for lost in each["lost"][:5]
             ),
         )
     console().print(table)
@@ -93,7 +94,7 @@ def _print_master(master: MasterExplanation) -> None:
 
 def _without_repeats(attributes: list[ExplainedAttribute]) -> list[ExplainedAttribute]:
     """Leave out the OSDU attributes that only repeat a well list's columns, and put the columns last."""
-    columns = [each for each in attributes if each["path"].removeprefix(_EXTENSIONS) in OPTIONAL]
+    columns = [each for each in attributes if _is_column(each["path"])]
     from_rows = {
         holder["contributorId"]
         for each in attributes
@@ -105,7 +106,21 @@ def _without_repeats(attributes: list[ExplainedAttribute]) -> list[ExplainedAttr
         for each in attributes
         if each not in columns and not (each["contributorId"] in from_rows and _is_repeated(each["path"]))
     ]
-    return [*others, *sorted(columns, key=lambda each: _COLUMN_ORDER[each["path"].removeprefix(_EXTENSIONS)])]
+    return [
+        *others,
+        *sorted(
+            columns, key=lambda each: _COLUMN_ORDER.get(each["path"].removeprefix(_EXTENSIONS), len(_COLUMN_ORDER))
+        ),
+    ]
+
+
+def _flag(problem: str | None) -> Text:
+    return plain(f" (cannot be true: {problem})" if problem else "", "red")
+
+
+def _is_column(path: str) -> bool:
+    name = path.removeprefix(_EXTENSIONS)
+    return name != path and (name in _COLUMN_ORDER or is_kept_column(name))
 
 
 def _is_repeated(path: str) -> bool:

@@ -59,8 +59,10 @@ def print_summary(summary: LoadSummary) -> None:
     elif summary.get("mergeRules"):
         say(f"Where sources disagree, the merge rules decide ({'; '.join(summary['mergeRules'])}).")
     elif len(summary.get("sources", ())) > 1:
-        order = " > ".join(summary["sources"])
-        say(f"Where sources disagree, the first of {order} wins. `onewell prefer` changes that.")
+        say(
+            "Where sources disagree, the later date, the majority or the more precise value wins, and then the first "
+            f"of {' > '.join(summary['sources'])}. `onewell prefer` changes that."
+        )
 
 
 def _reword_note(message: str) -> str:

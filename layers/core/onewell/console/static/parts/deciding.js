@@ -57,8 +57,8 @@ export function override(contributorId, golden, path) {
   );
 }
 
-/** Half a position means nothing. A whole one is pinned as data.SpatialLocation. */
-export const canPin = (name) => !/_(LATITUDE|LONGITUDE)$|\[/.test(name);
+/** Half a position means nothing: a whole one is pinned as data.SpatialLocation. Standard values are worked out. */
+export const canPin = (name) => !/_(LATITUDE|LONGITUDE)$|(STANDARD|PARENT)_OPERATOR$|STANDARD_STATUS$|\[/.test(name);
 
 const isPath = (name) => name.startsWith("data.");
 

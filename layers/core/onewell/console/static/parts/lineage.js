@@ -46,7 +46,7 @@ export function lineage({ contributors, attributes, decisionRecordId }, golden) 
   }
 
   function row(attribute, ruleNumber) {
-    const { path, value, rule } = attribute;
+    const { path, value, rule, problem } = attribute;
     const edit =
       may("steward") &&
       canPin(path) &&
@@ -62,7 +62,13 @@ export function lineage({ contributors, attributes, decisionRecordId }, golden) 
         "td.golden",
         h(
           "div.row",
-          h("div", valueCell(value), " ", isPinned(attribute) && badge("info", `overridden by ${attribute.source}`)),
+          h(
+            "div",
+            valueCell(value),
+            " ",
+            isPinned(attribute) && badge("info", `overridden by ${attribute.source}`),
+            flag(problem),
+          ),
           h("span.tools", edit, h("span.rule", { title: rule }, `rule ${ruleNumber}`)),
         ),
       ),
@@ -88,5 +94,7 @@ function cell({ value, contributorId, agreed, lost }, id) {
   const loser = lost.find((each) => each.contributorId === id);
   if (id === contributorId) return comparedCell("won", value);
   if (agreed.some((each) => each.contributorId === id)) return comparedCell("same", value);
-  return loser ? comparedCell(likeness(loser.value, value), loser.value) : comparedCell();
+  return loser ? comparedCell(likeness(loser.value, value), loser.value, flag(loser.problem)) : comparedCell();
 }
+
+const flag = (problem) => problem && h("small.problem", `Cannot be true: ${problem}.`);

@@ -16,7 +16,11 @@ const COLUMNS = new Map(
   ]),
 );
 
-export const columnOf = (path) => COLUMNS.get(path)?.column;
+/** A column that a source keeps has a name in capitals. The key's columns only repeat the source and its id. */
+const KEPT = /^data\.ExtensionProperties\.(?!(?:CHOSEN_ID|DATASOURCE|PROJECT_NAME)$)([A-Z0-9][A-Z0-9_]{0,63})$/;
+
+export const columnOf = (path) =>
+  COLUMNS.get(path)?.column ?? (path === `${EXTENSIONS}WELL_NAME` ? undefined : KEPT.exec(path)?.[1]);
 export const labelOf = (path) => columnOf(path) ?? path.replace(/^data\./, "");
 export const inColumnOrder = (one, other) =>
   (COLUMNS.get(one)?.place ?? COLUMNS.size) - (COLUMNS.get(other)?.place ?? COLUMNS.size);
@@ -75,8 +79,8 @@ const SIGNS = {
 
 export const sign = (state, label = SIGNS[state][1]) =>
   h("span.sign", { role: "img", "aria-label": label, class: state }, SIGNS[state][0]);
-export const comparedCell = (state, value) =>
-  h("td", { class: state }, h("div.signed", state && sign(state), valueCell(value)));
+export const comparedCell = (state, value, note) =>
+  h("td", { class: state }, h("div.signed", state && sign(state), valueCell(value)), note);
 export const signsLegend = (...states) =>
   h(
     "p.legend",
