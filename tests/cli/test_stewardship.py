@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 from tests.cli.test_commands import rows
@@ -41,3 +43,19 @@ def test_records_and_rules_are_tried_without_changing_anything(onewell):
     assert "new golden record" in onewell("match", onewell.write("probe.json", json.dumps(probe)))
     assert "2 records checked, 0 golden records changed" in onewell("remaster")
     assert onewell("export") == before
+
+
+def test_a_kept_column_is_preferred_overridden_and_explained_like_any_other(onewell):
+    for source, centre in (("erp", "100"), ("land", "200")):
+        rows = f"API,Cost Center\n3308999901,{centre}\n"
+        onewell("load", onewell.write(f"{source}.csv", rows), "--source", source, "--keep", "Cost Center")
+
+    def exported():
+        return next(csv.DictReader(io.StringIO(onewell("export"))))["COST_CENTER"]
+
+    onewell("prefer", "land", "--for", "COST_CENTER")
+    assert exported() == "200"
+    onewell("override", "3308999901", "cost_center", "300", "--reason", "moved")
+    assert exported() == "300"
+    assert "COST_CENTER" in onewell("explain", "3308999901")
+    assert "COST_CENTRE" in onewell("prefer", "land", "--for", "COST_CENTRE", status=2)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -129,6 +130,12 @@ def test_a_restricted_sources_spelling_and_parent_stay_out_of_a_viewers_wells(pl
     assert explained(platform, "STANDARD_OPERATOR", key=viewer)["value"] == "Acme Oil"
     assert "Hidden" not in json.dumps(seen)
     assert platform.http("GET", ALIASES, key=viewer).status == 403
+
+
+def test_the_example_sheet_does_what_the_manual_says(onewell):
+    examples = Path(__file__).parents[2] / "examples"
+
+    assert onewell("aliases", examples / "aliases.csv") == "Aliases changed: 1 of statuses, 2 of operators.\n"
 
 
 def test_the_warning_of_an_unknown_status_names_the_command_that_ends_it(onewell):

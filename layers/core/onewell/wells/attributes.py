@@ -21,6 +21,17 @@ def attribute_for(name: str, kept: Container[str] = ()) -> str:
     return f"data.{osdu.path}" if osdu and osdu.path not in SHARED_ARRAYS else f"data.ExtensionProperties.{column}"
 
 
+def are_one_subject(path: str, other: str) -> bool:
+    """Tell whether rules on two paths are about the same value, so that a new one should replace the old."""
+    one, another = (_subject(each.removesuffix("[*]")) for each in (path, other))
+    return one == another
+
+
+def _subject(path: str) -> str:
+    column = path.removeprefix("data.ExtensionProperties.")
+    return attribute_for(fact_of(column).column) if column != path and column in OPTIONAL else path
+
+
 def pin_for(name: str, text: str, kept: Container[str] = ()) -> tuple[str, Any]:
     """Return the attribute and the typed value that pin a column of the export."""
     column = _column(name, kept)

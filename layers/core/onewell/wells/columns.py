@@ -1,5 +1,8 @@
 """Groups the columns of `WELL_HEADERS` by their role."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from onewell.core.text import words
 from onewell.wells.attribute_definition import ValueType
 from onewell.wells.catalogue import CATALOGUE
@@ -30,6 +33,11 @@ _TAKEN = frozenset([*OPTIONAL, *KEY, *AUDIT, *_EXPORTED])
 def kept_column(header: str) -> str:
     """Name the column that `--keep` makes of a header: `Cost Center` becomes COST_CENTER."""
     return "_".join(words(header)).upper()
+
+
+def kept_by(sources: Iterable[Mapping[str, Any]]) -> set[str]:
+    """Return the columns that some sources keep, given their summaries."""
+    return {kept_column(header) for source in sources for header in source["remembered"].get("keep", ())}
 
 
 def is_kept_column(name: str) -> bool:

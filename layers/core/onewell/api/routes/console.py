@@ -18,6 +18,7 @@ from onewell.core.json import Json
 from onewell.osdu.acl import DEFAULT_PARTITION
 from onewell.storage.ports import Backend
 from onewell.wells.attributes import pin_for
+from onewell.wells.columns import kept_by
 
 routes = Routes("Console", "/api/console/v1")
 
@@ -52,7 +53,8 @@ def list_documents(call: Call) -> Results[EditableDocument]:
 @routes.add("GET", "/pin", Role.viewer, query="column! text")
 def get_pin(call: Call) -> OverrideValue:
     """Give the attribute and typed value with which an override would pin a column."""
-    attribute, value = pin_for(call.query("column"), call.query("text", ""))
+    kept = kept_by(call.services.source_summaries(call.caller))
+    attribute, value = pin_for(call.query("column"), call.query("text", ""), kept)
     return {"attribute": attribute, "value": value}
 
 

@@ -11,7 +11,7 @@ from onewell.reporting.export import CrosswalkEntry
 from onewell.reporting.export_formats import csv_text
 from onewell.reporting.export_tables import crosswalk_page, golden_page, is_well_entity
 from onewell.stewardship.replies import MasterExplanations
-from onewell.wells.columns import kept_column
+from onewell.wells.columns import kept_by
 
 routes = Routes("Wells", "/api/wells/v1")
 
@@ -49,7 +49,6 @@ def export(call: Call) -> paging.Page[Record] | paging.Page[CrosswalkEntry] | Cs
         records = paging.page(exporter.golden_records_by_id(entity, after), _EXPORT_PAGE)
         if format == "json":
             return records
-        sources = call.services.source_summaries(call.caller)
-        kept = {kept_column(header) for source in sources for header in source["remembered"].get("keep", ())}
+        kept = kept_by(call.services.source_summaries(call.caller))
         table, next_cursor = golden_page(records["results"], kept, with_header=not cursor), records["cursor"]
     return CsvPage(text=csv_text(table), cursor=next_cursor)

@@ -41,19 +41,19 @@ def prefer(
 ) -> None:
     """Say which sources win a disagreement, by default for all of a well and its wellbores."""
     from onewell.core.validation import suggest
-    from onewell.wells.attributes import attribute_for
+    from onewell.wells.attributes import are_one_subject, attribute_for
 
     with open_client(partition) as client:
         known = client.call("GET", f"{WELLS}/sources")["results"]
         for source in (each for each in sources if known and each not in known):
             hint = suggest(source, known) or "check the name"
             say(f"No well rows have been loaded from {source!r} so far; {hint}", "yellow")
-        path, documents = attribute_for(attribute), []
+        path, documents = attribute_for(attribute, _kept_columns(client)), []
         for kind in [_known_kind(client, entity)] if entity else map(_kind, ["Well", "Wellbore"]):
             kept = []
             with suppress(NotFound):
                 kept = client.call("GET", f"{MASTERING}/merge-rules/{path_segment(kind)}")["mergeRules"]
-            others = [each for each in kept if each["attribute"].removesuffix("[*]") != path.removesuffix("[*]")]
+            others = [each for each in kept if not are_one_subject(each["attribute"], path)]
             rule = {"attribute": path, "rules": [{"priorities": list(sources)}]}
             documents.append((kind, {"kind": kind, "mergeRules": [*others, rule]}))
         apply_documents(client, documents)
@@ -120,7 +120,11 @@ def override(
     from onewell.wells.attributes import pin_for
 
     with open_client(partition, must_exist=True) as client:
-        path, pinned = (attribute, _json_or_text(value)) if attribute.startswith("data.") else pin_for(attribute, value)
+        path, pinned = (
+            (attribute, _json_or_text(value))
+            if attribute.startswith("data.")
+            else pin_for(attribute, value, _kept_columns(client))
+        )
         ids = [find_record_id(client, record, entity)]
         _save_decision(
             client, {"type": "override", "recordIds": ids, "attribute": path, "value": pinned, "reason": reason}
@@ -174,6 +178,12 @@ def remaster(entity: Entity = "Well", as_json: AsJson = False, partition: Partit
 
     with open_client(partition, must_exist=True) as client:
         (print_json if as_json else print_remaster)(_run_job(client, "remaster", {"kind": _known_kind(client, entity)}))
+
+
+def _kept_columns(client: Client) -> set[str]:
+    from onewell.wells.columns import kept_by
+
+    return kept_by(client.call("GET", f"{WELLS}/source-summaries")["results"])
 
 
 def _save_decision(client: Client, content: DecisionContent) -> None:
