@@ -7,7 +7,7 @@ from onewell.admin import partition_checks
 from onewell.admin.installation import StoredItem
 from onewell.backends.sqlite.installation import folder_installation
 from onewell.core.errors import UnknownFormat
-from onewell.mastering import subgraph
+from onewell.mastering import component_reader
 from onewell.storage.documents import MAIN, Put
 from tests.admin.sample import SampleInstallation, wellbore
 from tests.support.platform import ACL, Platform, record
@@ -159,7 +159,7 @@ def test_an_undone_decision_is_not_revived_from_a_stale_copy(sample):
 
 
 def test_a_too_common_bucket_is_no_fault(folder, monkeypatch):
-    monkeypatch.setattr(subgraph, "TOO_COMMON", 2)
+    monkeypatch.setattr(component_reader, "TOO_COMMON", 2)
     folder.client.put(*(record(name, "Gov", FacilityID="1") for name in "abc"))
 
     assert (len(folder.client.cases()), folder.faults()) == (1, set())

@@ -15,7 +15,7 @@ from onewell.auth.principal import Role
 from onewell.backends.sqlite import queues
 from onewell.core.errors import Unavailable
 from onewell.mapping.engine import Mapping
-from onewell.mastering import subgraph
+from onewell.mastering import component_reader, subgraph
 from onewell.records.repository import Repository
 from onewell.reporting import search
 from onewell.worker import consume
@@ -177,7 +177,7 @@ def test_a_right_guess_gets_the_same_answer_as_a_wrong_one(world):
 
 
 def test_a_trial_match_does_not_tell_of_a_crowd_of_licensed_records(platform, monkeypatch):
-    monkeypatch.setattr(subgraph, "TOO_COMMON", 2)
+    monkeypatch.setattr(component_reader, "TOO_COMMON", 2)
     platform.put(*(closed(record(name, "Gov", FacilityID="1")) for name in "abc"))
 
     def reason(key):

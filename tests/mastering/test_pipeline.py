@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from onewell.mastering import subgraph
+from onewell.mastering import component_reader
 from onewell.worker import consume
 from tests.matching.reference import Reference, Rules
 from tests.matching.worlds import SOURCES, WORKED_CASES, as_payload, as_wks, random_record, random_rules, world
@@ -94,7 +94,7 @@ def test_the_masters_and_cases_depend_only_on_the_final_records_rules_and_decisi
     platform, tmp_path, monkeypatch, seed
 ):
     chance, too_common = random.Random(seed), 3 if seed % 3 == 0 else 500
-    monkeypatch.setattr(subgraph, "TOO_COMMON", too_common)
+    monkeypatch.setattr(component_reader, "TOO_COMMON", too_common)
     history = History(platform, chance, too_common)
 
     for number in range(40):
@@ -110,7 +110,7 @@ def test_the_masters_and_cases_depend_only_on_the_final_records_rules_and_decisi
 
 @pytest.mark.parametrize("seed", range(10))
 def test_too_common_grid_cells_leave_no_trace_of_history(platform, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(subgraph, "TOO_COMMON", 4)
+    monkeypatch.setattr(component_reader, "TOO_COMMON", 4)
     history = History(platform, random.Random(seed), too_common=500)
 
     for _ in range(30):

@@ -4,7 +4,7 @@ A record is a dict: `id`, `source`, a set of values under each key's name, and u
 line. Rules are by source. Nothing here uses an index, or anything of the product's but how alike two names are.
 """
 
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from onewell.matching.similarity import similarity
@@ -22,6 +22,8 @@ class Rules(NamedTuple):
     priorities: list
     must_agree: list = ()
     fallbacks: list = ()
+    last_resorts: list = ()
+    near_misses: list = ()
 
 
 class Result(NamedTuple):
@@ -36,6 +38,8 @@ class Reference:
     def __init__(self, records, rules, same=(), different=(), too_common=500):
         self.records, self.rules, self.different, self.too_common = records, rules, different, too_common
         self.units = [[record] for record in records]
+        self.offers = set()
+        """After `group`, each pair of masters that should be put to a steward."""
         for ids in same:
             joined = [unit for unit in self.units if any(record["id"] in ids for record in unit)]
             self.units = [unit for unit in self.units if unit not in joined] + ([flat(joined)] if joined else [])
@@ -112,7 +116,8 @@ class Reference:
                 hits[0].extend(own)
         for number in range(max(len(rules.fallbacks) for rules in self.rules.values())):
             masters = self.apply_fallback(number, masters)
-        groups = sorted(" ".join(sorted(r["id"] for r in flat(master))) for master in masters + held)
+        masters = self.apply_last_resorts(masters)
+        groups = sorted(map(name, masters + held))
         return Result(groups, sorted(master[0][0]["id"] for master in held))
 
     def fit(self, fallback, r, s):
@@ -151,16 +156,89 @@ class Reference:
             return any(not clearly_better(links[x, y], links[x, z]) for z in rivals)
 
         usable = [(x, y) for x, y in links if not contested(x, y) and not contested(y, x)]
-        sets = [{x} for x in range(len(masters))]
-        for x, y in usable:
-            touching = [each for each in sets if x in each or y in each]
-            sets = [each for each in sets if each not in touching] + [set().union(*touching)]
         joined = []
-        for each in sets:
+        for each in connected(len(masters), usable):
             within_source = all(links[x, y][2] for x, y in usable if x in each)
             spoilt = any(self.clash(masters[x], masters[y], within_source) for x, y in combinations(each, 2))
             joined += [masters[x] for x in each] if spoilt else [flat(masters[x] for x in each)]
         return joined
+
+    def weak_link(self, x, y):
+        """Return the best link of the strictest weak rule that two masters pass, or None."""
+        found = []
+        for ours, theirs in ((x, y), (y, x)):
+            for u in ours:
+                rules = self.rules_of(u)
+                for number, rule in enumerate([*rules.last_resorts, *rules.near_misses]):
+                    found += [
+                        (number, -fit[0], fit[1], sorted([r["id"], s["id"]]), r["id"], rule.within_source, rules)
+                        for v in theirs
+                        for r, s in product(u, v)
+                        if rule.within_source == (r["source"] == s["source"])
+                        and (not rule.within_source or u[0]["source"] == v[0]["source"])
+                        and not self.clash(x, y, rule.within_source)
+                        and (fit := self.fit(rule, r, s))
+                    ]
+        if not found:
+            return None
+        number, unlike, apart, *_, twice, rules = min(found, key=lambda each: each[:5])
+        return WeakLink(number, (-unlike, apart), number < len(rules.last_resorts), twice)
+
+    def apply_last_resorts(self, masters):
+        numbers = range(max(len(rules.fallbacks) for rules in self.rules.values()))
+        pairs = list(permutations(range(len(masters)), 2))
+        waiting = {x for x, y in pairs if any(self.link(number, masters[x], masters[y]) for number in numbers)}
+        links = {
+            (x, y): link
+            for x, y in pairs
+            if waiting.isdisjoint((x, y)) and (link := self.weak_link(masters[x], masters[y]))
+        }
+
+        def rivals(x, y, among):
+            return [z for ours, z in among if ours == x and z != y and self.clash(masters[z], masters[y], False)]
+
+        def wins(x, y):
+            others = [links[x, z] for z in rivals(x, y, links) if links[x, z].joins]
+            return links[x, y].joins and all(links[x, y].beats(other) for other in others)
+
+        used = [(x, y) for x, y in links if wins(x, y) and wins(y, x)]
+
+        def taken(x, y):
+            return any(links[x, z].fit[1] <= 4 * (links[x, y].fit[1] + 50) for z in rivals(x, y, used))
+
+        joined = []
+        for each in connected(len(masters), used):
+            spoilt = any(self.clash(masters[x], masters[y], False) for x, y in combinations(each, 2))
+            joined += [{x} for x in each] if spoilt else [each]
+        named = {x: name(flat(masters[y] for y in each)) for each in joined for x in each}
+        self.offers = {
+            frozenset((named[x], named[y]))
+            for (x, y), link in links.items()
+            if named[x] != named[y] and (link.twice or not (taken(x, y) or taken(y, x)))
+        }
+        return [flat(masters[x] for x in each) for each in joined]
+
+
+class WeakLink(NamedTuple):
+    number: int
+    fit: tuple
+    joins: bool
+    twice: bool
+
+    def beats(self, rival):
+        return self.number < rival.number or (self.number == rival.number and clearly_better(self.fit, rival.fit))
+
+
+def connected(count, pairs):
+    sets = [{x} for x in range(count)]
+    for x, y in pairs:
+        touching = [each for each in sets if x in each or y in each]
+        sets = [each for each in sets if each not in touching] + [set().union(*touching)]
+    return sets
+
+
+def name(master):
+    return " ".join(sorted(r["id"] for r in flat(master)))
 
 
 def clearly_better(link, rival):

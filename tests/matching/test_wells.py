@@ -129,7 +129,7 @@ def test_different_api_numbers_are_never_joined_even_through_a_third_record(plat
 def test_a_source_does_not_match_itself(platform):
     platform.load("id,name,lat,lon\n1,SMITH 1,48,-103\n2,SMITH 1,48,-103\n")
 
-    assert (len(platform.golden()), platform.cases()) == (2, [])
+    assert (len(platform.golden()), [case["type"] for case in platform.cases()]) == (2, ["suspect"])
 
 
 def test_too_many_wells_at_one_position_stay_separate_and_are_one_case(platform):
@@ -151,4 +151,4 @@ def test_namesakes_in_counties_of_one_name_in_two_states_stay_apart(platform, po
 
 def test_the_shipped_rules_are_those_that_stored_entries_were_made_under():
     """Entries of other rules match nothing until they are remastered, so a change here needs a migration."""
-    assert digest([*SYSTEM_RULES, *RULES.match_rules])[:12] == "ed3898500619"
+    assert digest([*SYSTEM_RULES, *RULES.match_rules])[:12] == "451d64b7e667"

@@ -9,7 +9,7 @@ KEYS = ("name", "code", "alias")
 SOURCES = ("A", "B", "C")
 LABELS = ("smith", "smyth", "smith ranch", "jones", "hawk a", "hawk b")
 # No two distances between these are equal, or at a fallback's bound, so rounding can decide nothing.
-PLACES = (0, 13, 52, 123, 214, 371, 1302, 1333)
+PLACES = (0, 13, 52, 123, 214, 372, 1302, 1333)
 METRES_IN_A_DEGREE = math.radians(6_371_009)
 
 
@@ -28,12 +28,16 @@ def random_record(chance, id):
 def random_rules(chance, distances=True):
     """Make one source's rules. With too-common values, leave out `distances`: the reference knows no grid cells."""
     priorities = [chance.sample(KEYS, chance.choice([1, 1, 2])) for _ in range(chance.randint(1, 3))]
-    fallbacks = []
-    for _ in range(chance.choice([0, 1, 2, 2])):
+
+    def rule(within_source):
         metres = chance.choice([None, 60, 180, 400]) if distances else None
         exact = chance.sample(KEYS[:2], chance.choice([0, 0, 1]) if metres else 1)
-        fallbacks.append(Fallback(exact, metres, chance.choice([None, 0.7]), chance.random() < 0.25))
-    return Rules(priorities, chance.sample(KEYS, chance.choice([0, 0, 1])), fallbacks)
+        return Fallback(exact, metres, chance.choice([None, 0.7]), chance.random() < within_source)
+
+    fallbacks, last_resorts, near_misses = (
+        [rule(within_source) for _ in range(chance.choice([0, 1, 2, 2]))] for within_source in (0.25, 0, 0.25)
+    )
+    return Rules(priorities, chance.sample(KEYS, chance.choice([0, 0, 1])), fallbacks, last_resorts, near_misses)
 
 
 def as_wks(plain):
@@ -53,11 +57,16 @@ def as_payload(source, rules):
         if fallback.similarity:
             yield key("label", similarity=fallback.similarity)
 
+    def documents(fallbacks):
+        return [{"matchKeys": list(keys_of(each)), "withinSource": each.within_source} for each in fallbacks]
+
     return match_rules(
         source,
         *([key(name) for name in names] for names in rules.priorities),
         mustAgree=[key(name) for name in rules.must_agree],
-        fallbacks=[{"matchKeys": list(keys_of(each)), "withinSource": each.within_source} for each in rules.fallbacks],
+        fallbacks=documents(rules.fallbacks),
+        lastResorts=[{"matchKeys": list(keys_of(each))} for each in rules.last_resorts],
+        nearMisses=documents(rules.near_misses),
     )
 
 

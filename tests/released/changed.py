@@ -5,6 +5,7 @@ import re
 COLUMNS = "data.ExtensionProperties."
 NORTH_DAKOTA = "main:master-data--GeoPoliticalEntity:NORTH-DAKOTA-"
 SHARED_ARRAYS = ("data.GeoContexts", "data.FacilityEvents", "data.NameAliases", "data.VerticalMeasurements")
+NEW_ALIAS_TYPES = {"FormerName", "Licence", "LandLocation"}
 
 # This Wellbore now follows the rule that was saved for Wells, which prefers the state to the partner.
 WELLBORE, PARTNER, STATE = (
@@ -23,6 +24,9 @@ def without_changes(then, now):
     if isinstance(then, list) and isinstance(now, list):
         if any(isinstance(each, str) and ":master-data--GeoPoliticalEntity:" in each for each in then):
             return [each for each in now if not each.startswith(NORTH_DAKOTA)]  # The state is now filled in.
+        if any(isinstance(each, str) and ":reference-data--AliasNameType:" in each for each in then):
+            assert {each.rpartition(":")[2] for each in now if each not in then} == NEW_ALIAS_TYPES
+            return [each for each in now if each in then]
         return [without_changes(*pair) for pair in zip(then, now, strict=True)] if len(then) == len(now) else now
     if not (isinstance(then, dict) and isinstance(now, dict)):
         return now

@@ -244,6 +244,10 @@ def test_work_that_the_release_left_queued_is_finished(onewell, settle):
     for each in left["answers"]:  # The upgrade changes the same wells as these jobs, and either may come first.
         if "/jobs/" in each["question"]["path"]:
             each["answer"].get("body", {}).pop("mastersChanged", None)
+        if each["question"].get("partition") == "killed-mastering" and "/export" in each["question"]["path"]:
+            # A golden record that the release made in two steps may now be made in one, and so never be modified.
+            for record in each["answer"]["body"]["results"]:
+                record.pop("modifyUser", None)
 
     settle()
 

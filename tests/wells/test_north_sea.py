@@ -46,7 +46,7 @@ def test_a_british_well_is_not_the_norwegian_one_of_its_name(platform):
     platform.load("Name,Lat,Long\n16/7-1,58.7,1.3\n", source="by position")
     platform.load("Name,Country\n16/7-1,UK\n", source="by country")
 
-    assert contributors(platform, "Well") == [1, 1, 1]
+    assert contributors(platform, "Well") == [1, 2]
 
 
 def test_dutch_boreholes_match_by_name_code_or_number_and_never_across_schemes(platform):

@@ -69,7 +69,7 @@ class Audit:
         if subgraph.stale:
             return DirtySet(subgraph.stale)
         differences = Reconciler(self._stores, ContributorCache(self._records), subgraph).compare(
-            subgraph.group(), rebuild=True
+            subgraph.grouping, rebuild=True
         )
         return DirtySet(differences.stale) if differences.stale else differences.touched
 

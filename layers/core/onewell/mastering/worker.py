@@ -6,7 +6,6 @@ writes last therefore checks last.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from onewell.core.retry import attempts
 from onewell.mastering.checkpoint import Checkpoint, DirtySet
@@ -14,7 +13,6 @@ from onewell.mastering.indexer import ContributorCache, Indexer
 from onewell.mastering.reconciler import Reconciler
 from onewell.mastering.stores import MasteringStores
 from onewell.mastering.subgraph import Subgraph, SubgraphReader
-from onewell.matching.grouping import Grouping
 from onewell.matching.rulebook import RuleBook
 from onewell.records.head import Head
 from onewell.records.statuses import StageReporter, Status
@@ -40,11 +38,6 @@ class MasteringWorker:
         run = _Run(self._stores, [], rebuild=True)
         run.include(dirty)
         run.execute()
-
-
-class _Converged(NamedTuple):
-    subgraph: Subgraph
-    grouping: Grouping
 
 
 class _Run:
@@ -73,7 +66,7 @@ class _Run:
             if batch or not later:
                 converged = self._converge(batch, book)
                 statuses.update(_statuses({id: heads[id].record["version"] for id in batch if id in heads}, converged))
-                book = converged.subgraph.book
+                book = converged.book
             followers = self._context.documents.members(keys.FOLLOWERS, self._checkpoint.pop_pending().records)
             batch, later = later | followers, set()
             if not batch:
@@ -90,9 +83,9 @@ class _Run:
             for master in filter(None, (*entry.past_masters, entry.master)):
                 self._records.forget(master, made_from=(id, purged[id]))
 
-    def _converge(self, seeds: Collection[str], book: RuleBook) -> _Converged:
+    def _converge(self, seeds: Collection[str], book: RuleBook) -> Subgraph:
         """Read, group and write, until a read shows nothing left to write."""
-        stale, inputs, grouping = seeds, None, Grouping()
+        stale = seeds
         for _ in attempts("mastering"):
             self._indexer.refresh(stale, book)
             self._checkpoint.take_over()
@@ -103,10 +96,8 @@ class _Run:
             )
             if stale := subgraph.stale:
                 continue
-            if inputs != (subgraph.profiles, subgraph.common, book):  # They are the same when a round only confirms.
-                inputs, grouping = (subgraph.profiles, subgraph.common, book), subgraph.group()
             differences = Reconciler(self._stores, self._contributors, subgraph).compare(
-                grouping, rebuild=self._rebuild
+                subgraph.grouping, rebuild=self._rebuild
             )
             if stale := differences.stale:
                 continue
@@ -119,13 +110,12 @@ class _Run:
         self._changed = {id: subgraph.masters.get(id, head) for id, head in self._changed.items()}
         # An earlier attempt may have deleted a master, and died before reporting it.
         self._changed |= {id: head for id in dirty.masters if (head := subgraph.masters.get(id)) and head.deleted}
-        return _Converged(subgraph, grouping)
+        return subgraph
 
 
-def _statuses(versions: dict[str, int], converged: _Converged) -> Iterator[tuple[str, Status]]:
+def _statuses(versions: dict[str, int], subgraph: Subgraph) -> Iterator[tuple[str, Status]]:
     """Yield the status to report for each record, given its version."""
-    subgraph, grouping = converged
-    held = {case.record_id: case.candidates for case in grouping.cases.values() if case.reason == "held"}
+    held = {case.record_id: case.candidates for case in subgraph.grouping.cases.values() if case.reason == "held"}
     for id, version in versions.items():
         entry = subgraph.entries[id]
         if entry.refusal:
@@ -135,7 +125,7 @@ def _statuses(versions: dict[str, int], converged: _Converged) -> Iterator[tuple
             master = subgraph.masters[entry.master]
             status = Status(entry.master, "SUCCESS", "Master record stored", 0, master.record["version"], id, version)
             if id in held:
-                candidates = ", ".join(str(subgraph.entries[each].master) for each in held[id])
+                candidates = ", ".join(str(subgraph.master_of(each)) for each in held[id])
                 status = status._replace(
                     outcome="PARTIAL_SUCCESS", error_code=409, message=f"Held for review: it fits {candidates}"
                 )

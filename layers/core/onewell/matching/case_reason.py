@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-type CaseReason = Literal["held", "ambiguous", "contested"]
+type CaseReason = Literal["held", "ambiguous", "contested", "possible", "suspect"]

@@ -24,6 +24,8 @@ class Cluster:
     sources: set[str]
     held: bool = False
     """Its one record fits several clusters, so nothing joins it."""
+    contested: bool = False
+    """It has a fallback link that a rival keeps from being used."""
 
 
 class Undecided(NamedTuple):

@@ -22,7 +22,7 @@ def position_text(value: object) -> str | None:
 
 
 @lru_cache(maxsize=65536)
-def _point(text: str) -> Point:
+def point(text: str) -> Point:
     """Convert a position to metres from the Earth's centre, where neither the poles nor the date line are special."""
     longitude, latitude = map(math.radians, map(float, text.split(",")))
     across = _EARTH_RADIUS_METRES * math.cos(latitude)
@@ -31,13 +31,13 @@ def _point(text: str) -> Point:
 
 def metres(first: str, second: str) -> float:
     """Measure the straight line between two positions. Up to 200 km, it is within 10 m of the great circle."""
-    return math.dist(_point(first), _point(second))
+    return math.dist(point(first), point(second))
 
 
 def cells(position: str, radius: float) -> tuple[int, list[str]]:
     """List the grid cells within the radius of a position. The index of the one that holds it comes first."""
     size, own, spans = radius * _CELL_IN_RADII, 0, []
-    for each in _point(position):
+    for each in point(position):
         low, high = int((each - radius) // size), int((each + radius) // size)
         spans.append((low,) if low == high else (low, high))
         own = own * len(spans[-1]) + int(each // size) - low

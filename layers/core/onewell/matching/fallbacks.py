@@ -1,7 +1,8 @@
 """Links records that share no identifier: finds the candidates, and measures how well they fit."""
 
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product, starmap
 from typing import NamedTuple
 
@@ -38,16 +39,13 @@ class Fit(NamedTuple):
 
 
 class Link(NamedTuple):
-    """Two records that agree on all the keys of a fallback. `number` is its index in the rules of `record`."""
+    """Two records that agree on all the keys of a fallback. `number` is its place in the rules of `record`."""
 
     number: int
     record: Profile
     other: Profile
     fit: Fit
-
-    @property
-    def fallback(self) -> Fallback:
-        return self.record.rules.fallbacks[self.number]
+    fallback: Fallback
 
 
 class FallbackIndex:
@@ -80,15 +78,25 @@ class FallbackIndex:
 def compare_values(comparison: Comparison, ours: Sequence[str], theirs: Sequence[str]) -> tuple[bool, float]:
     """Return whether two records' values for a key pass, and their distance or similarity."""
     is_one_pair = len(ours) == 1 == len(theirs)
-    if comparison.within_metres is not None:
+    if (within := comparison.within_metres) is not None or comparison.beyond_metres is not None:
         nearest = metres(ours[0], theirs[0]) if is_one_pair else min(starmap(metres, product(ours, theirs)))
-        return nearest <= comparison.within_metres, nearest
+        return (nearest <= within if within else nearest > (comparison.beyond_metres or 0)), nearest
+    if comparison.tolerance:
+        least = min(starmap(_difference, product(ours, theirs)))
+        return least <= comparison.tolerance, least
     if comparison.similarity is None and comparison.max_similarity is None:
         shared = ours[0] == theirs[0] if is_one_pair else any(map(ours.__contains__, theirs))
         return shared, float(shared)
     best = similarity(ours[0], theirs[0]) if is_one_pair else max(starmap(similarity, product(ours, theirs)))
     highest = 1 if comparison.max_similarity is None else comparison.max_similarity
     return (comparison.similarity or 0) <= best <= highest, best
+
+
+def _difference(first: str, second: str) -> float:
+    try:
+        return abs(float(first) - float(second)) if first != second else 0
+    except ValueError:
+        return math.inf
 
 
 def measure_fit(fallback: Fallback, ours: Values, theirs: Values) -> Fit | None:
@@ -122,7 +130,7 @@ class Pair(NamedTuple):
         fallback = record.rules.fallbacks[number]
         usable = fallback.within_source or record.source != other.source
         found = usable and measure_fit(fallback, record.values, other.values)
-        return Link(number, record, other, found) if found else None
+        return Link(number, record, other, found, fallback) if found else None
 
     def fallback_numbers(self) -> Sequence[int]:
         """List the numbers of the fallbacks that use the index."""
@@ -166,26 +174,30 @@ def may_pair(record: Profile, other: Profile) -> bool:
     return other.id != record.id and bool(record.same or other.same or not in_conflict(record, other))
 
 
-def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
-    """Yield the pairs that fallbacks must compare. A record in a too-common bucket is in none under that index."""
-    eligible = [record for record in profiles if record.candidate_buckets]
+def candidates_by_bucket(profiles: Iterable[Profile], common: Collection[str]) -> dict[str, Candidates]:
+    """Put records in their buckets, leaving out the buckets that are too common."""
     by_bucket: dict[str, Candidates] = defaultdict(dict)
-    for record in eligible:
+    for record in profiles:
         for bucket in record.buckets:
             if bucket not in common:
                 add_candidate(by_bucket[bucket], record)
+    return by_bucket
+
+
+def find_pairs(profiles: Sequence[Profile], common: Collection[str]) -> Iterator[Pair]:
+    """Yield the pairs that fallbacks must compare. A record in a too-common bucket is in none under that index."""
+    eligible = [record for record in profiles if record.candidate_buckets]
+    by_bucket = candidates_by_bucket(eligible, common)
     for record in eligible:
-        rules, alone = record.rules, {record.source}
+        rules = record.rules
         in_common_bucket = bool(common) and any(bucket in common for bucket in record.buckets)
         pairs = {}
         for bucket in record.candidate_buckets:
-            candidates = by_bucket.get(bucket)
-            if not candidates or (candidates.keys() == alone and not (rules.within_source or record.same)):
+            if not (candidates := by_bucket.get(bucket)) or (index_id := index_id_of(bucket)) not in rules.by_index:
                 continue
-            index_id = index_id_of(bucket)
             if in_common_bucket and all(each in common for each in record.buckets if index_id_of(each) == index_id):
                 continue
-            for other in candidates_for(candidates, record, rules.within_source):
+            for other in candidates_for(candidates, record, index_id in rules.within_source):
                 # Under the same rules two records fit each other equally, so only the first need find the second.
                 if (record.id < other.id or other.rules is not rules or in_common_bucket) and may_pair(record, other):
                     pairs[other.id, index_id] = Pair(record, other, index_id)

@@ -1,28 +1,18 @@
 """Groups the records that describe one thing. The result depends on records, rules and decisions, never on order."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import combinations, starmap
 
 from onewell.core.graphs import connected_components
-from onewell.matching.case_reason import CaseReason
-from onewell.matching.component import Component, bits
-from onewell.matching.fallbacks import Link, Pair, find_pairs, strictest_link
-from onewell.matching.passes import FallbackPasses
-from onewell.matching.profile import TOO_COMMON, Profile, buckets_of
-
-type Rank = Callable[[Profile], tuple[int | str, ...]]
-"""Gives the sort key that puts first the record whose rules apply to all that a steward has declared the same."""
-
-
-class Case(NamedTuple):
-    """A record that could belong to several masters."""
-
-    record_id: str
-    reason: CaseReason
-    candidates: list[str]
-    """A record of each of those masters."""
+from onewell.matching.fallbacks import Link, candidates_by_bucket
+from onewell.matching.firm_groups import Rank, firm_groups
+from onewell.matching.groups import Case, Group
+from onewell.matching.profile import TOO_COMMON, Profile
+from onewell.matching.review_cases import contradiction_case, near_miss_cases
+from onewell.matching.weak_candidates import WeakCandidates
+from onewell.matching.weak_links import WeakLinks
 
 
 @dataclass
@@ -37,143 +27,40 @@ class Grouping:
     """The fallback links that joined masters."""
 
 
-class _Unit(NamedTuple):
-    """Records that a steward has declared the same, which go through grouping as one. Usually just one record."""
-
-    profile: Profile
-    members: list[Profile]
-
-
 def group(
     profiles: Sequence[Profile], common: Collection[str] | None = None, rank: Rank = lambda each: (each.source, each.id)
 ) -> Grouping:
-    """Group whole components. `common` names the too-common buckets, when not all their records are given."""
+    """Group records. `common` names the too-common buckets, when not all their records are given."""
     if common is None:
         common = _too_common_buckets(profiles)
-    units = [_Unit(each, [each]) for each in profiles if not each.same]
-    declared = [each for each in profiles if each.same]
-    for members in _connected(declared, [[(each.namespace, id) for id in each.same] for each in declared]):
-        units.append(_build_unit(sorted(members, key=rank)))
-    looked_up = {bucket for unit in units for bucket in unit.profile.lookup_buckets if bucket not in common}
-    connections: list[set[Hashable]] = [{*looked_up.intersection(unit.profile.buckets)} for unit in units]
-    unit_of = {
-        member.id: number for number, unit in enumerate(units) for member in unit.members if member.candidate_buckets
-    }
-    pairs: dict[str, list[Pair]] = defaultdict(list)
-    for pair in find_pairs([member for unit in units for member in unit.members], common):
-        ours, theirs = ends = unit_of[pair.record.id], unit_of[pair.other.id]
-        # Records that are connected already are compared only if nothing stricter turns out to join them.
-        if connections[ours].isdisjoint(connections[theirs]):
-            if not pair.is_linked():
-                continue
-            connections[ours].add(ends)
-            connections[theirs].add(ends)
-        pairs[pair.record.id].append(pair)
+    rules = {each.rules for each in profiles}
+    candidates = WeakCandidates(
+        candidates_by_bucket(profiles, common) if any(each.weak_rules for each in rules) else {}
+    )
+    candidates.add_rules(rules)
+    weak = WeakLinks(candidates, common)
+    weak.add(groups := list(firm_groups(profiles, common, rank)))
+    return finish(groups, weak)
 
+
+def finish(groups: Iterable[Group], weak: WeakLinks) -> Grouping:
+    """Join groups with their partners under the last resorts, and gather their links and cases."""
     result = Grouping()
-    for component in _connected(units, connections):
-        ids = sorted([member.id for unit in component for member in unit.members])
-        if len(component) == 1 or _all_agree([unit.profile for unit in component], looked_up):
-            result.groups.append(ids)
-            continue
-        within = [pair for id in ids for pair in pairs.get(id, ())]
-        if _is_lone_pair(component, looked_up):
-            result.groups.append(ids)
-            result.links.append(strictest_link(within))
-        else:
-            _group_component(component, within, common, result)
+    for connected in connected_components(groups, weak.partners):
+        is_spoilt = len(connected) > 2 and any(starmap(Group.excludes, combinations(connected, 2)))
+        for joined in ([each] for each in connected) if is_spoilt else [connected]:
+            result.groups.append(sorted([record.id for each in joined for record in each.records]))
+            for each in joined:
+                result.links += each.links
+                for case in filter(None, (*each.cases.values(), contradiction_case(each))):
+                    result.cases.setdefault(case.record_id, case)
+                for case in near_miss_cases(each, joined, weak):
+                    result.cases.setdefault(case.record_id, case)
+            pairs = combinations(joined, 2)
+            result.links += [weak.of(one)[other] for one, other in pairs if other in weak.partners(one)]
     return result
 
 
 def _too_common_buckets(profiles: Iterable[Profile]) -> set[str]:
     sizes = Counter([bucket for profile in profiles for bucket in profile.buckets])
     return {bucket for bucket, size in sizes.items() if size > TOO_COMMON}
-
-
-def _build_unit(members: list[Profile]) -> _Unit:
-    """Combine records into a unit that has all their values, under the rules of the first, which is best-ranked."""
-    best = members[0]
-    if len(members) == 1:
-        return _Unit(best, members)
-    values: dict[str, list[str]] = defaultdict(list)
-    for member in members:
-        for key, found in member.values.items():
-            values[key] += found
-    buckets = {bucket for member in members for bucket in member.buckets}
-    lookup_buckets = {
-        bucket for member in members for bucket in buckets_of(best.namespace, best.rules.priorities[0], member.values)
-    }
-    # A record that found another one way, and was declared the same as it, has had its look-up answered.
-    answered = {
-        bucket
-        for member in members
-        if member.rules.priorities[0] != best.rules.priorities[0]
-        for bucket in member.buckets
-    }
-    lookup_buckets -= answered.intersection(best.lookup_buckets)
-    apart = [decision for member in members for decision in member.apart]
-    profile = best._replace(
-        values=dict(values), buckets=sorted(buckets), lookup_buckets=sorted(lookup_buckets & buckets), apart=apart
-    )
-    return _Unit(profile, [member._replace(rules=best.rules) for member in members])
-
-
-def _connected[T](items: Sequence[T], connections: Sequence[Collection[Hashable]]) -> Iterator[list[T]]:
-    """Split the items into sets, such that any two with a connection in common are in one set."""
-    items_with = defaultdict(list)
-    for index, own in enumerate(connections):
-        for connection in own:
-            items_with[connection].append(index)
-
-    def neighbours(index: int) -> list[int]:
-        return [other for connection in connections[index] for other in items_with.pop(connection, ())]
-
-    return ([items[index] for index in found] for found in connected_components(range(len(items)), neighbours))
-
-
-def _all_agree(records: list[Profile], looked_up: set[str]) -> bool:
-    """Detect the usual case: every record looks up one and the same bucket, and nothing sets any two apart."""
-    first = records[0]
-    if len(first.lookup_buckets) != 1 or first.lookup_buckets[0] not in looked_up:
-        return False
-    keys: set[str] = set()
-    for each in records:
-        if each.lookup_buckets != first.lookup_buckets or each.apart:
-            return False
-        keys.update(each.rules.must_agree)
-    return not keys or all(
-        len({tuple(each.values[key]) for each in records if key in each.values}) <= 1 for key in keys
-    )
-
-
-def _is_lone_pair(units: list[_Unit], looked_up: set[str]) -> bool:
-    """Detect two records that only fallbacks connect. Their link can have no rival."""
-    if len(units) != 2 or units[0].profile.same or units[1].profile.same:
-        return False
-    return looked_up.intersection(units[0].profile.buckets).isdisjoint(units[1].profile.buckets)
-
-
-def _group_component(units: list[_Unit], pairs: list[Pair], common: Collection[str], result: Grouping) -> None:
-    """Cluster a component by priorities and then by fallbacks, and add its groups, links and cases to the result."""
-    component = Component(
-        [unit.profile for unit in units], [{each.source for each in unit.members} for unit in units], common
-    )
-    component.assign()
-    if pairs and len(set(component.cluster_of)) > 1:
-        index_of: Mapping[str, int] = {member.id: index for index, unit in enumerate(units) for member in unit.members}
-        result.links += FallbackPasses(component, index_of).run(pairs)
-    ids = {
-        cluster: sorted(member.id for index in bits(cluster.members) for member in units[index].members)
-        for cluster in dict.fromkeys(component.cluster_of)
-    }
-    result.groups += ids.values()
-    for index, reason, candidates in component.undecided:
-        # A later step may have joined the record with a candidate, or the candidates with each other.
-        own = component.cluster_of[index]
-        others = {component.cluster_of[each] for each in candidates}
-        if own not in others:
-            id = units[index].profile.id
-            earlier = result.cases.get(id, Case(id, reason, []))
-            result.cases[id] = earlier._replace(
-                candidates=sorted({*earlier.candidates, *(ids[each][0] for each in others)})
-            )

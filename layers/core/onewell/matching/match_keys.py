@@ -19,13 +19,19 @@ from onewell.osdu.types import RecordContent
 _LONGEST_KEPT_WHOLE = 200
 
 
-class KeySpec(Conditional):
-    """A match key: the attribute to compare, and how to normalise it."""
+class Attribute(Conditional):
+    """Where a match key finds values."""
 
     match_key: str
+
+
+class KeySpec(Attribute):
+    """A match key: the attribute to compare, and how to normalise it. `also` adds the values of a second one."""
+
     normalize: str | None = None
     ignore_values: list[Any] = Field(default_factory=list)
     default: Any = None
+    also: Attribute | None = None
 
 
 class FallbackKeySpec(KeySpec):
@@ -34,6 +40,8 @@ class FallbackKeySpec(KeySpec):
     similarity: float | None = Field(None, ge=0, le=1)
     max_similarity: float | None = Field(None, ge=0, le=1)
     within_metres: float | None = Field(None, gt=0, le=200_000)
+    beyond_metres: float | None = Field(None, gt=0, le=200_000)
+    tolerance: float | None = Field(None, ge=0)
     optional: bool = False
 
 
@@ -41,39 +49,27 @@ class MatchKey:
     """A compiled match key."""
 
     def __init__(self, spec: KeySpec, partition: str) -> None:
-        with errors_at("matchKey"):
-            path = parse_path(spec.match_key)
-            if path[0] != "data" or len(path) < 2:
-                raise Invalid("", f"{spec.match_key!r} is not under data", "start it with 'data.'")
-            if path[1] == "ExtensionProperties":
-                raise Invalid("", "a match key cannot be under data.ExtensionProperties")
-            if EACH in path or any(type(step) is int for step in path):
-                raise Invalid("", "the only array marker of a match key is [#]")
+        self.find = find = _compile_finder(spec, partition)
+        if spec.also:
+            with errors_at("also"):
+                find_more = _compile_finder(spec.also, partition)
+            self.find = lambda record: find(record) + find_more(record)
         if spec.normalize not in (None, MASTER, *NORMALISERS):
             hint = suggest(spec.normalize or "", [*NORMALISERS, MASTER])
             raise Invalid("normalize", f"{spec.normalize!r} is not a normaliser", hint)
-        tests = []
-        for at, condition, attribute in spec.conditions(("equals", "contains")):
-            if not isinstance(condition.value, str):
-                raise Invalid(f"{at}.value", "is required, and must be a string")
-            depth, rest = shared_arrays(path, attribute)
-            if markers(path) and not depth:
-                raise Invalid(f"{at}.attribute", f"must be in the same array as {spec.match_key}")
-            tests.append(compile_test(condition.type, rule_operands(condition, partition), depth, rest))
 
-        self._is_position = isinstance(spec, FallbackKeySpec) and spec.within_metres is not None
+        self._is_position = isinstance(spec, FallbackKeySpec) and bool(spec.within_metres or spec.beyond_metres)
         # Keys that read the same values share an id, however those values are then compared. Ids are stored,
         # so renaming a field of `KeySpec` changes the stored format.
         reading = spec.model_dump(include=set(KeySpec.model_fields), exclude_defaults=True)
         self.id = digest([reading, self._is_position])[:8]
         self.label = f"{spec.match_key} ({spec.normalize})" if spec.normalize else spec.match_key
         self.follows_masters = spec.normalize == MASTER
-        self.selector = digest(spec.model_dump(include={"match_key", *Conditional.model_fields}))
+        self.selector = digest(spec.model_dump(include={"also", *Attribute.model_fields}))
         """Keys with the same selector find the same values."""
-        self.find = _values_finder(path, spec.combine(tests))
         self._normalise = NORMALISERS.get(spec.normalize or "")
         self._ignored = {comparable(value) for value in spec.ignore_values if not is_empty(value)}
-        self._default = [] if is_empty(spec.default) else [comparable(spec.default)]
+        self.default = [] if is_empty(spec.default) else [comparable(spec.default)]
         self.is_normalised = self._normalise is not None
         self.needs_text = bool(self._ignored) or not self._is_position
 
@@ -95,7 +91,7 @@ class MatchKey:
             for each in texts:
                 if each and (each := each.casefold() if normalise else each) not in ignored:
                     values.append(each if len(each) <= _LONGEST_KEPT_WHOLE else digest(each))
-        return (sorted(set(values)) if len(values) > 1 else values) or self._default
+        return (sorted(set(values)) if len(values) > 1 else values) or self.default
 
 
 class KeyReader:
@@ -128,6 +124,26 @@ def build_key_readers(keys: Iterable[MatchKey]) -> list[KeyReader]:
     for key in keys:
         alike.setdefault(key.selector, {})[key.id] = key
     return [KeyReader(list(each.values())) for each in alike.values()]
+
+
+def _compile_finder(spec: Attribute, partition: str) -> Callable[[RecordContent], list[Any]]:
+    with errors_at("matchKey"):
+        path = parse_path(spec.match_key)
+        if path[0] != "data" or len(path) < 2:
+            raise Invalid("", f"{spec.match_key!r} is not under data", "start it with 'data.'")
+        if path[1] == "ExtensionProperties":
+            raise Invalid("", "a match key cannot be under data.ExtensionProperties")
+        if EACH in path or any(type(step) is int for step in path):
+            raise Invalid("", "the only array marker of a match key is [#]")
+    tests = []
+    for at, condition, attribute in spec.conditions(("equals", "contains")):
+        if not isinstance(condition.value, str):
+            raise Invalid(f"{at}.value", "is required, and must be a string")
+        depth, rest = shared_arrays(path, attribute)
+        if markers(path) and not depth:
+            raise Invalid(f"{at}.attribute", f"must be in the same array as {spec.match_key}")
+        tests.append(compile_test(condition.type, rule_operands(condition, partition), depth, rest))
+    return _values_finder(path, spec.combine(tests))
 
 
 def _values_finder(path: Path, test: RecordTest | None) -> Callable[[RecordContent], list[Any]]:

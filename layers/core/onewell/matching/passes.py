@@ -41,7 +41,9 @@ class FallbackPasses:
                     used += joining
                     for cluster in clusters[1:]:
                         self._component.join(clusters[0], cluster)
-        self._component.undecided += self._cases(self._edges(links))
+        for cluster in (unused := self._edges(links)):
+            cluster.contested = True
+        self._component.undecided += self._cases(unused)
         return used
 
     def _edges(self, links: Iterable[Link]) -> _Edges:
@@ -99,7 +101,7 @@ class FallbackPasses:
         """Yield a case for each cluster that has to choose, starting with those that have most to choose from."""
         subjects = {cluster: self._first_linked_record(cluster, linked.values()) for cluster, linked in edges.items()}
         covered: set[Cluster] = set()
-        for cluster in sorted(edges, key=lambda each: (-len(edges[each]), subjects[each])):
+        for cluster in sorted(edges, key=lambda each: (-len(edges[each]), min(each.sources), subjects[each])):
             if not covered.issuperset(edges[cluster]):
                 covered.add(cluster)
                 candidates = [self._index_of[subjects[other]] for other in edges[cluster]]

@@ -26,10 +26,16 @@ class Comparison(NamedTuple):
     max_similarity: float | None = None
     within_metres: float | None = None
     optional: bool = False
+    beyond_metres: float | None = None
+    tolerance: float | None = None
 
     @property
     def is_exact(self) -> bool:
-        return self[1:] == (None, None, None, False)
+        return self == Comparison(self.key)
+
+    @property
+    def is_distance(self) -> bool:
+        return self.within_metres is not None or self.beyond_metres is not None
 
 
 class Fallback(NamedTuple):
@@ -40,6 +46,9 @@ class Fallback(NamedTuple):
     within_source: bool
     index_id: str
     """Starts the names of the buckets in which its candidates are."""
+    position_key: str = ""
+    radius: float = 0
+    """The key and the distance by which the index finds candidates, if it uses a grid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +59,41 @@ class SourceRules:
     priorities: tuple[tuple[str, ...], ...]
     must_agree: tuple[str, ...] = ()
     fallbacks: tuple[Fallback, ...] = ()
+    last_resorts: tuple[Fallback, ...] = ()
+    near_misses: tuple[Fallback, ...] = ()
+    contradictions: tuple[Fallback, ...] = ()
 
     @cached_property
-    def within_source(self) -> bool:
-        return any(fallback.within_source for fallback in self.fallbacks)
+    def within_source(self) -> frozenset[str]:
+        """The ids of the indexes in which a fallback looks among a source's own records."""
+        return frozenset(fallback.index_id for fallback in self.fallbacks if fallback.within_source)
 
     @cached_property
     def by_index(self) -> Mapping[str, Sequence[int]]:
         """The numbers of the fallbacks that use each index."""
-        numbers: dict[str, list[int]] = {}
-        for number, fallback in enumerate(self.fallbacks):
-            numbers.setdefault(fallback.index_id, []).append(number)
-        return numbers
+        return _numbers_by_index(self.fallbacks)
+
+    @cached_property
+    def weak_rules(self) -> tuple[Fallback, ...]:
+        """The rules for what the fallbacks leave apart, strictest first."""
+        return self.last_resorts + self.near_misses
+
+    @cached_property
+    def weak_by_index(self) -> Mapping[str, Sequence[int]]:
+        """The numbers of the weak rules that use each index."""
+        return _numbers_by_index(self.weak_rules)
+
+    @cached_property
+    def weak_within_source(self) -> frozenset[str]:
+        """The ids of the indexes in which a near miss looks among a source's own records."""
+        return frozenset(rule.index_id for rule in self.near_misses if rule.within_source)
+
+
+def _numbers_by_index(rules: Sequence[Fallback]) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, rule in enumerate(rules):
+        numbers.setdefault(rule.index_id, []).append(number)
+    return numbers
 
 
 class Profile(NamedTuple):

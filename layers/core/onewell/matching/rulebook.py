@@ -45,7 +45,8 @@ class FamilyRules:
         # Fallbacks with the same exact keys share one index, whose grid suits the widest of them.
         by_radius = sorted((index for each in compiled for index in each.indexes), key=lambda index: index.radius)
         self.indexes = {index.id: index for index in by_radius}
-        self.within_source = any(rules.within_source for rules in self.by_source.values())
+        self.within_source = {id for rules in self.by_source.values() for id in rules.within_source}
+        self.fallback_indexes = {id for rules in self.by_source.values() for id in rules.by_index}
         self._shipped = shipped
         # The system rule compares a source's own ids, so it must not find records whose ids mean nothing elsewhere.
         self._first_priorities = {

@@ -1,5 +1,7 @@
 """Validates and compiles one source's match rules."""
 
+from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
 
 from pydantic import Field
@@ -40,11 +42,16 @@ class PrioritySpec(Model):
     match_keys: list[KeySpec] = Field(min_length=1, max_length=20)
 
 
-class FallbackSpec(Model):
-    """Match keys that link records which no priority matches."""
+class LinkSpec(Model):
+    """Match keys that two records must all pass."""
 
     name: str | None = Field(None, max_length=200)
     match_keys: list[FallbackKeySpec] = Field(min_length=1, max_length=20)
+
+
+class FallbackSpec(LinkSpec):
+    """Match keys that link records which no priority matches."""
+
     within_source: bool = False
 
 
@@ -56,6 +63,9 @@ class MatchRulesPayload(Model):
     match_rules: list[PrioritySpec] = Field(min_length=1, max_length=20)
     must_agree: list[KeySpec] = Field(default_factory=list, max_length=20)
     fallbacks: list[FallbackSpec] = Field(default_factory=list, max_length=20)
+    last_resorts: list[LinkSpec] = Field(default_factory=list, max_length=40)
+    near_misses: list[FallbackSpec] = Field(default_factory=list, max_length=20)
+    contradictions: list[LinkSpec] = Field(default_factory=list, max_length=20)
 
 
 class MatchRules:
@@ -79,7 +89,10 @@ class MatchRules:
             name=self.source,
             priorities=tuple(priorities[number] for number in sorted(priorities)),
             must_agree=self._compile(payload.must_agree, "mustAgree"),
-            fallbacks=tuple(self._fallback(number, each) for number, each in enumerate(payload.fallbacks)),
+            fallbacks=self._indexed(payload.fallbacks, "fallbacks", "fallback"),
+            last_resorts=self._indexed(payload.last_resorts, "lastResorts", "last resort"),
+            near_misses=self._indexed(payload.near_misses, "nearMisses", "near miss"),
+            contradictions=tuple(starmap(self._contradiction, enumerate(payload.contradictions))),
         )
 
     def _compile(self, specs: list[KeySpec], at: str) -> tuple[str, ...]:
@@ -91,28 +104,54 @@ class MatchRules:
         self.keys[key.id] = key
         return key.id
 
-    def _fallback(self, number: int, spec: FallbackSpec) -> Fallback:
-        at = f"fallbacks[{number}].matchKeys"
+    def _indexed(self, specs: Sequence[LinkSpec], field: str, title: str) -> tuple[Fallback, ...]:
+        """Compile rules whose candidates come from an index."""
+        rules = []
+        for number, spec in enumerate(specs):
+            comparisons = self._comparisons(spec, at := f"{field}[{number}].matchKeys")
+            exact = tuple(sorted({each.key for each in comparisons if each.is_exact}))
+            distances = sorted(
+                (each.within_metres, each.key) for each in comparisons if each.within_metres and not each.optional
+            )
+            if not exact and not distances:
+                hint = "add a key without similarity, or one with withinMetres, that is not optional"
+                raise Invalid(at, "no key can be served by an index", hint)
+            radius, position = distances[0] if distances else (0, None)
+            self.indexes.append(index := FallbackIndex(f"{digest([exact, position])[:6]}:", exact, position, radius))
+            within_source = isinstance(spec, FallbackSpec) and spec.within_source
+            name = spec.name or f"{title} {number + 1}"
+            rules.append(Fallback(name, comparisons, within_source, index.id, position or "", radius))
+        return tuple(rules)
+
+    def _contradiction(self, number: int, spec: LinkSpec) -> Fallback:
+        comparisons = self._comparisons(spec, f"contradictions[{number}].matchKeys")
+        return Fallback(spec.name or f"contradiction {number + 1}", comparisons, within_source=True, index_id="")
+
+    def _comparisons(self, spec: LinkSpec, at: str) -> tuple[Comparison, ...]:
+        """Compile a rule's keys. The cheapest comparisons come first, as most candidates fail one."""
         comparisons = []
         for index, key in enumerate(spec.match_keys):
-            if (
-                key.within_metres is not None
-                and (key.similarity, key.max_similarity, key.normalize, key.default) != (None,) * 4
-            ):
-                raise Invalid(f"{at}[{index}].withinMetres", "cannot be used with similarity, normalize or default")
-            id = self._key(key, f"{at}[{index}]")
-            comparisons.append(Comparison(id, key.similarity, key.max_similarity, key.within_metres, key.optional))
-        exact = tuple(sorted({each.key for each in comparisons if each.is_exact}))
-        distances = sorted(
-            (each.within_metres, each.key) for each in comparisons if each.within_metres and not each.optional
-        )
-        if not exact and not distances:
-            hint = "add a key without similarity, or one with withinMetres, that is not optional"
-            raise Invalid(at, "no key can be served by an index", hint)
-        radius, position = distances[0] if distances else (0, None)
-        self.indexes.append(served_by := FallbackIndex(f"{digest([exact, position])[:6]}:", exact, position, radius))
-        # The cheapest comparisons come first, as most candidates fail one.
+            with errors_at(f"{at}[{index}]"):
+                _check_bounds(key)
+            bounds = key.model_dump(include=set(Comparison._fields))
+            comparisons.append(Comparison(self._key(key, f"{at}[{index}]"), **bounds))
         comparisons.sort(
-            key=lambda each: (each.similarity is not None or each.max_similarity is not None, each.is_exact)
+            key=lambda each: (
+                each.similarity is not None or each.max_similarity is not None,
+                each.is_exact,
+                not each.is_distance,
+            )
         )
-        return Fallback(spec.name or f"fallback {number + 1}", tuple(comparisons), spec.within_source, served_by.id)
+        return tuple(comparisons)
+
+
+def _check_bounds(key: FallbackKeySpec) -> None:
+    measures = {"withinMetres": key.within_metres, "beyondMetres": key.beyond_metres, "tolerance": key.tolerance}
+    given = [name for name, bound in measures.items() if bound is not None]
+    if len(given) > 1:
+        raise Invalid(given[1], f"cannot be used with {given[0]}")
+    if key.tolerance is not None:
+        if (key.similarity, key.max_similarity) != (None, None):
+            raise Invalid("tolerance", "cannot be used with similarity")
+    elif given and (key.similarity, key.max_similarity, key.normalize, key.default) != (None,) * 4:
+        raise Invalid(given[0], "cannot be used with similarity, normalize or default")

@@ -98,7 +98,7 @@ class Explainer:
 
     def _reasons(self, ids: list[str]) -> Reasons:
         subgraph = readable_subgraph(self._stores, self.finder, ids)
-        return Reasons(subgraph, subgraph.group(), self.finder.may_see_decision)
+        return Reasons(subgraph, subgraph.grouping, self.finder.may_see_decision)
 
     def _merge_again(self, master: RecordContent) -> tuple[list[Record], Merged]:
         """Work lineage out from the contributors, so that none is stored and none can be out of date."""

@@ -34,11 +34,12 @@ def try_match(stores: MasteringStores, finder: Finder, document: Any) -> MatchTr
         raise Invalid("", entry.refusal.message)
 
     subgraph = readable_subgraph(stores, finder, [id], substitutes={id: entry})
-    grouping = subgraph.group()
+    grouping = subgraph.grouping
     members = next(ids for ids in grouping.groups if id in ids)
-    case = grouping.cases.get(id)
+    # A suspect has a place, though a doubtful one.
+    case = case if (case := grouping.cases.get(id)) and case.reason != "suspect" else None
     joined = Counter(master for each in members if each != id and (master := subgraph.entries[each].master))
-    candidates = [master for each in (case.candidates if case else ()) if (master := subgraph.entries[each].master)]
+    candidates = [master for each in (case.candidates if case else ()) if (master := subgraph.master_of(each))]
     why = next(
         Reasons(subgraph, grouping, finder.may_see_decision).explain_members(
             [id, *(each for each in members if each != id)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from onewell.mastering.checkpoint import DirtySet
 from onewell.mastering.match_entry import MatchEntry
 from onewell.mastering.stores import MasteringStores
-from onewell.mastering.subgraph import Subgraph, SubgraphReader
+from onewell.mastering.subgraph import Sight, Subgraph, SubgraphReader
 from onewell.stewardship.finder import Finder
 
 
@@ -16,10 +16,6 @@ def readable_subgraph(
 
     Even a refusal would tell the caller that a restricted record has a name, number or position that they guessed.
     """
-    subgraph = SubgraphReader(stores, stores.rules.current(), substitutes).read(DirtySet(set(ids)))
-    if not finder.reads.reads_everything:
-        shown = {*finder.readable_masters(subgraph.profiles), *(substitutes or ())}
-        subgraph.hidden = subgraph.profiles.keys() - shown
-        subgraph.profiles = {id: profile for id, profile in subgraph.profiles.items() if id in shown}
-        subgraph.common = set(filter(finder.readable_in_bucket, subgraph.common))
-    return subgraph
+    sight = Sight(lambda some: {*finder.readable_masters(some), *(substitutes or ())}, finder.readable_in_bucket)
+    limit = None if finder.reads.reads_everything else sight
+    return SubgraphReader(stores, stores.rules.current(), substitutes, limit).read(DirtySet(set(ids)))

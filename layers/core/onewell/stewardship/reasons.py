@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from onewell.mastering.decision import Decision
 from onewell.mastering.subgraph import Subgraph
-from onewell.matching.fallbacks import compare_values
+from onewell.matching.fallbacks import Link, compare_values, measure_fit
 from onewell.matching.grouping import Grouping
 from onewell.matching.profile import Comparison, Profile, in_conflict
 from onewell.stewardship.replies import KeyComparison, MembershipReason, PairReason, RuleCheck, RuleCheckType
@@ -14,6 +14,9 @@ CASE_REASONS = {
     "held": "it agrees with several golden records, so it is held in one of its own",
     "ambiguous": "it also agrees with several other golden records",
     "contested": "a fallback links it to records that cannot all be one, and none fits clearly best",
+    "possible": "it is much like records of other sources, but not enough to join them",
+    "suspect": "its own source seems to list it twice",
+    "contradicted": "an identifier joins it with records that seem to describe something else",
     "tooCommon": "too many records share these values, so they match nothing",
 }
 
@@ -74,7 +77,7 @@ class Reasons:
         # A record that is yet to join may be one that the caller cannot read.
         if (link := self._links.get(record.id)) and {link.record.id, link.other.id} <= members:
             other = link.other if link.record.id == record.id else link.record
-            keys = self._compare_keys(link.fallback.comparisons, record, other)
+            keys = self._compare_keys(self._telling(link), record, other)
             measured = "".join(f", {each['metres']:,.0f} m apart" for each in keys if "metres" in each)
             reason = f"the fallback {link.fallback.name!r} links it to {other.source}{measured}"
             return {"reason": reason, "rule": link.fallback.name, "matched": other.id, "keys": keys}
@@ -83,6 +86,15 @@ class Reasons:
         if self._has_hidden_partner(record):
             return {"reason": "no rule links it directly to the other contributors", "keys": []}
         return {"reason": "it is waiting to be mastered again", "keys": []}
+
+    def _telling(self, link: Link) -> list[Comparison]:
+        """List a link's comparisons, less those for which neither record has more than the default."""
+        keys, ends = self._subgraph.book.family_of(link.record).keys, (link.record, link.other)
+        return [
+            each
+            for each in link.fallback.comparisons
+            if any(end.values.get(each.key, []) != keys[each.key].default for end in ends)
+        ]
 
     def _has_hidden_partner(self, record: Profile) -> bool:
         entries, master = self._subgraph.entries, self._subgraph.entries[record.id].master
@@ -133,7 +145,7 @@ class Reasons:
                 for number, keys in enumerate(rules.priorities, 1)
             ),
             *(("mustAgree", "mustAgree", [Comparison(key, optional=True)]) for key in rules.must_agree),
-            *(("fallback", each.name, list(each.comparisons)) for each in rules.fallbacks),
+            *(("fallback", each.name, list(each.comparisons)) for each in (*rules.fallbacks, *rules.last_resorts)),
         ]
         for type, name, comparisons in steps:
             keys = self._compare_keys(comparisons, record, other)
@@ -150,8 +162,11 @@ class Reasons:
             each for each in self._subgraph.entries[first.id].decisions_of_type("same") if each["id"] in second.same
         ]:
             return self._describe_decision(shared[0])
-        passed = _passed_joining_rules(checks)
-        return f"they agree under {passed[0]['rule']!r}" if passed else "other contributors link them"
+        if not (passed := _passed_joining_rules(checks)):
+            return "other contributors link them"
+        doubts = (each for each in first.rules.contradictions if measure_fit(each, first.values, second.values))
+        doubt = next(doubts, None) if passed[0]["type"] == "priority" else None
+        return f"they agree under {passed[0]['rule']!r}" + (f", but also fit {doubt.name!r}" if doubt else "")
 
     def _why_apart(self, first: Profile, second: Profile, checks: list[RuleCheck]) -> str:
         if shared := [
@@ -163,6 +178,8 @@ class Reasons:
         if broken := [each for each in checks if each["type"] == "mustAgree" and not each["passes"]]:
             return f"they must agree on {broken[0]['keys'][0]['key']}, and do not"
         if not (passed := _passed_joining_rules(checks)):
+            if rule := self._near_miss(first, second):
+                return f"they are only a near miss, under {rule!r}"
             return "no match rule or fallback links them"
         ours, theirs = ([self._subgraph.profiles[id] for id in self._group_of[each.id]] for each in (first, second))
         start = f"they agree under {passed[0]['rule']!r}, but"
@@ -175,6 +192,11 @@ class Reasons:
         if any(each.id in self._grouping.cases for each in (*ours, *theirs)):
             return f"{start} another record fits as well, so there is a review case"
         return f"{start} another record fits better, or a later priority tells them apart"
+
+    def _near_miss(self, first: Profile, second: Profile) -> str | None:
+        rules = (*first.rules.near_misses, *second.rules.near_misses)
+        usable = (each for each in rules if each.within_source == (first.source == second.source))
+        return next((each.name for each in usable if measure_fit(each, first.values, second.values)), None)
 
     def _describe_decision(self, decision: Decision) -> str:
         verdict = "the same" if decision["type"] == "same" else "different"
@@ -195,7 +217,7 @@ class Reasons:
             }
             if ours and theirs:
                 result["passes"], measured = compare_values(each, ours, theirs)
-                if each.within_metres is not None:
+                if each.is_distance:
                     result["metres"] = round(measured, 1)
                 elif each.similarity is not None or each.max_similarity is not None:
                     result["similarity"] = round(measured, 3)

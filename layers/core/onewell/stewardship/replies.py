@@ -140,7 +140,7 @@ class MatchTrial(MembershipReason):
 
 
 class RecordCase(TypedDict):
-    """A review case for a record that could belong to several golden records."""
+    """A review case for a record that could belong to other golden records, or may not belong to its own."""
 
     id: str
     type: CaseReason
@@ -149,7 +149,7 @@ class RecordCase(TypedDict):
     masterId: str
     record: Contributor
     candidates: list[str]
-    """The ids of those golden records."""
+    """At most five golden ids, best first in a `possible` case. For a suspect that is joined already, its own."""
     candidateRecords: list[Contributor]
     """A contributor of each."""
 

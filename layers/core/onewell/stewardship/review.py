@@ -1,7 +1,7 @@
 """Lists review cases and handles decisions, as far as the caller may read the records that they are about."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import batched
 from typing import Any
 
@@ -112,14 +112,15 @@ class Review:
             cases = self._readable_cases({id: OpenCase(case["reason"], case["candidates"]) for id, case in some})
             ids = {each for id, case in cases.items() for each in (id, *case.candidates)}
             masters, records = self._finder.readable_masters(ids), self._stores.records.live(ids)
-            for id, (reason, candidates) in cases.items():
-                if all(each in masters and each in records for each in (id, *candidates)):
+            for id, case in cases.items():
+                is_whole = all(each in masters and each in records for each in (id, *case.candidates))
+                if is_whole and (candidates := _distinct_candidates(id, case, masters)):
                     yield (
                         id,
                         {
                             "id": _case_id(id),
-                            "type": reason,
-                            "reason": CASE_REASONS[reason],
+                            "type": case.reason,
+                            "reason": _describe_case(case, masters[id] == masters[candidates[0]]),
                             "recordId": id,
                             "masterId": masters[id],
                             "record": describe_contributor(records[id]),
@@ -135,14 +136,8 @@ class Review:
         subgraph = readable_subgraph(self._stores, self._finder, self._finder.readable_masters(cases))
         if not subgraph.hidden:
             return cases
-        readable = {}
-        for id, case in subgraph.group().cases.items():
-            # Candidates that a hidden record has joined are one golden record.
-            by_master = {subgraph.entries[each].master: each for each in reversed(case.candidates)}
-            by_master.pop(subgraph.entries[id].master, None)
-            if id in cases and by_master:
-                readable[id] = OpenCase(case.reason, sorted(by_master.values()))
-        return dict(sorted(readable.items()))
+        found = subgraph.grouping.cases
+        return {id: OpenCase(found[id].reason, found[id].candidates) for id in cases if id in found}
 
     def _too_common_cases(self, family: str | None, after: str) -> Iterator[tuple[str, TooCommonCase]]:
         book = self._stores.rules.current()
@@ -164,6 +159,20 @@ class Review:
                         "values": values,
                     },
                 )
+
+
+def _distinct_candidates(id: str, case: OpenCase, masters: Mapping[str, str]) -> list[str]:
+    """Keep one candidate for each other golden record, since a hidden record or a last resort may have joined some."""
+    if case.reason == "suspect":
+        return case.candidates
+    by_master = {masters[id]: id}
+    for each in case.candidates:
+        by_master.setdefault(masters[each], each)
+    return list(by_master.values())[1:]
+
+
+def _describe_case(case: OpenCase, is_joined: bool) -> str:
+    return CASE_REASONS["contradicted" if is_joined else case.reason]
 
 
 def _case_id(subject: str) -> str:

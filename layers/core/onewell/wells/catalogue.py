@@ -129,6 +129,7 @@ _DATES = [
 ]
 _LENGTHS = [
     _length("MEASURED_DEPTH", plausible=(1, 55_000), osdu=Osdu("VerticalMeasurements", "TD MD"), qualifiers=_OF_DEPTH,
+            level="both",
             headers="total measured depth, measured depth, total depth, maximum measured depth, driller depth!, "
                     "measured vertical depth, drill depth!, final depth!, end depth!, end measured depth, depth!, "
                     "api depth!, bond depth"),

@@ -21,7 +21,14 @@ _TRAJECTORIES = {
 _TRAJECTORY_CODES = {alphanumeric(each): code for code, others in _TRAJECTORIES.items() for each in (code, *others)}
 _LOOKED_UP = {"FacilityStateType": spellings_by_osdu_code(), "WellboreTrajectoryType": _TRAJECTORIES}
 _NAMED_BY_MAPPINGS = {
-    "AliasNameType": [*mapped_to("NameAliases").values(), *DESIGNATIONS, "NITG"],
+    "AliasNameType": [
+        *mapped_to("NameAliases").values(),
+        *DESIGNATIONS,
+        "NITG",
+        "FormerName",
+        "Licence",
+        "LandLocation",
+    ],
     "FacilityEventType": list(mapped_to("FacilityEvents").values()),
     "GeoPoliticalEntityType": ["Country", "State", "County"],
     "BasinType": ["Unknown"],

@@ -14,6 +14,14 @@ _NUMBER_WORD = re.compile(r"\b(NO|NUM|NUMBER|NR)\b[-.]?\s*(?=#?\s*\d)")
 _TOKEN = re.compile(r"[^\W_]+")
 _TRACT_LETTER = re.compile(r"(?<![\w-])([A-Z])-?(?=\d)")
 _RUN = re.compile(r"\d+|\D+")
+_BENCH = re.compile(r"\d[A-Z]+(\d+)[A-Z]*\s*$|\d\D+\d+\D+0?([2-9])[ -]?[A-Z]*H\s*$")
+_SLASHED = re.compile(r"\b([A-Z])/([A-Z])\b")
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_AS_DATE = re.compile(rf"(?<=\s)(?:(\d\d?)-({'|'.join(_MONTHS)})|({'|'.join(_MONTHS)})-(\d\d))$")
+"""What a spreadsheet makes of the numbers 2-12 and 1-34: 12-Feb and Jan-34."""
+_CANCELLED = re.compile(r"(?<=[\dH ])PNC$")
+"""North Dakota frees a cancelled permit's name for another well by adding this."""
+_CANCELLED_LETTERS = "PNC"
 
 _SPELLINGS = {
     short: full
@@ -78,6 +86,10 @@ class WellName(NamedTuple):
     """The number's letters, such as the TFH of 12-33TFH. The B of HAWK B-3 belongs to the lease."""
     whole: str = ""
     """The name and number in one form. Empty without a lease, as a number alone fits many wells."""
+    bench: str = ""
+    """The digit that tells a later well from the first of its number, such as the 2 of 1-8H2 and of 1-8-2H."""
+    identities: tuple[str, ...] = ()
+    """Each lease with its number. A former name keeps its own number, if it has one."""
 
     @property
     def number(self) -> str:
@@ -96,15 +108,24 @@ def parse_well_name(text: str) -> WellName:
     text = _NUMBER_WORD.sub(
         " ", text[:200].upper().replace("_", "-").replace("'", "").replace("\u2019", "").replace("N/A", "")
     )
+    text, is_cancelled = _CANCELLED.subn("", _AS_DATE.sub(_number_of_date, _SLASHED.sub(r"\1\2", text)))
     former = _BRACKETS.findall(text)
     words, digits, letters = _parts(current := _BRACKETS.sub(" ", text) if former else text)
     if words and _PLACEHOLDERS.issuperset(words):
         return WellName()
     tracts = _TRACT_LETTER.findall(current)
-    leases = [_lease(words, tracts), *(_lease(_parts(each)[0], _TRACT_LETTER.findall(each)) for each in former)]
-    if len(words) > 2 and words[-1] == "UNIT":
-        initials = "".join(word[0] for word in words)  # Units are also known by them.
-        leases.append(" ".join(sorted([initials, *tracts])))
+    own_letters = "".join(_parts(_TRACT_LETTER.sub("", current))[2] if tracts else letters)
+    if is_cancelled:
+        letters = [own_letters := f"{_CANCELLED_LETTERS}{own_letters}"]
+    number = " ".join([*digits, own_letters]).strip()
+    numbers = {_lease(words, tracts): number}
+    for each in former:
+        lease = _lease(_parts(each)[0], _TRACT_LETTER.findall(each))
+        numbers.setdefault(lease, parse_well_name(each).number or number)
+    if "UNIT" in words[2:]:
+        initials = "".join(word[0] for word in words[: words.index("UNIT", 2) + 1])  # Units are also known by them.
+        numbers.setdefault(" ".join(sorted([initials, *tracts])), number)
+    numbers.pop("", None)
     # BRITT A-6 2 is also written BRITT A 6 2, so here it does not matter which side a letter is on.
     long, loose = [], "".join(letters)
     for word in words:
@@ -113,11 +134,17 @@ def parse_well_name(text: str) -> WellName:
         else:
             loose += word
     return WellName(
-        tuple(dict.fromkeys(filter(None, leases))),
+        tuple(numbers),
         " ".join(digits),
-        "".join(_parts(_TRACT_LETTER.sub("", current))[2] if tracts else letters),
+        own_letters,
         " ".join([*sorted(long), "#", *digits, *sorted(loose)]) if words else "",
+        (bench[1] or bench[2]).lstrip("0") if (bench := _BENCH.search(current)) else "",
+        tuple(f"{lease} # {each}" for lease, each in numbers.items()),
     )
+
+
+def _number_of_date(match: re.Match[str]) -> str:
+    return f"{_MONTHS.index(match[2] or match[3]) + 1}-{match[1] or match[4]}"
 
 
 def _lease(words: list[str], tracts: list[str]) -> str:

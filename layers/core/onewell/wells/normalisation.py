@@ -18,6 +18,7 @@ from onewell.wells.row_identifiers import no_warning as no_warning
 from onewell.wells.row_positions import locate
 from onewell.wells.source_document import Source
 from onewell.wells.statuses import STANDARD_STATUS, STATUSES, regulator_of, standard_status
+from onewell.wells.well_aliases import well_aliases
 
 _REWORKED = frozenset([*API_COLUMNS, *COORDINATES, "UWI", "DATUM", "__RECORD_SOURCE", API_STATE, UNITS, USUAL_UNIT])
 _SPACING: dict[str, Callable[[str], str]] = {
@@ -63,6 +64,8 @@ def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
     columns |= standard_place(columns)
     if "STATUS" in columns:
         _add_standard_status(normalised, source)
+    if aliases := well_aliases(columns, identifiers.uwi):
+        normalised["designations"] = normalised.get("designations", {}) | aliases
     return normalised
 
 

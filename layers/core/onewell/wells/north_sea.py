@@ -1,4 +1,4 @@
-"""Parses the names of Norwegian and Dutch wells. Each is written with its scheme, so schemes never meet."""
+"""Parses the names of Norwegian, Dutch and British wells. Each is written with its scheme, so schemes never meet."""
 
 import re
 from typing import NamedTuple
@@ -15,6 +15,12 @@ _DUTCH = re.compile(
     r"(?P<well>[A-Z'][A-Z0-9'.() -]*?[ -]\d{1,4}[A-Z]?)(?:[ -]+(?:S|SIDETRACK)[ -]?(?P<sidetrack>\d+))?"
 )
 _DUTCH_CODE = re.compile(r"[A-Z]{3}-(GT-)?\d")
+_BRITISH = re.compile(
+    r"(?:UK[ _-]*)?(?P<quadrant>\d{1,3}) */ *0?(?P<block>30|[12]\d|[1-9])(?P<part>[A-Z]?) *- *"
+    r"(?:(?P<installation>[A-Z]{1,2})[ -]*)?(?P<number>\d{1,3})(?P<respud>[A-M]?) *(?P<sidetrack>[N-Z]?)"
+)
+"""A respud, lettered from A, is a new hole. Sidetracks are lettered backwards from Z."""
+_BLOCK_PART = re.compile(r"(?<=\d)[A-Z](?=-)")
 
 
 class Designation(NamedTuple):
@@ -56,6 +62,24 @@ def dutch_name(text: str) -> Designation | None:
     return Designation(f"NL {well}", f"S{int(match['sidetrack'])}" if match["sidetrack"] else "")
 
 
+def british_name(text: str) -> Designation | None:
+    if not (match := _BRITISH.fullmatch(text.strip().upper())):
+        return None
+    on = match["installation"] or ""
+    block = f"{int(match['quadrant'])}/{match['block']}{match['part']}"
+    return Designation(f"UK {block}-{on}{int(match['number'])}{match['respud']}", match["sidetrack"])
+
+
+def binding_part(designation: str) -> str:
+    """Return what two designations of one well must share, as lists drop a block's part and spell names freely."""
+    match designation[:3].upper():
+        case "AU ":
+            return designation.rpartition("-")[2]
+        case "UK ":
+            return _BLOCK_PART.sub("", designation.upper())
+    return designation
+
+
 def is_dutch_code(designation: Designation) -> bool:
     return bool(_DUTCH_CODE.match(designation.well.removeprefix("NL ")))
 
@@ -63,4 +87,4 @@ def is_dutch_code(designation: Designation) -> bool:
 def wellbore_suffix(alias: str) -> str:
     """Return what tells a wellbore from the others of its well: `-` for the first. A number stands as it is."""
     scheme, _, rest = alias.partition(" ")
-    return (rest.partition(" ")[2] or "-") if scheme.upper() in ("NO", "NL") else alias
+    return (rest.partition(" ")[2] or "-") if scheme.upper() in ("NO", "NL", "UK", "AU") else alias

@@ -85,7 +85,7 @@ def match(
 
 @app.command()
 def cases(entity: AnyEntity = None, as_json: AsJson = False, partition: Partition = None) -> None:
-    """List the records that the rules could not place."""
+    """List what needs review: near misses, doubtful matches and records that fit several wells."""
     from onewell.cli.printing.stewardship import print_cases
 
     with open_client(partition, must_exist=True) as client:

@@ -35,12 +35,12 @@ def print_cases(cases: list[ReviewCase]) -> None:
         else:
             say(f"{contributor_name(case['record'])}  {case['record']['name']}", "bold")
             candidates = case["candidateRecords"]
-        say(f"  {case['reason']}")
+        say(f"  {case['type']}: {case['reason']}")
         for each in candidates:
             say(f"  candidate {contributor_name(each)}  {each['name']}")
     say(
         f"{counted(len(cases), 'open case')}"
-        + (". To settle one: onewell decide same RECORD CANDIDATE --reason ..." if cases else "")
+        + (". To settle one: onewell decide same|different RECORD CANDIDATE --reason ..." if cases else "")
     )
 
 

@@ -47,7 +47,7 @@ export async function review({ id, signal }) {
     j: () => open(lastPlace + 1),
     k: () => open(lastPlace - 1),
     u: () => undoing?.click(),
-    ...Object.fromEntries([..."sdo123456789"].map(press)),
+    ...Object.fromEntries([..."sdno12345"].map(press)),
   });
   const named = cases.findIndex((each) => each.id === id);
   if (cases.length) open(named >= 0 ? named : Math.min(lastPlace, cases.length - 1));
@@ -55,7 +55,7 @@ export async function review({ id, signal }) {
     detail.append(
       empty(
         "Nothing to review",
-        "The rules have placed every record. One that fits several golden records will wait here.",
+        "The rules have placed every record. A near miss or a doubtful match will wait here.",
       ),
     );
 
@@ -77,7 +77,7 @@ export async function review({ id, signal }) {
       ),
       h(
         "div.row.hints",
-        h("span", h("kbd", "j"), h("kbd", "k"), " case ", h("kbd", "1"), "–", h("kbd", "9"), " candidate"),
+        h("span", h("kbd", "j"), h("kbd", "k"), " case ", h("kbd", "1"), "–", h("kbd", "5"), " candidate"),
         undoing,
       ),
     ),
@@ -85,12 +85,12 @@ export async function review({ id, signal }) {
   );
 }
 
-function summary({ record, values, candidates, recordId }) {
+function summary({ type, record, values, candidates, recordId }) {
   if (values)
     return [h("strong", plainly(Object.values(values).flat().join(", "))), h("small", "Too many records share this")];
   const entity = recordId.split(":")[1].replace("master-data--", "");
   return [
     h("span.row", h("strong", record.name || "Unnamed"), muted(counted(candidates.length, "candidate"))),
-    h("small", `${entity} from ${record.source}`),
+    h("small", `${entity} from ${record.source}, ${type}`),
   ];
 }

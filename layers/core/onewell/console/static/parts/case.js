@@ -2,7 +2,7 @@
 
 import { MASTERING, STORAGE, get, may, records, segment } from "../api.js";
 import { keyed } from "../controls.js";
-import { badge, card, h, heading, link, muted, table } from "../dom.js";
+import { badge, card, h, heading, link, table } from "../dom.js";
 import { capital, distance, plainly } from "../format.js";
 import { href } from "../routes.js";
 import { declareDifferent, declareSame, override } from "./deciding.js";
@@ -22,11 +22,9 @@ import {
   worthShowing,
 } from "./records.js";
 
-const MOST_COMPARED = 9;
-
 export async function caseView(open, signal) {
   if (open.values) return tooCommon(open);
-  const others = open.candidateRecords.slice(0, MOST_COMPARED).map((each) => each.id);
+  const others = open.candidateRecords.map((each) => each.id);
   const [known, ...verdicts] = await Promise.all([
     records([open.recordId, ...others]),
     ...others.map((other) => get(`${MASTERING}/explain/${segment(open.recordId)}`, { other })),
@@ -42,8 +40,11 @@ export async function caseView(open, signal) {
       "aria-label": `Candidate ${place + 1}`,
     }),
   );
+  const isJoined = open.candidates[0] === open.masterId;
   const chosen = () => candidates[radios.findIndex((radio) => radio.checked)];
   const pair = () => [subject, chosen()].map((each) => `“${nameOf(each)}” (${handleOf(each)})`).join(" and ");
+  const differsFromAll = () =>
+    declareDifferent(subject.id, others, `“${nameOf(subject)}” will never share a golden record with any of these.`);
   const pins = [subject, ...candidates]
     .map((each, place) => ({ letter: place || "?", title: nameOf(each), position: positionOf(each) }))
     .filter((pin) => pin.position);
@@ -58,8 +59,11 @@ export async function caseView(open, signal) {
           class: "primary",
         }),
         keyed("Different", "d", () =>
-          declareDifferent(subject.id, [chosen().id], `${pair()} will never share a golden record.`),
+          isJoined
+            ? differsFromAll()
+            : declareDifferent(subject.id, [chosen().id], `${pair()} will never share a golden record.`),
         ),
+        !isJoined && others.length > 1 && keyed("None of these", "n", differsFromAll),
         keyed("Override", "o", async () =>
           override(subject.id, await get(`${STORAGE}/records/${segment(open.masterId)}`)),
         ),
@@ -68,10 +72,7 @@ export async function caseView(open, signal) {
     h(
       "div.columns.narrow",
       card(
-        [
-          "Candidates ",
-          open.candidates.length > others.length && muted(`the first ${others.length} of ${open.candidates.length}`),
-        ],
+        isJoined ? "Joined with" : "Candidates",
         comparison(subject, candidates, radios),
         signsLegend("same", "alike", "differs"),
       ),
