@@ -18,16 +18,13 @@ class Fact:
     """One thing that a source says about a well."""
 
     attribute: Attribute
+    column: str
     columns: tuple[str, ...]
     """The attribute's column, and then those that go with it, as a longitude goes with its latitude."""
     osdu: Osdu | None
     summary: Summary
     about: str | None
     """The column of the fact that this one describes. It comes only from a source that agrees on that fact."""
-
-    @property
-    def column(self) -> str:
-        return self.columns[0]
 
 
 KEY_COLUMNS = {"CHOSEN_ID": "FacilityID", "DATASOURCE": "Source"}
@@ -60,7 +57,7 @@ def _fact(attribute: Attribute) -> Fact:
     usual: Summary = "original" if attribute.level == "well" else "active"
     summary = next((each for each, columns in _SUMMARIES.items() if column in columns.split()), usual)
     osdu = None if column == "WELL_NUMBER" else attribute.osdu
-    return Fact(attribute, (column, *_WITH.get(column, ())), osdu, summary, _ABOUT.get(column))
+    return Fact(attribute, column, (column, *_WITH.get(column, ())), osdu, summary, _ABOUT.get(column))
 
 
 _ATTRIBUTES = [*(Attribute(column, level="both", osdu=Osdu(path)) for column, path in KEY_COLUMNS.items())]

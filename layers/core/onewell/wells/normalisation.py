@@ -11,7 +11,7 @@ from onewell.wells.columns import API_COLUMNS, COORDINATES, DATES, LENGTHS, POSI
 from onewell.wells.designations import designations
 from onewell.wells.lengths import METRES_IN_A_FOOT, UNITS, USUAL_UNIT, unit_of
 from onewell.wells.numbers import tidy
-from onewell.wells.placeholders import is_placeholder
+from onewell.wells.placeholders import without_placeholders
 from onewell.wells.places import standard_place
 from onewell.wells.row_identifiers import Identifiers, Warn
 from onewell.wells.row_identifiers import no_warning as no_warning
@@ -30,7 +30,7 @@ _SPACING: dict[str, Callable[[str], str]] = {
 
 def normalise(parsed: Json, source: Source, warn: Warn) -> Json:
     """Return a row's columns with lengths in feet and positions in WGS 84, and what the mappings need beside them."""
-    parsed = {name: value for name, value in parsed.items() if not is_placeholder(name, value)}
+    parsed = without_placeholders(parsed)
     for column in _SPACING.keys() & parsed.keys():
         parsed[column] = _SPACING[column](parsed[column])
     columns = {name: value for name, value in parsed.items() if name not in _REWORKED}

@@ -1,7 +1,9 @@
 """Recognises the values that lists write where they have none."""
 
+from functools import lru_cache
 from typing import Any
 
+from onewell.core.json import Json
 from onewell.wells.catalogue import CATALOGUE
 
 _TEXTS = frozenset(
@@ -17,21 +19,31 @@ _DATES = frozenset(
 _NUMBERS = frozenset([-999, -999.25, -999.99, -9999, -99999])
 _DEPTHS = frozenset([*_NUMBERS, 0, -1, 99999, 999999])
 _NEVER_ZERO = ("MEASURED_DEPTH", "TRUE_VERTICAL_DEPTH", "LATERAL_LENGTH")
-_TYPES = {
+_CHECKED = {
     column: each.type
     for column, each in CATALOGUE.items()
     if not column.startswith("CUSTOM_") and each.unit != "degrees" and column != "DATUM"
 }
+_TEXT_COLUMNS = frozenset(column for column, type in _CHECKED.items() if type == "text")
+_BY_COLUMN: dict[str, frozenset[Any]] = {
+    column: _DATES if type == "date" else _DEPTHS if column in _NEVER_ZERO else _NUMBERS
+    for column, type in _CHECKED.items()
+    if type != "text"
+}
 
 
-def is_placeholder(column: str, value: Any) -> bool:
-    """Tell whether a parsed value stands for no value. In keys and the user's own columns, none does."""
-    match _TYPES.get(column):
-        case "text":
-            text = value.casefold().rstrip("-?.*_)>]\u2013\u2014 ").lstrip("(<[ ")
-            return text in _TEXTS and not (text == "confidential" and column == "STATUS")
-        case "date":
-            return value in _DATES
-        case "number":
-            return value in (_DEPTHS if column in _NEVER_ZERO else _NUMBERS)
-    return False
+def without_placeholders(parsed: Json) -> Json:
+    """Copy a parsed row, leaving out the values that stand for none. In keys and the user's own columns, none does."""
+    real = dict(parsed)
+    for column in _BY_COLUMN.keys() & parsed.keys():
+        if parsed[column] in _BY_COLUMN[column]:
+            del real[column]
+    for column in _TEXT_COLUMNS.intersection(parsed):
+        if _is_placeholder(parsed[column]) and not (column == "STATUS" and "confidential" in parsed[column].casefold()):
+            del real[column]
+    return real
+
+
+@lru_cache(maxsize=8192)
+def _is_placeholder(text: str) -> bool:
+    return text.casefold().rstrip("-?.*_)>]\u2013\u2014 ").lstrip("(<[ ") in _TEXTS

@@ -55,7 +55,8 @@ def state_letters(name: str) -> str | None:
 
 def named_county(columns: Json, state: str | None) -> Area | None:
     """Find the county that a row names, in the state with this API code or else at the row's position."""
-    named = counties_named(str(columns.get("COUNTY", "")))
+    if not (named := counties_named(str(columns.get("COUNTY", "")))):
+        return None
     if state:
         return next((each for each in named if each.code.startswith(state)), None)
     if "SURFACE_LATITUDE" not in columns:

@@ -54,8 +54,9 @@ def choose(fact: Fact, statements: list[Statement], rules: Sequence[MergeRule], 
     if fact.column not in KEY_COLUMNS:
         steps += _FOR_WHAT_CHANGES if fact.attribute.merge == "latest" else _FOR_THE_REST
     for step in steps:
+        count = len(statements)
         statements, why = step(fact, statements)
-        if are_same(fact, statements):
+        if len(statements) < count and are_same(fact, statements):
             return Chosen(_by_saved_rules(fact, statements, rules)[0][0] if step is _possible else statements[0], why)
     if len({each.contributor.source for each in statements}) == 1:
         return Chosen(statements[0], _FIRST_ROW)
@@ -78,7 +79,13 @@ def best(statements: list[Statement], score: Callable[[Statement], Any]) -> list
 
 
 def _possible(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], MergeRule]:
+    if fact.attribute.unit == "degrees" and _all_agree(fact, statements):
+        return statements, _POSSIBLE  # They stand or fall together, and outlines are slow to measure against.
     return best(statements, lambda each: not each.contributor.problem(fact)), _POSSIBLE
+
+
+def _all_agree(fact: Fact, statements: list[Statement]) -> bool:
+    return all(agree(fact, statements[0], each) for each in statements[1:])
 
 
 def _by_saved_rules(
@@ -184,7 +191,7 @@ def in_their_section(contributors: Sequence[Contributor]) -> Narrowing:
     """Make the step that prefers a surface position near the township, range and section that any contributor gives."""
 
     def narrow(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], MergeRule]:
-        if fact.column != "SURFACE_LATITUDE":
+        if fact.column != "SURFACE_LATITUDE" or _all_agree(fact, statements):
             return statements, _SECTION
         centres = [centre for each in contributors if (centre := section_centre(each.columns))]
 
@@ -192,9 +199,7 @@ def in_their_section(contributors: Sequence[Contributor]) -> Narrowing:
             position = position_in(statement.columns, "SURFACE")
             return any(position and metres_between(position, each) <= _METRES_FROM_A_SECTION for each in centres)
 
-        return statements if all(agree(fact, statements[0], each) for each in statements) else best(
-            statements, is_near
-        ), _SECTION
+        return best(statements, is_near), _SECTION
 
     return narrow
 

@@ -57,6 +57,7 @@ class WellMerger:
         self._overrides = sorted(overrides, key=lambda each: each.id)
         self.contributors = [Contributor(each, entity) for each in self._records]
         self.holes = Holes(self.contributors, entity, self._choose_within_a_hole)
+        self._steps = [self.holes.sum_up] * self.holes.are_several + [in_their_section(self.contributors)]
         self.decided: dict[Fact, Decided] = {}
 
     def merge(self, *, explain: bool) -> Merged:
@@ -94,7 +95,8 @@ class WellMerger:
         for fact in _DEPENDENT:
             facts |= {fact} if fact_of(fact.about or "") in facts else set()
         facts |= {fact_of(fact.about) for fact in facts if fact.about}
-        return facts | {_NAME, _NUMBER} if others or (self._entity == "Well" and designated(first)) else facts
+        has_number = others and any(_NUMBER.column in each.columns for each in self.contributors)
+        return facts | {_NAME, _NUMBER} if has_number or (self._entity == "Well" and designated(first)) else facts
 
     def _decide(self, fact: Fact) -> Decided:
         given = [statement for each in self.contributors if (statement := each.statement(fact))]
@@ -103,9 +105,7 @@ class WellMerger:
             fitting = self.holes.on_one_path(given)
         if not fitting:
             return Decided(None, given)
-        chosen = choose(
-            fact, fitting, rules_for(fact, self._rules), self.holes.sum_up, in_their_section(self.contributors)
-        )
+        chosen = choose(fact, fitting, rules_for(fact, self._rules), *self._steps)
         if len(fitting) < len(given) and are_same(fact, fitting):
             chosen = chosen._replace(rule=_BELONGING if fact.about else self.holes.sum_up(fact, fitting)[1])
         return Decided(self._named_by_stem(chosen) if fact is _NAME and self._entity == "Well" else chosen, given)

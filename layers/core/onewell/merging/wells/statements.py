@@ -55,7 +55,11 @@ class Contributor:
 
     def statement(self, fact: Fact) -> Statement | None:
         own = self.columns
-        columns = {column: own[column] for column in fact.columns if column in own and not is_empty(own[column])}
+        columns = {
+            column: own[column]
+            for column in fact.columns
+            if column in own and (self.is_row or not is_empty(own[column]))
+        }
         found = self._forms.get(fact.osdu)
         if found and has_osdu_form(fact, self._entity):
             return Statement(self, columns, *found)
