@@ -162,7 +162,8 @@ def test_valid_utf8_is_never_taken_for_another_encoding(platform, name):
 def test_a_row_of_units_or_totals_is_not_a_well(platform):
     report = platform.load("API,Name,TD\n,,ft\n3305300001,A,100\nTotal,,100\n")
 
-    assert ([each["line"] for each in report["rejects"]], len(platform.golden())) == ([2, 4], 1)
+    assert ([each["line"] for each in report["rejects"]], len(platform.golden())) == ([2], 1)
+    assert "line 4 was passed over as a total" in str(report["warnings"])
 
 
 def test_a_placeholder_in_the_id_column_folds_no_rows_together(platform):

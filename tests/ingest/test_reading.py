@@ -197,11 +197,14 @@ def test_a_column_with_both_decimal_marks_has_no_guess(platform):
     assert depths == [(9450.5,), (9450.5,), (None,)]
 
 
-@pytest.mark.parametrize("last", [",Total,18100", "Grand Total,,18100", "9,Count: 2,", ",Dunn County Total,18100"])
-def test_a_total_is_not_a_well(platform, last):
+@pytest.mark.parametrize(
+    ("last", "rejected"),
+    [(",Total,18100", 0), ("Grand Total,,18100", 0), (",Dunn County Total,18100", 0), ("9,Count: 2,", 1)],
+)
+def test_a_total_is_not_a_well_and_a_plain_one_is_no_reject(platform, last, rejected):
     names, report = read(platform, f"id,Name,TD\n1,Total Fee 1,9000\n2,Aster 2,9100\n{last}\n", "WELL_NAME")
 
-    assert (names, report["rejected"]) == ([("Aster 2",), ("Total Fee 1",)], 1)
+    assert (names, report["rejected"]) == ([("Aster 2",), ("Total Fee 1",)], rejected)
 
 
 @pytest.mark.parametrize("reverse", [False, True])
@@ -266,3 +269,21 @@ def test_a_kept_column_is_merged_into_the_golden_record_and_exported_like_any_ot
 )
 def test_a_column_that_cannot_be_kept_refuses_the_file(platform, header, cause):
     assert cause in platform.load("API,Master ID,County\n3305391234,1,53\n", keep=[header])["refused"]
+
+
+def test_a_subtotal_is_passed_over_but_a_well_of_the_operator_total_is_not(platform):
+    content = "Operator,Name,Lat,Long,TD\nTotal,,58.1234,2.1234,\nDunn Total,,,,9000\nTotal,Aster 2,58.2,2.2,9100\n"
+
+    rows, report = read(platform, content, "CURRENT_OPERATOR")
+
+    assert (rows, report["rejected"]) == ([("Total",), ("Total",)], 0)
+    assert "line 3 was passed over as a total" in reasons(report)
+
+
+def test_words_for_no_value_cost_neither_their_column_nor_the_position(platform):
+    blank = "".join(f"Aster {n},Not Available,No Data Available,Unknown,47.{n},-103.1\n" for n in range(2, 6))
+    content = f"Name,TD,Field,Datum,Lat,Long\nAster 1,9000,Elm,WGS84,47.1,-103.1\n{blank}"
+
+    rows, _ = read(platform, content, "SURFACE_LATITUDE", "MEASURED_DEPTH", "FIELD")
+
+    assert rows == [(47.1, 9000, "Elm"), *((latitude, None, None) for latitude in (47.2, 47.3, 47.4, 47.5))]

@@ -11,6 +11,7 @@ from onewell.ingest.row_parser import RowParser
 from onewell.sources.tally import Tally
 from onewell.wells.columns import POSITIONS
 from onewell.wells.layout import Layout, present
+from onewell.wells.placeholders import is_blank_text
 from onewell.wells.row_positions import wgs84_position
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Source
@@ -45,6 +46,8 @@ class WellList:
             parser.required(row, "CHOSEN_ID")
         id, caution = self._ids.chosen_id(row.cells)
         parsed = {**list_key(source.name, id), **parser.optional_values(row, source)}
+        if "DATUM" in parsed and is_blank_text(parsed["DATUM"]):
+            del parsed["DATUM"]  # An unknown datum is like an unstated one.
         is_placed = "WELL_NAME" in parsed and 0 < abs(parsed.get("SURFACE_LATITUDE", 0)) <= 90
         if (caution or is_chosen) and not is_placed:
             self._check_is_a_well(row, parsed, has_id=caution is not HASHED)

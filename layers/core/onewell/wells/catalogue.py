@@ -16,10 +16,10 @@ _latitude = partial(Attribute, type="number", unit="degrees", plausible=(-90, 90
 _longitude = partial(Attribute, type="number", unit="degrees", plausible=(-180, 180))
 
 _SURFACE, _BOTTOM = Osdu("SpatialLocation"), Osdu("GeographicBottomHoleLocation")
-_AT_SURFACE = "surface top head location coordinate geometry actual base calculated"
+_AT_SURFACE = "surface top head location coordinate geometry actual base calculated site drill reported"
 _AT_BOTTOM = "location coordinate actual"
 _OF_API = "number id uwi label full unformatted dash digits"
-_OF_DEPTH = "total true bottom final actual driller drill logger kelly"
+_OF_DEPTH = "total true bottom final actual driller drill logger kelly reported"
 
 
 def _plain(type: ValueType, columns: str, unit: str = "") -> list[Attribute]:
@@ -44,7 +44,8 @@ _TEXTS = [
     _text("WELL_NAME", level="both", osdu=Osdu("FacilityName"), merge="latest", qualifiers="full legal common short",
           headers="wellbore name, well name, name number, well lease name, facility name, well label, well title, "
                   "wellbore title, name, well, wellbore?, uwi name?, site name?, well regulatory number?, label?, "
-                  "title?"),
+                  "title?, well name*, wellbore name*, lease well number?, completion name?, property name?, "
+                  "site?"),
     _text("WELL_NUMBER", level="both", osdu=Osdu("FacilityName"), merge="latest",
           headers="well number, number, wellbore number, farm number, original well number, well name?, well?"),
     _text("API10", headers="api 10", qualifiers=_OF_API, level="well", osdu=Osdu("NameAliases", "UniqueIdentifier")),
@@ -52,22 +53,24 @@ _TEXTS = [
     _text("API14", headers="api 14", qualifiers=_OF_API, osdu=Osdu("NameAliases", "RegulatoryIdentifier")),
     _text("UWI", headers="uwi, unique well id", qualifiers="number id label full unformatted", level="both",
           osdu=Osdu("NameAliases", "UWI")),
-    _text("CURRENT_OPERATOR", level="both", osdu=Osdu("CurrentOperatorID"), merge="latest", qualifiers="company",
-          headers="current operator, operator*, licensee*, current owner, company, last operator, operator owner, "
-                  "drill operator, permit holder, licence holder, owner?, comp?, name?"),
+    _text("CURRENT_OPERATOR", level="both", osdu=Osdu("CurrentOperatorID"), merge="latest", qualifiers="company co",
+          headers="current operator, operator*, licensee*, current owner, company, co, last operator, operator owner, "
+                  "drill operator, permit holder, licence holder, owner?, comp?, holder*, "
+                  "reported operator, total depth operator?, org?, name?"),
     _text("STATUS", level="both", osdu=Osdu("FacilityStates"), merge="latest",
           qualifiers="final last facility regulatory",
           headers="current status, well status, status*, status code, status mode, status type, production status?, "
-                  "mode?, state?, state type?, operator status?, licence status?, completion status?, symbol?"),
+                  "mode?, state?, state type?, operator status?, licence status?, completion status?, symbol?, "
+                  "mode code?, condition?"),
     _place("COUNTRY", headers="country, country code", osdu=Osdu("GeoContexts", "Country")),
     _place("STATE", osdu=Osdu("GeoContexts", "State"), qualifiers="surface location",
            headers="state, state abbreviation, state code?"),
-    _place("COUNTY", headers="county", qualifiers="surface location", osdu=Osdu("GeoContexts", "County")),
+    _place("COUNTY", headers="county*, co?", qualifiers="surface location", osdu=Osdu("GeoContexts", "County")),
     _place("BASIN", headers="basin", qualifiers="geologic", osdu=Osdu("GeoContexts", "Basin")),
     _place("PLAY", headers="play", osdu=Osdu("GeoContexts", "Play")),
     _text("SUBPLAY"),
-    _place("FIELD", osdu=Osdu("GeoContexts", "Field"), qualifiers="regulatory production assigned target oil gas",
-           headers="field, field pool"),
+    _place("FIELD", osdu=Osdu("GeoContexts", "Field"), headers="field, field pool, field area",
+           qualifiers="regulatory production assigned target oil gas geothermal reported"),
     *_plain("text", "ABSTRACT ALLOCATION_TYPE BLOCK CHOSEN_KEY_ID COMPLETION_DESIGN CURRENT_OPERATOR_ALIAS"),
     _text("CURRENT_OPERATOR_CODE", headers="operator number, operator code, operator id", merge="latest"),
     *_plain("text", """CURRENT_OPERATOR_TICKER DATA_SOURCE_CUSTOM_NAME DISTRICT ELEVATION_TYPE FIRST_FRAC_VENDOR
@@ -86,24 +89,24 @@ _TEXTS = [
     *_plain("text", "NGL_GATHERER OIL_GATHERER"),
     _text("PAD_NAME", headers="pad", level="well"),
     *_plain("text", "PARENT_CHILD_ANY_ZONE PARENT_CHILD_SAME_ZONE"),
-    _text("PREVIOUS_OPERATOR", qualifiers="company",
-          headers="former operator, original operator, org operator, original company"),
+    _text("PREVIOUS_OPERATOR", qualifiers="company co",
+          headers="former operator, original operator, org operator, original company, original co"),
     *_plain("text", """PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERATOR_TICKER PRIMARY_PRODUCT
             PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD
             PROPPANT_MESH_SIZE PROPPANT_TYPE"""),
     _text("RANGE", headers="range*", qualifiers="number surface head", level="well"),
     *_plain("text", "RECOVERY_METHOD REFRAC_FRAC_VENDOR REFRAC_TREATMENT_TYPE RIG RSEG_ID"),
-    _text("SECTION", headers="section", qualifiers="number surface head", level="well"),
+    _text("SECTION", headers="section, township section?", qualifiers="number surface head", level="well"),
     *_plain("text", "SPGCI_ID SURVEY"),
     _text("TARGET_FORMATION", headers="target formation", osdu=Osdu("TargetFormation")),
     *_plain("text", "TGS_ID TOE_IN_LANDING_ZONE TOE_UP"),
     _text("TOWNSHIP", headers="township", qualifiers="number surface head", level="well"),
     _text("TYPE_CURVE_AREA"),
     _text("WELL_TYPE", merge="latest",
-          headers="well type, wellbore type, well type code, production type, current type?, type?"),
+          headers="well type, wellbore type, well type code, production type, current type?, type?, purpose?"),
     _text("API", headers="api*", qualifiers=_OF_API),
     _text("DATUM", qualifiers="surface top location coordinate code",
-          headers="horizontal datum, crs, coordinate system, datum*, latitude longitude datum"),
+          headers="horizontal datum, crs, coordinate system, datum*, latitude longitude datum, proj?"),
     _text("NPDID", headers="npdid wellbore"),
     _text("NLOG_CODE", headers="wellbore code?"),
     _text("NITG_NUMBER", headers="nitg", qualifiers="number", level="well"),
@@ -113,18 +116,20 @@ _TEXTS = [
           headers="licence number, licence, authorisation number, permit number, permit id, permit?"),
 ]
 _DATES = [
-    _event("PERMIT_DATE", "Permit", "permit, licence, apd", "issue approval original first"),
-    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, start?", "original first actual"),
+    _event("PERMIT_DATE", "Permit", "permit, licence, apd, authorisation, issue date", "issue approval original first"),
+    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, start?, drill?", "original first actual"),
             level="both"),
     _event("DRILL_START_DATE", "DrillingStart"),
-    _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth date, drill completion"),
+    _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth date, drill completion", "reached"),
     _date("DATE_RIG_RELEASE", headers="rig release"),
     _event("COMPLETION_START_DATE", "CompletionStart", "completion start"),
-    _event("COMPLETION_END_DATE", "CompletionEnd", "completion end, completion, comp", "original first"),
-    _event("FIRST_PROD_DATE", "FirstProduction", "first production, production start, on production"),
+    _event("COMPLETION_END_DATE", "CompletionEnd", "completion end, completion, comp, last completion",
+           "original first"),
+    _event("FIRST_PROD_DATE", "FirstProduction", "first production, production start, on production, "
+           "original production, first oil, first gas"),
     _event("TIL", "TurnInLine"),
     *_plain("date", "GAS_ANALYSIS_DATE REFRAC_DATE"),
-    _date("PLUG_DATE", headers="plug abandon, plug, abandon", qualifiers="final"),
+    _date("PLUG_DATE", headers="plug abandon, plug, abandon, surface abandon", qualifiers="final completion"),
     _date("STATUS_DATE", headers="status", qualifiers="effective", merge="latest"),
 ]
 _LENGTHS = [
@@ -132,17 +137,19 @@ _LENGTHS = [
             level="both",
             headers="total measured depth, measured depth, total depth, maximum measured depth, driller depth!, "
                     "measured vertical depth, drill depth!, final depth!, end depth!, end measured depth, depth!, "
-                    "api depth!, bond depth"),
+                    "api depth!, bond depth, log total depth!"),
     _length("TRUE_VERTICAL_DEPTH", plausible=(1, 40_300), osdu=Osdu("VerticalMeasurements", "TD TVD"),
-            headers="total vertical depth, vertical depth, maximum vertical depth", qualifiers=_OF_DEPTH),
+            headers="total vertical depth, vertical depth, maximum vertical depth, true vertical",
+            qualifiers=_OF_DEPTH),
     _length("GROUND_ELEVATION", plausible=(-1_500, 18_000), osdu=Osdu("VerticalMeasurements", "GL ELEV"),
-            headers="ground elevation, ground, surface elevation", qualifiers="level", level="well"),
-    _length("ELEVATION", plausible=(-1_500, 18_000), qualifiers="level",
+            headers="ground elevation, ground, surface elevation", level="well",
+            qualifiers="level above sea land"),
+    _length("ELEVATION", plausible=(-1_500, 18_000), qualifiers="level above sea",
             headers="elevation, kelly elevation, reference elevation, datum elevation, depth datum elevation, kelly"),
     *_plain("number", """DISTANCE_FROM_BASE_OF_ZONE DISTANCE_FROM_TOP_OF_ZONE FOOTAGE_IN_LANDING_ZONE
             FORMATION_THICKNESS_MEAN GROSS_PERFORATED_INTERVAL HORIZONTAL_SPACING HZ_WELL_SPACING_ANY_ZONE
             HZ_WELL_SPACING_SAME_ZONE LANDING_ZONE_BASE LANDING_ZONE_TOP""", "ft"),
-    _length("LATERAL_LENGTH", headers="lateral length, horizontal length", plausible=(1, 40_000)),
+    _length("LATERAL_LENGTH", headers="lateral length, horizontal length, latitude length", plausible=(1, 40_000)),
     *_plain("number", """LOWER_PERFORATION PERF_LATERAL_LENGTH STAGE_SPACING THICKNESS TUBING_DEPTH UPPER_PERFORATION
             VERTICAL_SPACING VT_WELL_SPACING_ANY_ZONE VT_WELL_SPACING_SAME_ZONE""", "ft"),
 ]

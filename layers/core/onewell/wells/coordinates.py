@@ -16,7 +16,9 @@ _ANGLE = re.compile(
     rf"([NSEWOL]?)\s*([-+]?)\s*{_PART}(?:{_BETWEEN}{{1,5}}{_PART}(?:{_BETWEEN}{{1,5}}{_PART})?)?"
     rf"{_BETWEEN}{{0,6}}(NORTH|SOUTH|EAST|WEST|[NSEWOL])?"
 )
-_PACKED = re.compile(r"([0-9]{1,3})([0-5][0-9])([0-5][0-9](?:\.[0-9]+)?)\s*([NSEW])")
+PACKED_MARK = "DMS"
+"""Stands for the hemisphere's letter after a number that is known to be packed degrees, minutes and seconds."""
+_PACKED = re.compile(rf"(-?[0-9]{{1,3}})([0-5][0-9])([0-5][0-9](?:\.[0-9]+)?)\s*(?:([NSEW])|{PACKED_MARK})")
 _HEMISPHERES = {"latitude": {"N": 1, "S": -1}, "longitude": {"E": 1, "L": 1, "W": -1, "O": -1}}
 """L and O are east and west in Portuguese and Spanish."""
 _DECIMAL = r"([-+]?[0-9]{1,3}\.[0-9]+)"
@@ -53,7 +55,7 @@ def split_position(text: str) -> tuple[str, str] | None:
 def _angle(text: str, axis: Axis) -> int | float:
     text = text[:100].strip().upper().replace("\u2212", "-").replace("Â", "")
     if packed := _PACKED.fullmatch(text):
-        text = " ".join(packed.groups())
+        text = " ".join(packed.groups("")).strip()
     if not (match := _ANGLE.fullmatch(text)):
         raise Invalid("", "not a number, nor degrees, minutes and seconds")
     before, sign, *written, after = match.groups()

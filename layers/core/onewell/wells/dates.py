@@ -44,8 +44,8 @@ _WORDED = re.compile(
 )
 _SERIAL = re.compile(r"[1-6]\d{4}(\.0+)?", re.ASCII)
 """A spreadsheet's count of days. One of four digits could as well be a year."""
-_EPOCH_MILLISECONDS = re.compile(r"-?[1-9]\d{4,7}00000", re.ASCII)
-"""How map servers give a day: a whole hour, counted from 1970."""
+_EPOCH_MILLISECONDS = re.compile(r"(-?[1-9]\d{4,7}00000)(?:\.0+)?", re.ASCII)
+"""How map servers give a day: its local midnight, counted from 1970."""
 _YEARS = range(1800, 2200)
 _ENOUGH_SHORT_YEARS = 5
 
@@ -112,8 +112,9 @@ def parse_instant(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
 
 
 def _day(text: str, order: DateOrder | None, century: Century | None = None) -> date:
-    if _EPOCH_MILLISECONDS.fullmatch(text) and int(text) % 3_600_000 == 0:
-        return date(1970, 1, 1) + timedelta(milliseconds=int(text))
+    if (match := _EPOCH_MILLISECONDS.fullmatch(text)) and int(match[1]) % 1_800_000 == 0:
+        # East of Greenwich, a day starts on the afternoon of the day before.
+        return date(1970, 1, 1) + timedelta(milliseconds=int(match[1]), hours=11)
     if _SERIAL.fullmatch(text):
         return date(1899, 12, 30) + timedelta(int(text[:5]))
     if match := _YEAR_FIRST.fullmatch(text):

@@ -15,6 +15,7 @@ from onewell.wells.vocabulary import ENGLISH, FILLERS, FOREIGN
 
 _LONGEST_HEADER = 100
 _DBF_NAME_LENGTH = 10
+_RUN = re.compile(r"1st|[A-Za-z]+|[0-9]+")
 _TOKEN = re.compile(r"1st|(?:TD|MD|TVD)(?=(?:m|ft)\b)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _PHRASES = re.compile(
     r"\bP ?& ?A\b|\bt\.o\.v\.|\bo[nf] record\b|\blong(?=[ _]?name)|['\u2019]s\b|\b(yyyy|mm|dd)([/-](yyyy|mm|dd)){2}",
@@ -23,6 +24,9 @@ _PHRASES = re.compile(
 """P&A, which is one word, and then text that says nothing but whose words would mislead."""
 _SHORT_DATUMS = {"83": "NAD83", "27": "NAD27", "84": "WGS84", "wgs": "WGS84", "4326": "WGS84", "rd": "RDNEW"}
 _SPELLINGS = {**FOREIGN, **ENGLISH, **{word: (word,) for word in (*FILLERS, *UNIT_WORDS)}}
+_STUMPS = {word[:length]: word for word in reversed(_SPELLINGS) for length in range(2, len(word))}
+"""By its first letters, the first word that starts with them."""
+_SHORTEST_STUMP = 5
 _OWN_NAMES = {alphanumeric(column): column for column in CATALOGUE}
 _QUALIFIERS = {
     "text": {"name", "description"},
@@ -62,10 +66,10 @@ def read_header(text: str) -> Header:
     """Take a header apart, however it is punctuated, run together, abbreviated or cut short."""
     text = text.strip()[:_LONGEST_HEADER]
     is_cut = len(text) == _DBF_NAME_LENGTH and " " not in text
-    text = re.sub(r"_[0-9]$", "", text) if is_cut else text
+    text = re.sub(r"_[0-9]?$", "", text) if is_cut else text
     text = _PHRASES.sub(lambda match: " PA " if "&" in match[0] else " ", text.replace("#", " number "))
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("ø", "o").replace("Ø", "O")))
-    tokens, datum = _without_datum([token.lower() for token in _TOKEN.findall(text)])
+    tokens, datum = _without_datum(_tokens(text))
     pieces: list[str] = []
     unknown = re.findall(r"[^\W\x00-\x7f]+", text)
     for place, token in enumerate(tokens, 1):
@@ -109,6 +113,16 @@ def _phrases_of(attribute: Attribute) -> Iterator[tuple[int, frozenset[str], str
         yield rank, words, mark, words.union(usual, () if mark == "!" else attribute.qualifiers.split())
 
 
+def _tokens(text: str) -> list[str]:
+    """Split text at its marks, digits and capitals, unless the capitals mislead, as they do in `ABDdate`."""
+    tokens: list[str] = []
+    for run in _RUN.findall(text):
+        by_case = [token.lower() for token in _TOKEN.findall(run)]
+        is_misleading = not all(_split(token, False) for token in by_case) and _split(run.lower(), False)
+        tokens += [run.lower()] if is_misleading else by_case
+    return tokens
+
+
 def _without_datum(tokens: list[str]) -> tuple[list[str], str]:
     """Take out the tokens that name a datum, a UTM zone or an EPSG code."""
     text = " ".join(tokens)
@@ -127,14 +141,19 @@ def _without_datum(tokens: list[str]) -> tuple[list[str], str]:
 @lru_cache(maxsize=4096)
 def _split(token: str, is_cut: bool) -> tuple[str, ...]:
     """Split run-together text into the fewest known words, or into none. If it `is_cut`, the last may be a stump."""
-    if token in _SPELLINGS:
-        return (token,)
-    if len(token) >= (2 if is_cut else 5) and (whole := next((w for w in _SPELLINGS if w.startswith(token)), None)):
+    if whole := _word(token, is_cut):
         return (whole,)
     splits = [
-        (token[:length], *rest)
+        (first, *rest)
         for length in range(len(token) - 1, 0, -1)
-        if token[:length] in _SPELLINGS and (length > 1 or token[0] in "xym") and token[length:] != "s"
-        if (rest := _split(token[length:], is_cut))
+        if (first := _word(token[:length], False)) and (length > 1 or token[0] in "xym") and token[length:] != "s"
+        if (rest := _split(token[length:], is_cut)) and (first == token[:length] or len(rest[0]) > 3)
     ]
-    return min(splits, key=lambda words: (len(words), -len(words[-1])), default=())
+    return min(splits, key=lambda words: (len(words), len("".join(words)), -len(words[-1])), default=())
+
+
+def _word(text: str, is_cut: bool) -> str | None:
+    """Return the known word that text is, or that it is enough of, as `comple` is of `completed`."""
+    if text in _SPELLINGS:
+        return text
+    return _STUMPS.get(text) if is_cut or len(text) >= _SHORTEST_STUMP else None

@@ -16,20 +16,22 @@ description: desc descr text txt literal
 label: display format formatted fmt designation pretty
 date: dt dte dates day
 type: typ class classification category
+purpose: use usage intent
 current: curr cur crnt present
 last: latest recent
 former: formerly previous prev prior old hist historic historical
 original: orig initial
 alternative: alt alias aka other
 operator: oper op opr optr operating operated opertr ogrid responsible resp
-company: co cmpny coy organization organisation party
+company: cmpny coy organization organisation party
 licensee: permittee titleholder
 status: stat sts stts
 symbol: symb sym
+condition: disposition
 country: cntry ctry nation
 state: st stusps province prov
 county: cnty cty parish
-field: fld oilfield
+field: fld oilfield gasfield
 lease: lse
 township: twp twn twsp tship twpn
 range: rng rge rngn
@@ -42,13 +44,17 @@ latitude: lat
 longitude: lon long lng
 northing: nrthng
 surface: surf sur sfc shl sh srf
+surface latitude: slat
+surface longitude: slon slong
+bottom latitude: blat
+bottom longitude: blon blong
 head: wh wellhead collar
 bottom: bh bhl btm botm bot bttm toe bott endpoint terminus
 top: tophole
 location: loc locn position pos point
 coordinate: coordinates coord coords
 geometry: geom shape wkt geojson georeference
-crs: projection proj epsg srid srs wkid
+crs: projection epsg srid srs wkid
 horizontal: geodetic horiz horz hz geographic
 system: sys
 depth: dep dpth dept deep
@@ -60,12 +66,14 @@ measured depth: md
 total measured depth: tmd mtd
 vertical depth: tvd vd
 driller total depth: dtd
+logger total depth: ltd
 maximum: max deepest
 drill: drilled drilling drlg drl drld
 driller: drillers drlr
 logger: loggers
 elevation: elev elv elevtn elevn altitude height
-ground: gl gr grd grnd gnd
+ground: gl gr grd grnd gnd graded
+level: asl amsl masl
 kelly: kb rkb rt df bushing bush rotary table derrick floor
 kelly elevation: kbe
 ground elevation: gle
@@ -87,7 +95,7 @@ plug abandon: pa
 permit: permitted prmt pmt
 licence: license lic licenced licensed
 authorisation: authorization wa
-issue: issued
+issue: issued grant granted
 approval: approved appr
 release: released rel
 trajectory: slant profile configuration orientation deviation
@@ -104,13 +112,13 @@ digits: digit
 bond: bonding
 trajectory: config
 subsea: ss msl nap tvdss
-proposed: prop planned plan projected intended estimated est permitdepth
+proposed: prop planned plan projected intended estimated est permitdepth expected scheduled anticipated forecast
 address: addr street mailing mail zip zipcode postal postcode
 """
 _ALONE = """
 api uwi npdid nitg apd 10 12 14 x y easting heel basin play pad farm facility site owner holder mode unique common
 short org assigned geologic on calculated title comp datum target formation rig full legal actual true base level
-effective unformatted zone utm dms north south east west ns ew
+effective unformatted zone utm dms north south east west ns ew co proj reported property above sea reached geothermal
 """
 _OTHER_SUBJECTS = """
 ftp ltp kop lp tpi pbhl
@@ -122,7 +130,8 @@ footage distance from to change changed update updated modified created received
 confidential inspection violation compliance fee amount cost price volume rate pressure temperature interval minimum
 mean average sum percent file order landing midpoint mid center centre centroid back pb suffix prefix part group
 project platform reclass discovery injection uic land right rights work job frac stage record row object data error
-old new reason result content
+old new reason result content notice due deadline reclamation tank pipeline surety insurer vendor supplier lab
+laboratory plugger surveyor consultant buyer seller
 """
 """Words that show a header to be about something else."""
 
@@ -138,27 +147,28 @@ date: fecha fec data datum dato
 type: tipo soort clasificacion
 current: atual huidige huidig
 former: anterior
-operator: operador operadora operatoer operatr uitvoerder
+operator: exploitant operador operadora operatoer operatr uitvoerder
 company: empresa compania companhia selskap maatschappij
 owner: eigenaar titular
-status: situacao situacion estatus toestand
+status: statut situacao situacion estatus toestand
 state: estado provincia provincie entidad uf
 country: pais
 basin: cuenca bacia bekken
-field: campo yacimiento veld felt
+field: gisement areayacimiento campo yacimiento veld felt
 latitude: latitud breedtegraad breddegrad
 longitude: longitud lengtegraad lengdegrad
 surface: superficie conductor boca
 bottom: fondo fundo
 coordinate: coordenada coordenadas
-depth: profundidad profundidade prof diepte dybde dyp
+depth: profondeur profundidad profundidade prof diepte dybde dyp
 total: totalt totale
 measured: medida desarrollada malt
 vertical: vertikal vertikalt verticale
 driller: sondador
 elevation: cota elevacion hoogte
-ground: terreno maaiveld
-drill: perforacion perfuracao boor bore
+ground: terreno maaiveld altimetrica
+kelly: mesa rotativa rotaria
+drill: forage perforacion perfuracao boor bore
 start: inicio begin
 spud: borestart
 end: fin termino eind slutt
@@ -170,9 +180,12 @@ water: agua lamina vann
 """
 """Spanish, Portuguese, Dutch and Norwegian, without accents."""
 
-FILLERS = frozenset(
-    ["of", "the", "at", "and", "in", "or", "de", "del", "do", "da", "la", "van", "env", "di", "anp", "all", "most"]
-)
+_FILLERS = """
+of the at and in or as de del do da du la van env di anp all most
+official government gov gis simple detailed general value va bgs
+"""
+FILLERS = frozenset(_FILLERS.split())
+"""Words that do not change what a header means."""
 
 
 def _spellings(table: str) -> dict[str, tuple[str, ...]]:

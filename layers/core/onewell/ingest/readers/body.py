@@ -1,4 +1,4 @@
-"""Tells a table's rows from what else lies under its header: repeated headers, footers and later tables."""
+"""Tells a table's rows from what else lies under its header: repeated headers, totals, footers and later tables."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +14,8 @@ _FOOTER = re.compile(
     r"|\W*(source|notes?|(grand )?total[\w ]*|(row|record|well) count)\s*[:=]",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(r"(?P<kind>[a-z .]+ |sub-?)?tot(al|ale|ales|alt|aal|ais)s?( general| geral)?:?", re.IGNORECASE)
+_SUM = re.compile(r"[0-9]{1,7}([.,][0-9]{1,3})*")
 _SENTENCE_WORDS = 8
 _MOST_HELD = 100
 _SAMPLE_ROWS = 20
@@ -58,7 +60,11 @@ class Body:
                 is_after_gap = True
                 continue
             is_usual = not (is_after_gap or other_width or held or row.fault)
-            if is_usual and numeric is not None and is_value(row.cells[numeric] or ""):
+            has_number = is_usual and numeric is not None and is_value(row.cells[numeric] or "")
+            if not (other_width or (has_number and following.cells)) and self._is_total(split(row), following):
+                passed.add("a total", split(row))
+                continue
+            if has_number:
                 yield row
                 continue
             if not (spelling := _spelling(parts := split(row))):
@@ -113,6 +119,14 @@ class Body:
         if not (is_wordy and self.fits(following)):
             return is_wordy
         return len(names) >= len(filled(following)) and 2 * self._familiarity(texts(row)) > len(names)
+
+    def _is_total(self, row: Row, following: Row) -> bool:
+        """Tell a label such as `Grand Total` with nothing but sums after it. Total alone is also an operator."""
+        label, *sums = filled(row) or [""]
+        if not (match := _TOTAL.fullmatch(label[:100])) or not sums or not all(map(_SUM.fullmatch, sums)):
+            return False
+        is_out_of_place = self._misplaced_words(row) > 0
+        return is_out_of_place or (len(sums) + 1 < self._width and bool(match["kind"] or not following.cells))
 
     def _is_footer(self, row: Row) -> bool:
         """Tell a rule of dashes, or a lone cell with a footer's usual words."""

@@ -1,7 +1,8 @@
 """Finds the columns of minutes, seconds and hemisphere that go with a column of degrees."""
 
-from onewell.wells.coordinates import Axis
+from onewell.wells.coordinates import PACKED_MARK, Axis, parse_coordinate
 from onewell.wells.recognition.draft import Draft
+from onewell.wells.recognition.values import Column
 
 _LETTERS = {"latitude": {"N", "S"}, "longitude": {"E", "W"}}
 _SMALLER_UNITS = (("minutes", "m"), ("section", "s"))
@@ -24,7 +25,23 @@ def coordinate_parts(draft: Draft, index: int, axis: Axis) -> list[int | str]:
         return [*numbers, after]
     word = "south" if axis == "latitude" else "west"
     is_stated = word in draft.headers[index].words or draft.headers[index].unknown == (word[0],)
-    return [*numbers, word[0].upper()] if is_stated else [*numbers]
+    if is_stated:
+        return [*numbers, word[0].upper()]
+    return [index, PACKED_MARK] if _is_packed(draft, index, axis) else [*numbers]
+
+
+def _is_packed(draft: Draft, index: int, axis: Axis) -> bool:
+    """Tell numbers such as 324512.3, for 32° 45' 12.3", from metres, whose pairs of digits often pass 59."""
+    words = draft.headers[index].words
+    column = Column([value for value in set(draft.samples[index].values) if value.strip("0.")])
+    # The wells of one field share their first digits, so only the last ones are evidence.
+    is_proven = "dms" in words or len({value.partition(".")[0][-2:] for value in column.values}) >= 10
+    most = 90 if axis == "latitude" else 180
+    return (
+        axis in words
+        and is_proven
+        and column.share(lambda text: abs(parse_coordinate(f"{text} {PACKED_MARK}", axis)) <= most) >= 0.98
+    )
 
 
 def _smaller_unit(draft: Draft, degrees: int, following: int, word: str, letter: str) -> int | None:

@@ -45,7 +45,11 @@ def choose_id(draft: Draft, spare: Sequence[int]) -> int | None:
     if exact := [index for index, cell in enumerate(draft.cells) if alphanumeric(cell) == "id"]:
         return exact[0]
     named = draft.with_words("well id", "wellbore id", "serial", "uwi", qualifiers="number unique")
-    return next((index for index in (*named, *spare) if draft.samples[index].variety > 0.9), None)
+    # A list may give a well several rows.
+    return next(
+        (at for least in (0.9, 0.5) for at in (*named, *spare) if draft.samples[at].variety > least),
+        None,
+    )
 
 
 def _rows(column: Column, places: Sequence[Json]) -> list[tuple[str, Json]]:

@@ -10,7 +10,7 @@ from onewell.wells.recognition.draft import Candidate, Draft
 from onewell.wells.recognition.values import Column, confirms, holds_only, objection, share
 
 _CHOSEN_ELSEWHERE = frozenset([*API_COLUMNS, "UWI", *COORDINATES])
-_BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE")
+_BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE", "COUNTY")
 _DIRECTIONS = {"TOWNSHIP": {"N", "S"}, "RANGE": {"E", "W"}}
 _FOUND_BY_VALUES = {"CURRENT_OPERATOR": "operator", "STATUS": "status", "HOLE_DIRECTION": "type"}
 _HOLE = re.compile(r"oh|main|original( hole)?|(wellbore|lateral|sidetrack|st) ?#?[0-9]*", re.IGNORECASE)
@@ -65,9 +65,10 @@ def _choose(draft: Draft, column: str) -> None:
 
 
 def _order(draft: Draft, candidate: Candidate) -> tuple[int, ...]:
-    """Rank filled columns before empty ones, sure headers before hints, and words before numeric codes."""
+    """Rank filled columns before empty ones, sure headers before hints, and words before codes."""
     sample, match = draft.samples[candidate.at], candidate.match
     is_code = CATALOGUE[match.column].type == "text" and match.column != "WELL_NUMBER" and sample.is_numeric
+    is_code |= match.column == "STATUS" and sample.share(lambda text: len(text) < 3) > 0.9
     is_poor_name = match.column == "WELL_NAME" and (sample.has_well_numbers or _names_holes(sample))
     is_sparse = len(sample.filled) < 0.05 * draft.row_count
     rank = -1 if _extends_well_name(draft, candidate) else match.rank
@@ -123,6 +124,8 @@ def _fits(draft: Draft, candidate: Candidate) -> bool:
     why = objection(attribute, sample, is_own_name=not match.rank)
     if match.column in ("STATE", "COUNTRY") and _is_in_an_address(draft, index):
         why = "it stands beside an address, so it is taken for the operator's"
+    if match.column == "STATUS" and "operator" in draft.cells[index].lower():
+        why = "it is the operator's"
     if why:
         draft.leave(index, f"not {match.column}: {why}")
     return not why

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
 from onewell.wells.columns import POSITIONS
-from onewell.wells.coordinates import Axis, parse_coordinate, split_position
+from onewell.wells.coordinates import PACKED_MARK, Axis, parse_coordinate, split_position
 from onewell.wells.datums import epsg_code, geographic_datum
 from onewell.wells.recognition.coordinate_parts import coordinate_parts
 from onewell.wells.recognition.draft import Candidate, Draft
@@ -147,7 +147,7 @@ def _coordinate(draft: Draft, candidate: Candidate, axis: Axis) -> _Coordinate |
     elif share(given, lambda number: number > 1000) > 0.5:
         form = _PROJECTED
     else:
-        form = _DECIMAL if draft.samples[index].is_numeric and len(parts) < 4 else _ANGLES
+        form = _DECIMAL if draft.samples[index].is_numeric and len(parts) < 4 and PACKED_MARK not in parts else _ANGLES
     is_part = "degrees" in header.words and "decimal" not in header.words and len(given) > 5
     places = 3 if match.needs_proof else 1
     is_rough = form == _DECIMAL and all(number == round(number, places - 1) for number in given)

@@ -112,6 +112,8 @@ def _datum(draft: Draft, stated: str) -> dict[str, str]:
     """Settle the positions' datum. The one that their headers state comes before a column of datums."""
     zones = draft.with_words("utm zone", "zone", "utm", qualifiers="number") if is_projected(draft) else []
     zones = [at for at in zones if draft.samples[at].share(re.compile(r"[0-9]{1,2}N?").fullmatch) > 0.9]
+    if not stated:
+        _choose_datum_years(draft)
     is_grid = bool(stated) and epsg_code(stated) != epsg_code(geographic_datum(stated))
     if "DATUM" in draft.settled or not (stated or "DATUM" in draft.columns):
         return {}
@@ -122,6 +124,14 @@ def _datum(draft: Draft, stated: str) -> dict[str, str]:
         draft.take("DATUM", zones[0], "the UTM zone of the positions", [datum, " UTM ", zones[0]])
         return {}
     return {"DATUM": stated} if stated else {}
+
+
+def _choose_datum_years(draft: Draft) -> None:
+    """Read a column of datums that has only 27 and 83 as NAD27 and NAD83."""
+    for index, _ in draft.candidates("DATUM"):
+        if draft.samples[index].values and set(draft.samples[index].filled) <= {"27", "83", "1927", "1983"}:
+            draft.take("DATUM", index, "its header, and the years of the North American datums", ["NAD", index])
+            return
 
 
 def _keep(draft: Draft, index: int) -> None:

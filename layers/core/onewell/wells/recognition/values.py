@@ -7,15 +7,16 @@ from functools import cached_property
 
 from onewell.core.errors import Invalid
 from onewell.wells.attribute_definition import Attribute
+from onewell.wells.counties import counties_named
 from onewell.wells.countries import custom_of_state
 from onewell.wells.dates import is_date
 from onewell.wells.datums import names_a_datum
 from onewell.wells.lengths import parse_length
 from onewell.wells.north_sea import dutch_name
 from onewell.wells.numbers import parse_boolean, proven_mark
+from onewell.wells.placeholders import is_blank_text
 
 _MOST_VALUES = 100
-_BLANKS = frozenset(["", "null", "na", "n/a", "nan", "none", "-", "--", "unknown", "unk", "#n/a", "confidential"])
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
 _SMALL_NUMBER = re.compile(r"[0-9]{1,7}(\.[0-9]*)?")
 _CODE = re.compile(r"[A-Z]{0,3}-?[0-9][0-9A-Z.]{0,9}")
@@ -46,7 +47,8 @@ class Column:
     @cached_property
     def filled(self) -> list[str]:
         """The values that are neither empty nor a placeholder."""
-        return [cell for cell in self.cells if cell.lower() not in _BLANKS]
+        blanks = {cell for cell in set(self.cells) if not cell[-1:].isdigit() and is_blank_text(cell)}
+        return [cell for cell in self.cells if cell not in blanks]
 
     @cached_property
     def values(self) -> list[str]:
@@ -170,6 +172,8 @@ _EVIDENCE: dict[str, Callable[[Column], bool]] = {
     "CURRENT_OPERATOR": lambda column: column.share(_is_company) >= 0.5,
     "STATUS": lambda column: column.share(_STATUS.search) >= 0.6 > column.share(custom_of_state),
     "STATE": lambda column: column.share(custom_of_state) >= 0.8,
+    "COUNTY": lambda column: column.share(counties_named) >= 0.8,
+    "SECTION": lambda column: column.share(lambda text: text.isdecimal() and len(text) < 3 and int(text) <= 36) >= 0.9,
     "HOLE_DIRECTION": lambda column: column.share(_DIRECTION.fullmatch) >= 0.8,
     "WELL_TYPE": lambda column: (
         column.share(re.compile(r"oil|gas|inj|disposal|dry|explor|develop", re.I).search) >= 0.5

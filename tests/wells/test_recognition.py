@@ -1,0 +1,83 @@
+"""Headers that no publisher's layout has are known by their words, and the values overrule them."""
+
+import pytest
+
+from onewell.wells.dates import parse_date
+from onewell.wells.recognition.table import Choices, recognise
+from onewell.wells.rows import parse_value
+
+DAY, COMPANY = "2011-03-24", "Teasel Oil LLC"
+
+
+def layout_of(headers, *rows):
+    return recognise(headers, rows, Choices({}))[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "column"),
+    [
+        ("ABDdate", DAY, "PLUG_DATE"),
+        ("COMPLEDATE", DAY, "COMPLETION_END_DATE"),
+        ("Date Drilled", DAY, "SPUD_DATE"),
+        ("Expected Spud Date", DAY, None),
+        ("Spud Notice Date", DAY, None),
+        ("Well Type (Simple)", "Oil", "WELL_TYPE"),
+        ("Total Depth Reported", "7500", "MEASURED_DEPTH"),
+        ("Ground Level (ft asl)", "4811", "GROUND_ELEVATION"),
+        ("Corporate Well Name", "Aster 12-3H", "WELL_NAME"),
+        ("Lease and Well No", "Aster 12-3H", "WELL_NAME"),
+        ("Lease and Well No", "G01234", "LEASE_NUMBER"),
+        ("CO_NAME", "Weld", "COUNTY"),
+        ("CO_NAME", COMPANY, "CURRENT_OPERATOR"),
+        ("TownshipSection", "29", "SECTION"),
+        ("TownshipSection", "14N-29", None),
+        ("Surety", COMPANY, None),
+        ("Operator Status", "Active", None),
+        ("Operating Status", "Active", "STATUS"),
+        ("ProjName", "Teasel Bond Claim", None),
+        ("Proj", "NAD27", "DATUM"),
+    ],
+)
+def test_a_header_is_read_by_its_words_and_its_values(header, value, column):
+    layout = layout_of(["API", header], ["0512390001", value])
+
+    assert layout.recognised == {"API": "API"} | ({column: header} if column else {})
+
+
+def test_a_status_in_words_comes_before_its_letter():
+    layout = layout_of(["API", "WellStatus", "WellStatusDescription"], ["0512390001", "P", "Plugged"])
+
+    assert layout.recognised["STATUS"] == "WellStatusDescription"
+
+
+def test_a_datum_may_be_only_its_year():
+    rows = [["Aster 1", "35.1", "-119.1", "27"], ["Aster 2", "35.2", "-119.2", "83"], ["Aster 3", "35.3", "-119.3", ""]]
+
+    layout = layout_of(["Name", "Lat", "Long", "DatumCode"], *rows)
+
+    assert [layout.text("DATUM", row) for row in rows] == ["NAD27", "NAD83", ""]
+
+
+def test_a_serial_number_is_the_id_though_some_wells_have_two_rows():
+    rows = [[serial, "32.9", "-93.1"] for serial in ("4392", "4393", "4393", "4401")]
+
+    assert layout_of(["WELL_SERIAL_NUM", "Lat", "Long"], *rows).id_column == 0
+
+
+@pytest.mark.parametrize(("step", "position"), [(4, (32.75, -101.2)), (7, (324500, -1011200))])
+def test_packed_degrees_are_told_from_metres_by_their_seconds(step, position):
+    rows = [[f"Aster {n}", str(324500 + step * n), str(-1011200 - step * n)] for n in range(14)]
+
+    layout = layout_of(["Name", "Latitude", "Longitude"], *rows)
+
+    columns = ("SURFACE_LATITUDE", "SURFACE_LONGITUDE")
+    assert tuple(parse_value(column, layout.text(column, rows[0])) for column in columns) == position
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1300924800000", "1300942800000.0", "1300888800000", "1300890600000", "1300968000000"],
+    ids=["Greenwich", "Louisiana, as a float", "Queensland", "Darwin", "noon"],
+)
+def test_a_map_servers_midnight_is_its_local_day(text):
+    assert parse_date(text, None) == DAY
