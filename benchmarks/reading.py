@@ -45,6 +45,7 @@ COLUMNS = {
     "longitude": ("SURFACE_LONGITUDE",),
 }
 DEGREES_BETWEEN_DATUMS = 0.003
+NO_VALUES = ("", "NULL", "UNKNOWN", "OPERATOR UNKNOWN")
 
 
 def read_rows(path: Path) -> Iterator[tuple[dict[str, str], dict | None]]:
@@ -76,7 +77,7 @@ def has_value(key: str, cell: str) -> bool:
     if key in ("depth", "latitude", "longitude"):
         return bool(number_in(cell))
     digits = re.sub(r"\D", "", cell).lstrip("0")
-    return len(digits) > 5 if key == "api" else bool(digits) if key == "spud" else cell not in ("", "NULL")
+    return len(digits) > 5 if key == "api" else bool(digits) if key == "spud" else cell.upper() not in NO_VALUES
 
 
 def agrees(key: str, cell: str, value: object, unit: str) -> bool:
@@ -90,7 +91,11 @@ def agrees(key: str, cell: str, value: object, unit: str) -> bool:
         )
     if key == "depth":
         return abs(number_in(cell) / (0.3048 if unit == "metres" else 1) - value) < 0.01
-    return abs(number_in(cell) - value) < DEGREES_BETWEEN_DATUMS if key in ("latitude", "longitude") else cell == value
+    return (
+        abs(number_in(cell) - value) < DEGREES_BETWEEN_DATUMS
+        if key in ("latitude", "longitude")
+        else cell.split() == str(value).split()
+    )
 
 
 def faults(path: Path, reading: dict[str, str]) -> list[str]:

@@ -16,7 +16,7 @@ CASES = {
     "id-zero": (f"WELL_NAME {POSITION}", ["Cedar 3,35.1,-100.8", "Dogwood 4,32.1,-99.8"]),
     "mailing-state": (
         f"API10 WELL_NAME STATE {POSITION}",
-        ["3711190001,TEASEL UNIT 1,,39.9,-79.1", "3711190002,SORREL 2,,39.95,-79.05"],
+        ["3711190001,TEASEL UNIT 1,PA,39.9,-79.1", "3711190002,SORREL 2,PA,39.95,-79.05"],
     ),
     "stray-quotes": (
         "API10 SURFACE_LATITUDE",

@@ -281,7 +281,9 @@ def test_a_subtotal_is_passed_over_but_a_well_of_the_operator_total_is_not(platf
 
 
 def test_words_for_no_value_cost_neither_their_column_nor_the_position(platform):
-    blank = "".join(f"Aster {n},Not Available,No Data Available,Unknown,47.{n},-103.1\n" for n in range(2, 6))
+    blank = "".join(
+        f"Aster {n},Not Available,(none),{'Unknown' if n % 2 else 'KB 32ft'},47.{n},-103.1\n" for n in range(2, 6)
+    )
     content = f"Name,TD,Field,Datum,Lat,Long\nAster 1,9000,Elm,WGS84,47.1,-103.1\n{blank}"
 
     rows, _ = read(platform, content, "SURFACE_LATITUDE", "MEASURED_DEPTH", "FIELD")

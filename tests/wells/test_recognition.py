@@ -81,3 +81,12 @@ def test_packed_degrees_are_told_from_metres_by_their_seconds(step, position):
 )
 def test_a_map_servers_midnight_is_its_local_day(text):
     assert parse_date(text, None) == DAY
+
+
+@pytest.mark.parametrize(
+    ("id", "is_name"), [("MW 01", True), ("Aster-2H", True), ("840420001", False), ("W10442", False)]
+)
+def test_a_well_id_that_is_like_a_name_names_wells_that_have_no_other(id, is_name):
+    layout = layout_of(["well_id", "Lat", "Long"], [id, "-0.212", "36.053"])
+
+    assert (layout.id_column, "WELL_NAME" in layout.columns) == (0, is_name)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from onewell.core.errors import Invalid
 from onewell.core.json import Json
@@ -10,8 +11,9 @@ from onewell.ingest.readers.table import Row
 from onewell.ingest.row_parser import RowParser
 from onewell.sources.tally import Tally
 from onewell.wells.columns import POSITIONS
+from onewell.wells.datums import is_datum_of_heights
 from onewell.wells.layout import Layout, present
-from onewell.wells.placeholders import is_blank_text
+from onewell.wells.placeholders import without_placeholders
 from onewell.wells.row_positions import wgs84_position
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Source
@@ -46,8 +48,8 @@ class WellList:
             parser.required(row, "CHOSEN_ID")
         id, caution = self._ids.chosen_id(row.cells)
         parsed = {**list_key(source.name, id), **parser.optional_values(row, source)}
-        if "DATUM" in parsed and is_blank_text(parsed["DATUM"]):
-            del parsed["DATUM"]  # An unknown datum is like an unstated one.
+        if "DATUM" in parsed and _states_no_datum(parsed["DATUM"]):
+            del parsed["DATUM"]
         is_placed = "WELL_NAME" in parsed and 0 < abs(parsed.get("SURFACE_LATITUDE", 0)) <= 90
         if (caution or is_chosen) and not is_placed:
             self._check_is_a_well(row, parsed, has_id=caution is not HASHED)
@@ -71,6 +73,12 @@ class WellList:
             return
         if not wgs84_position(parsed, POSITIONS["SURFACE"], self._source):
             raise Invalid("", problem)
+
+
+@lru_cache(maxsize=256)
+def _states_no_datum(text: str) -> bool:
+    """Tell a cell such as `Unknown` or `Mean Sea Level`, which says no more of the position than an empty one."""
+    return is_datum_of_heights(text) or not without_placeholders({"FIELD": text})
 
 
 def list_key(source: str, id: str) -> Json:

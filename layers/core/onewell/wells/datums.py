@@ -29,6 +29,9 @@ DATUM_NAME = re.compile("|".join(f"(?P<epsg{code}>{names})" for code, names in _
 """Finds a datum in text that is reduced to lower-case letters and digits."""
 _UTM = re.compile(r"(?:utm|mga)?zone(\d\d?)(s?)|utm(\d\d?)(s?)", re.ASCII)
 _FIRST_UTM_CODES = {4326: 32600, 4267: 26700, 4269: 26900, 4230: 23000, 4258: 25800, 4283: 28300, 7844: 7800}
+_OF_HEIGHTS = re.compile(
+    r"(r?kb|gl|gr|df|rt|msl|ahd|nap)\b.*|lat|n[ag]vd.*|.*(kelly|ground|floor|table|level).*", re.IGNORECASE
+)
 _EPSG = re.compile(r"(?:epsg|srid)?([0-9]{4,6})")
 
 
@@ -52,6 +55,11 @@ def names_a_datum(text: str) -> bool:
     """Tell whether a cell plainly names a coordinate system. Most bare numbers could as well be elevations."""
     code = epsg_code(text)
     return code is not None and (code in _DATUMS or not text.isdigit())
+
+
+def is_datum_of_heights(text: str) -> bool:
+    """Tell whether a cell names what depths are measured from, such as `KB 32ft`, and no coordinate system."""
+    return bool(_OF_HEIGHTS.fullmatch(text[:200])) and not names_a_datum(text)
 
 
 def geographic_datum(name: str) -> str:

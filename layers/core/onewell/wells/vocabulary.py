@@ -95,6 +95,7 @@ plug abandon: pa
 permit: permitted prmt pmt
 licence: license lic licenced licensed
 authorisation: authorization wa
+target: objective
 issue: issued grant granted
 approval: approved appr
 release: released rel

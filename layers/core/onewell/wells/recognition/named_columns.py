@@ -14,6 +14,7 @@ _BEFORE_NAMES = ("HOLE_DIRECTION", "NLOG_CODE", "COUNTY")
 _DIRECTIONS = {"TOWNSHIP": {"N", "S"}, "RANGE": {"E", "W"}}
 _FOUND_BY_VALUES = {"CURRENT_OPERATOR": "operator", "STATUS": "status", "HOLE_DIRECTION": "type"}
 _HOLE = re.compile(r"oh|main|original( hole)?|(wellbore|lateral|sidetrack|st) ?#?[0-9]*", re.IGNORECASE)
+_NAME = re.compile(r"[A-Za-z]{2}[A-Za-z .'-]*[ #_-]*[0-9]{1,3}([ -]?[A-Za-z]{1,3}[0-9]?|-[0-9]{1,3}[A-Z]?)?")
 _NEAR = 3
 """How many columns from a street or postcode the rest of an address may be."""
 
@@ -47,6 +48,13 @@ def leave_out_depths_of_parts(draft: Draft) -> None:
         is_called_total = "total" in draft.headers[draft.columns[column]].words
         if not is_called_total and sum(map(len, depths.values())) > 2 * len(depths):
             draft.drop(column, "it differs between the rows of one well, so it is not the total depth")
+
+
+def name_after_id(draft: Draft, index: int) -> None:
+    """Name the wells of a list that has no names after a Well ID whose values are like `MW 01` or `Aster-2`."""
+    is_wells = draft.headers[index].words & {"well", "wellbore"} and draft.samples[index].share(_NAME.fullmatch) >= 0.8
+    if is_wells and "WELL_NAME" not in {*draft.columns, *draft.settled}:
+        draft.take("WELL_NAME", index, "the wells have no other name than their id")
 
 
 def _choose(draft: Draft, column: str) -> None:

@@ -16,7 +16,7 @@ from onewell.wells.layout import NOT_KNOWN, ColumnReport, Layout, check_target, 
 from onewell.wells.lengths import USUAL_UNIT
 from onewell.wells.recognition.draft import Cells, Draft
 from onewell.wells.recognition.identifier_columns import choose_id, choose_identifiers
-from onewell.wells.recognition.named_columns import choose_named, leave_out_depths_of_parts
+from onewell.wells.recognition.named_columns import choose_named, leave_out_depths_of_parts, name_after_id
 from onewell.wells.recognition.position_columns import choose_positions, is_projected, sampled_places
 from onewell.wells.recognition.unit_columns import stated_units, usual_unit
 from onewell.wells.recognition.values import objection
@@ -105,6 +105,7 @@ def _list_layout(draft: Draft, choices: Choices, geometry: tuple[int, int] | Non
     id_column = choose_id(draft, serials)
     if id_column is not None and draft.is_free(id_column) and "CHOSEN_ID" not in draft.columns:
         draft.reasons[id_column] = "the id of rows that have no API number or UWI"
+        name_after_id(draft, id_column)
     return Layout(draft.names, draft.columns, True, id_column, draft.joined, constants, units)
 
 

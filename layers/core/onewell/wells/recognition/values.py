@@ -10,17 +10,18 @@ from onewell.wells.attribute_definition import Attribute
 from onewell.wells.counties import counties_named
 from onewell.wells.countries import custom_of_state
 from onewell.wells.dates import is_date
-from onewell.wells.datums import names_a_datum
+from onewell.wells.datums import is_datum_of_heights, names_a_datum
 from onewell.wells.lengths import parse_length
 from onewell.wells.north_sea import dutch_name
 from onewell.wells.numbers import parse_boolean, proven_mark
-from onewell.wells.placeholders import is_blank_text
+from onewell.wells.placeholders import without_placeholders
 
 _MOST_VALUES = 100
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
 _SMALL_NUMBER = re.compile(r"[0-9]{1,7}(\.[0-9]*)?")
 _CODE = re.compile(r"[A-Z]{0,3}-?[0-9][0-9A-Z.]{0,9}")
 _WELL_NUMBER = re.compile(r"#? ?(?:[A-Za-z]{0,4}[ -]?[0-9]+[A-Za-z]{0,4}[ ./-]?){1,4}[A-Za-z]{0,3}")
+_WELL_NAME = re.compile(r"[A-Za-z]{3}.*\d|\d/\d+.?-")
 _COMPANY = re.compile(
     r"\b(llc|l\.l\.c|inc|corp|corporation|co|company|ltd|limited|lp|llp|ulc|plc|pty|as|asa|s\.?a|b\.?v|gmbh|oil|gas"
     r"|petroleum|energy|resources|operating|exploration|production|partners)\b",
@@ -34,7 +35,6 @@ _STATUS = re.compile(
 )
 _DIRECTION = re.compile(r"(vertical|horizontal|directional|deviated|slant|straight)( well| hole)?|[vhd]", re.IGNORECASE)
 _WHOLE_DIRECTION = re.compile("vertical|horizontal|directional|deviated", re.IGNORECASE)
-_HEIGHT_DATUM = re.compile(r"kb|rkb|gl|gr|df|rt|msl|ahd|lat|nap|n[ag]vd.*|.*(kelly|ground|floor|table|level).*", re.I)
 
 
 class Column:
@@ -47,7 +47,7 @@ class Column:
     @cached_property
     def filled(self) -> list[str]:
         """The values that are neither empty nor a placeholder."""
-        blanks = {cell for cell in set(self.cells) if not cell[-1:].isdigit() and is_blank_text(cell)}
+        blanks = {cell for cell in set(self.cells) if not cell[-1:].isdigit() and _is_blank(cell)}
         return [cell for cell in self.cells if cell not in blanks]
 
     @cached_property
@@ -84,6 +84,10 @@ class Column:
         return self.share(lambda value: len(value) < 14 and _WELL_NUMBER.fullmatch(value)) >= 0.7
 
 
+def _is_blank(text: str) -> bool:
+    return not without_placeholders({"FIELD": text})
+
+
 def spread[T](items: Sequence[T], most: int) -> list[T]:
     """Pick at most so many items, at even steps."""
     return list(items[:: -(-len(items) // most) or 1])
@@ -116,7 +120,7 @@ def objection(attribute: Attribute, column: Column, *, is_own_name: bool) -> str
             return _number_objection(attribute, column)
     match attribute.column:
         case "DATUM" if not column.share(names_a_datum) and (
-            column.is_numeric or column.share(_HEIGHT_DATUM.fullmatch) or column.share(is_date) > 0.5
+            column.is_numeric or column.share(is_datum_of_heights) or column.share(is_date) > 0.5
         ):
             return "its values are not coordinate systems"
         case "STATE" if column.share(_STATUS.search) > 0.5 > column.share(custom_of_state):
@@ -165,9 +169,7 @@ def _number_objection(attribute: Attribute, column: Column) -> str:
 
 
 _EVIDENCE: dict[str, Callable[[Column], bool]] = {
-    "WELL_NAME": lambda column: (
-        column.variety > 0.5 and column.share(re.compile(r"[A-Za-z]{3}.*\d|\d/\d+.?-").search) > 0.7
-    ),
+    "WELL_NAME": lambda column: column.variety > 0.5 and column.share(_WELL_NAME.search) > 0.7,
     "WELL_NUMBER": lambda column: column.has_well_numbers,
     "CURRENT_OPERATOR": lambda column: column.share(_is_company) >= 0.5,
     "STATUS": lambda column: column.share(_STATUS.search) >= 0.6 > column.share(custom_of_state),
