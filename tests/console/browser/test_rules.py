@@ -13,7 +13,9 @@ def open_document(page, title, name):
 
 
 def replace(editor, old, new):
-    editor.fill(editor.input_value().replace(old, new, 1))
+    """Change the text as a paste does. `fill` types each line, which is slow for a long document."""
+    paste = "(area, text) => { area.value = text; area.dispatchEvent(new Event('input')); }"
+    editor.evaluate(paste, editor.input_value().replace(old, new, 1))
 
 
 @pytest.mark.parametrize(
