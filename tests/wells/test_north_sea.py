@@ -79,3 +79,9 @@ def test_a_projected_position_is_converted_and_one_in_degrees_is_not_taken_for_i
     [located] = [row for row in platform.rows() if "SURFACE_LATITUDE" in row]
     assert (located["SURFACE_LATITUDE"], located["SURFACE_LONGITUDE"]) == pytest.approx((57, 3), abs=1e-5)
     assert [each["rows"] for each in report["warnings"] if "lies outside" in each["reason"]] == [2]
+
+
+def test_a_british_name_is_not_made_into_a_norwegian_id(platform):
+    platform.load("Name,Lat,Long\n1/04- 1,60.96,-0.30\n2/7-A-4,56.37,3.26\n")
+
+    assert sorted(row["CHOSEN_ID"].startswith("NO ") for row in platform.rows()) == [False, True]

@@ -54,13 +54,18 @@ class RowIds:
         row |= layout.constants | numbers
         # Only an API number that may need mending is checked against the position.
         if not all(is_whole(text, row.get("STATE")) for text in numbers.values()):
-            for column in self._position:
-                with suppress(Invalid):
-                    row[column] = parse_value(column, layout.text(column, cells))
+            row |= self._coordinates(cells)
         api, uwi = Identifiers.of(row)
         if api and (suffix := max(map(api_suffix, numbers.values()))):
             return f"{api}-{suffix}"
         return api or uwi or wellbore_number(row)
+
+    def _coordinates(self, cells: Sequence[str | None]) -> Json:
+        coordinates = {}
+        for column in self._position:
+            with suppress(Invalid):
+                coordinates[column] = parse_value(column, self._layout.text(column, cells))
+        return coordinates
 
     def _state(self, cells: Sequence[str | None]) -> str | None:
         return cells[self._layout.columns["STATE"]] if "STATE" in self._layout.columns else None
@@ -77,8 +82,11 @@ class RowIds:
         if not is_placeholder and len(id) <= MAX_KEY_LENGTH and not ("+" in id and has_lost_digits(id)):
             return id, OWN_ID
         name = present(cells[columns["WELL_NAME"]]) if "WELL_NAME" in columns else ""
-        if "WELL_NUMBER" not in columns and (designation := norwegian_name(name)):
-            return designation.wellbore, ""
+        if "WELL_NUMBER" not in columns and norwegian_name(name):
+            # A British name looks the same, but lies outside the quadrant. Eastings and northings say nothing.
+            degrees = tuple(value for value in self._coordinates(cells).values() if 0 < abs(value) <= 180)
+            if designation := norwegian_name(name, degrees if len(degrees) == 2 else None):
+                return designation.wellbore, ""
         return self.row_hash(cells)[:32], HASHED
 
     def row_hash(self, cells: Sequence[str | None]) -> str:
