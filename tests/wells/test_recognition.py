@@ -3,6 +3,7 @@
 import pytest
 
 from onewell.wells.dates import parse_date
+from onewell.wells.identifiers import canadian_uwi
 from onewell.wells.recognition.table import Choices, recognise
 from onewell.wells.rows import parse_value
 
@@ -90,3 +91,8 @@ def test_a_well_id_that_is_like_a_name_names_wells_that_have_no_other(id, is_nam
     layout = layout_of(["well_id", "Lat", "Long"], [id, "-0.212", "36.053"])
 
     assert (layout.id_column, "WELL_NAME" in layout.columns) == (0, is_name)
+
+
+@pytest.mark.parametrize("text", ["100.10.36.099.20W5.00", "100_10_36_99_20_W5_0"])
+def test_a_uwi_may_have_the_dots_or_underscores_of_a_file_name(text):
+    assert canadian_uwi(text) == "100103609920W500"
