@@ -9,6 +9,7 @@ import httpx
 
 from onewell.backends.sqlite.embedded import Embedded
 from onewell.cli.demo.sample_wells import write_samples
+from onewell.wells.counties import county_by_code
 from tests.support.platform import merge_rules, raw, record
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -24,7 +25,14 @@ def test_the_demo_shows_lineage_and_keeps_out_of_real_data(onewell):
     assert "became 200 golden wells with 220 wellbores" in shown
     assert "data.SpatialLocation: regulator > company" in shown
     assert "the demo's is .onewell-demo" in onewell("export", status=2)
-    assert len(rows(onewell("export", ONEWELL_DATA=".onewell-demo"))) == 200
+    wells = rows(onewell("export", ONEWELL_DATA=".onewell-demo"))
+    assert len(wells) == 200
+    for well in (each for each in wells if each["API10"]):
+        county = county_by_code(well["API10"][:5])
+        assert county.name == well["COUNTY"]
+        assert county.distance_km(float(well["SURFACE_LATITUDE"]), float(well["SURFACE_LONGITUDE"])) == 0
+    cases = json.loads(onewell("cases", "--json", ONEWELL_DATA=".onewell-demo"))
+    assert sorted(each["type"] for each in cases) == ["possible", "possible", "suspect", "suspect"]
 
 
 def test_two_files_in_and_one_row_a_well_out(onewell):

@@ -1,5 +1,6 @@
 """Chromium, and `onewell serve` on a copy of the demo's data with a few awkward wells added."""
 
+import json
 import shutil
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -43,6 +44,9 @@ def browser():
 def demo_folder(tmp_path_factory):
     onewell = Command(tmp_path_factory.mktemp("demo"))
     onewell("demo", ONEWELL_DATA=".onewell")
+    for case in json.loads(onewell("cases", "--json")):  # The tests of the review page bring their own.
+        ids = [case["recordId"], *(each["id"] for each in case["candidateRecords"])]
+        onewell("decide", "same" if case["type"] == "suspect" else "different", *ids[:2], "--reason", "checked")
     onewell("load", onewell.write("permits.csv", _PERMITS), onewell.write("survey.csv", _SURVEY))
     return onewell.folder / ".onewell"
 

@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from onewell.cli.demo.sample_wells import CASES
 from tests.console.browser.conftest import SCRIPT
 from tests.console.browser.steps import card, go, row
 
@@ -45,7 +46,7 @@ def test_cases_are_compared_settled_and_reopened_from_the_keyboard(console, onew
 
     console.get_by_role("link", name="Decisions").click()
     expect(console.get_by_role("row")).to_contain_text(["Reason", "the permit says so"])
-    expect(console.get_by_role("row")).to_have_count(2)
+    expect(console.get_by_role("row")).to_have_count(2 + CASES)
 
 
 def test_a_value_is_overridden_from_the_keyboard(console, onewell):

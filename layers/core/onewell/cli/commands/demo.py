@@ -9,16 +9,16 @@ from pathlib import Path
 
 import typer
 
-from onewell.cli.clients.base import WELLS
+from onewell.cli.clients.base import MASTERING, WELLS
 from onewell.cli.commands.apply import apply_documents
 from onewell.cli.commands.load import load_files
 from onewell.cli.connection import DEMO_FOLDER
 from onewell.cli.files import read_documents
-from onewell.cli.terminal import say
+from onewell.cli.terminal import counted, say
 
 app = typer.Typer()
 
-_WELL_COUNT = 200
+_WELL_COUNT = 198
 _EXPLAINED_WELL = "33-053-99999"
 
 
@@ -33,7 +33,7 @@ def demo() -> None:
 
     folder = _demo_folder()
     with closing(LocalClient(folder, None)) as local:
-        files = write_samples(folder / "examples", _WELL_COUNT)
+        files = write_samples(folder / "examples", _WELL_COUNT, with_cases=True)
         say(
             f"Three sources describe the same {_WELL_COUNT} invented wells, and disagree: see {files[0].parent}.",
             "bold",
@@ -48,6 +48,9 @@ def demo() -> None:
         say(f"{rows} rows became {wells} golden wells with {wellbores} wellbores. Here is one:", "bold")
         say()
         print_explanations(local.call("GET", f"{WELLS}/explain", what=_EXPLAINED_WELL))
+        say()
+        cases = sum(1 for _ in local.listing(f"{MASTERING}/cases"))
+        say(f"{counted(cases, 'row')} are in doubt. `onewell cases` lists them for a steward.", "bold")
         say()
         show_deliveries(local)
     say()
@@ -65,7 +68,7 @@ def _print_next_steps(folder: Path) -> None:
     say("Try next:", "bold")
     say(f"  export ONEWELL_DATA={shlex.quote(str(folder))}")
     command = "onewell" if shutil.which("onewell") else shlex.quote(sys.argv[0])
-    for arguments in ("export > golden.csv", "export --crosswalk", "explain curlew federal", "deliveries"):
+    for arguments in ("export > golden.csv", "export --crosswalk", "explain curlew federal", "cases", "deliveries"):
         say(f"  {command} {arguments}")
     say(f"For your own wells, unset ONEWELL_DATA and run: {command} load wells.csv other.csv")
     serve = f"ONEWELL_DATA={shlex.quote(str(folder))} {command} serve"

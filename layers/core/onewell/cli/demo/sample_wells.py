@@ -5,6 +5,7 @@ import json
 import random
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ _LEASES = (
 _SUFFIXES = ("", " FEDERAL", " STATE", " UNIT")
 _OPERATORS = ("Example Basin Oil", "Sample Ridge Energy", "Specimen Resources")
 _COUNTIES = {"053": "MCKENZIE", "061": "MOUNTRAIL", "105": "WILLIAMS"}
+_INSIDE = [((47.4, 47.95), (-104.0, -103.15)), ((48.0, 48.52), (-102.55, -102.02)), ((48.2, 48.6), (-104.0, -102.9))]
+"""For each of those counties, latitudes and longitudes that lie within it."""
+CASES = 4
+"""The rows for a steward to judge. Half are near misses, which stay wells of their own."""
 
 MERGE_RULES: Json = {
     "kind": "osdu:wks:master-data--Well:1.*.*",
@@ -47,7 +52,7 @@ class _Well(NamedTuple):
     depth: int
 
 
-def write_samples(folder: Path, count: int, seed: int = 1) -> list[Path]:
+def write_samples(folder: Path, count: int, seed: int = 1, *, with_cases: bool = False) -> list[Path]:
     """Write the three sources' files and `merge-rules.json`, and return the paths of the three."""
     rng = random.Random(seed)
     wells = [_invent_well(number, rng) for number in range(count)]
@@ -56,7 +61,7 @@ def write_samples(folder: Path, count: int, seed: int = 1) -> list[Path]:
     return [
         _write_csv(folder / "company.csv", _company_rows(wells)),
         _write_csv(folder / "regulator.csv", _regulator_rows(wells)),
-        _write_csv(folder / "vendor.csv", _vendor_rows(wells, rng)),
+        _write_csv(folder / "vendor.csv", chain(_vendor_rows(wells, rng), _doubtful_rows(wells) if with_cases else ())),
     ]
 
 
@@ -68,8 +73,8 @@ def _invent_well(number: int, rng: random.Random) -> _Well:
         rng.choice(_LEASES) + rng.choice(_SUFFIXES),
         f"{rng.randint(1, 44)}-{rng.randint(1, 36)}H",
         rng.choice(_OPERATORS),
-        rng.uniform(47.3, 48.9),
-        rng.uniform(-104.0, -102.0),
+        rng.uniform(*_INSIDE[number % 3][0]),
+        rng.uniform(*_INSIDE[number % 3][1]),
         date(2008, 1, 1) + timedelta(rng.randrange(6000)),
         rng.randrange(14_000, 21_000),
     )
@@ -124,6 +129,23 @@ def _vendor_rows(wells: list[_Well], rng: random.Random) -> Iterator[Json]:
                 "lon": round(well.longitude + rng.uniform(0, 0.0008), 5),
                 "datum": "NAD27",
             }
+
+
+def _doubtful_rows(wells: list[_Well]) -> Iterator[Json]:
+    """Yield rows for wells that the vendor otherwise lacks: near misses, and then other wells under their numbers."""
+    for number, well in enumerate(wells[3::4][:CASES]):
+        is_near_miss = number < CASES // 2
+        mistyped = well.number.replace("-", "7-")
+        yield {
+            "api": "" if is_near_miss else f"{well.api}0000",
+            "name": f"#{mistyped} {well.lease}" if is_near_miss else f"#{number} MEADOWLARK",
+            "company": well.operator if is_near_miss else "Placeholder Petroleum",
+            "spud": "" if is_near_miss else "12-Mar-1974",
+            "td": "",
+            "lat": round(well.latitude + (0.0002 if is_near_miss else 0.09), 5),
+            "lon": round(well.longitude, 5),
+            "datum": "NAD27",
+        }
 
 
 def _write_csv(file: Path, rows: Iterable[Json]) -> Path:
