@@ -72,13 +72,13 @@ def load_field(count: int, *, renamed: bool, shuffled: bool) -> tuple[float, flo
         )
 
 
-def growth(small: float, large: float) -> str:
-    return f"5,000 take {small:.1f} CPU s, and 20,000 take {large:.1f}, {large / small:.1f} times as long"
+def growth(count: int, small: float, large: float) -> str:
+    return f"{count:,} take {small:.1f} CPU s, and {4 * count:,} take {large:.1f}, {large / small:.1f} times as long"
 
 
 if __name__ == "__main__":
     for title, well in SEPARATE.items():
-        print(f"{title}: {growth(load_separate(well, 5_000), load_separate(well, 20_000))}")
+        print(f"{title}: {growth(5_000, load_separate(well, 5_000), load_separate(well, 20_000))}")
     for title, options in FIELDS.items():
-        (small, one_of_few), (large, one_of_many) = load_field(5_000, **options), load_field(20_000, **options)
-        print(f"{title}: {growth(small, large)}; then one changed row takes {one_of_few:.1f} and {one_of_many:.1f}")
+        (small, one_of_few), (large, one_of_many) = load_field(2_000, **options), load_field(8_000, **options)
+        print(f"{title}: {growth(2_000, small, large)}; then one row takes {one_of_few:.1f} and {one_of_many:.1f}")
