@@ -40,7 +40,7 @@ def test_the_day_without_faults_has_wells_alerts_and_loaders(without_faults):
         "ACME.GAS.TTF missing open",
         "state.WELLS.HEADERS late closed",
     ]
-    assert (len(outcome["golden records"]), len(statuses), outcome["loaders"]) == (15, 71, {1, 2, 3, 4})
+    assert (len(outcome["golden records"]), len(statuses), outcome["loaders"]) == (15, 79, {1, 2, 3, 4})
 
 
 @pytest.mark.parametrize("seed", range(SCHEDULES))
