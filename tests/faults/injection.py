@@ -99,7 +99,8 @@ class FaultInjector:
         self.pause()
         is_read = operation in _READS
         # Reads are many, and a fault in one is much like a fault in the next.
-        if self.random.random() >= self._risk / (4 if is_read else 1):
+        # Files are deleted at the very end of a load, which few risky invocations live to see.
+        if self.random.random() >= self._risk * (0.25 if is_read else 10 if operation == "DeleteObjects" else 1):
             return answer(**call)
         particular = [_OPERATION_FAULTS[operation]] * 2 if operation in _OPERATION_FAULTS else []
         fault = self.random.choice(_ANY_CALL_FAULTS + particular + ([] if is_read else _WRITE_FAULTS))
