@@ -39,6 +39,7 @@ class RowParser:
         self._layout, self._spelling, self._tally = layout, spelling, tally
         self._api_columns = [column for column in API_COLUMNS if column in layout.columns]
         self._unknown = [(layout.headers[index].upper(), index) for index in layout.unknown]
+        self._spread = {*layout.joined, *layout.second_columns}
         self._parsers: dict[DateOrder | None, list[tuple[str, int, _Parser]]] = {}
 
     def optional_values(self, row: Row, source: Source) -> Json:
@@ -46,10 +47,10 @@ class RowParser:
         layout, cells = self._layout, row.cells
         values: Json = dict(layout.constants)
         for column, index, parse in self._parsers_for(self._order(source)):
-            if not (cell := cells[index]):
+            if not (cell := cells[index]) and column not in layout.second_columns:
                 continue
-            is_plain = cell.isascii() and "\0" not in cell and column not in layout.joined
-            if (text := cell.strip() if is_plain else layout.text(column, cells)) and text != "NULL":
+            is_plain = cell and cell.isascii() and "\0" not in cell and column not in self._spread
+            if (text := cell.strip() if cell and is_plain else layout.text(column, cells)) and text != "NULL":
                 try:
                     if column in LENGTHS:
                         self._add_length(values, column, text, row)
@@ -75,6 +76,8 @@ class RowParser:
 
     def _add_length(self, values: Json, column: str, text: str, row: Row) -> None:
         number, unit = parse_length(text, self._spelling.marks.get(column))
+        if not number and column in self._layout.never_zero:
+            return
         stated = unit or self._layout.units.get(column)
         if isinstance(stated, int):
             name = present(row.cells[stated])

@@ -46,6 +46,10 @@ class Layout:
     """What the file says once for all its rows, such as a datum in a header."""
     units: dict[str, Unit | int] = field(default_factory=dict)
     """For a length, its stated unit, or the index of the column that has it."""
+    second_columns: dict[str, int] = field(default_factory=dict)
+    """For some columns, the index of another that fills their blanks."""
+    never_zero: list[str] = field(default_factory=list)
+    """The lengths for which this file writes 0 where it has none."""
 
     @property
     def recognised(self) -> dict[str, str]:
@@ -56,6 +60,7 @@ class Layout:
     def unknown(self) -> list[int]:
         """The indexes of the columns that are not read."""
         used = {*self.columns.values(), *self.units.values(), *(at for each in self.joined.values() for at in each)}
+        used.update(self.second_columns.values())
         return [index for index in range(len(self.headers)) if index not in used]
 
     def text(self, column: str, cells: Sequence[str | None]) -> str:
@@ -63,7 +68,7 @@ class Layout:
         text = plain_text(cells[self.columns[column]])
         if text and column in self.joined:
             return "".join(present(cells[at]) if isinstance(at, int) else at for at in self.joined[column]).strip()
-        return text
+        return plain_text(cells[self.second_columns[column]]) if not text and column in self.second_columns else text
 
 
 def distinct_headers(cells: Sequence[str]) -> list[str]:

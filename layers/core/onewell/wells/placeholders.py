@@ -1,5 +1,6 @@
 """Recognises the values that lists write where they have none."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -7,11 +8,15 @@ from onewell.core.json import Json
 from onewell.wells.catalogue import CATALOGUE
 
 _TEXTS = frozenset(
-    """,n/a,na,n.a,n\\a,none,null,nil,nan,unknown,unk,unkn,not known,not available,not applicable,not reported,
-not assigned,not specified,unspecified,unavailable,undefined,unassigned,no data,tbd,tba,blank,unknown operator,
-operator unknown,unknown field,confidential,#n/a,#value!,#ref!,#name,#div/0!,#null!,#num!,-999,-999.25,-9999""".replace(
-        "\n", ""
-    ).split(",")
+    """,n/a,na,n.a,n\\a,none,null,nil,nan,unk,unkn,tbd,tba,blank,missing,confidential,to be determined,
+desconocido,sin datos,sin dato,no informado,s/d,não informado,onbekend,ukjent,
+#n/a,#value!,#ref!,#name,#div/0!,#null!,#num!,-999,-999.25,-9999""".replace("\n", "").split(",")
+)
+_PHRASE = re.compile(
+    r"((data|information|operator|field|name|status|county) )?"
+    r"(unknown|(un|not |none )(available|applicable|assigned|defined|determined|given|known|listed|provided|recorded"
+    r"|reported|specified))( (operator|field|status|county))?"
+    r"|no (data|information|info|record|value|operator|field)( (available|given|provided|found|of record))?"
 )
 _DATES = frozenset(
     ["1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "2099-12-31", "2999-12-31", "9999-12-31"]
@@ -46,4 +51,5 @@ def without_placeholders(parsed: Json) -> Json:
 
 @lru_cache(maxsize=8192)
 def _is_placeholder(text: str) -> bool:
-    return text.casefold().rstrip("-?.*_)>]\u2013\u2014 ").lstrip("(<[ ") in _TEXTS
+    bare = text.casefold().rstrip("-?.*_)>]\u2013\u2014 ").lstrip("(<[ ")
+    return bare in _TEXTS or bool(_PHRASE.fullmatch(" ".join(bare.replace("_", " ").split())))

@@ -38,6 +38,8 @@ class Draft:
         self.columns: dict[str, int] = {}
         self.joined: dict[str, list[int | str]] = {}
         self.reasons: dict[int, str] = {}
+        self.rivals: dict[str, list[int]] = {}
+        """By attribute, the columns that fitted it less well than the chosen one, best first."""
         self.settled: set[str] = set()
         """The attributes that the user has chosen, or has said to leave out."""
 

@@ -68,6 +68,7 @@ def _choose(draft: Draft, column: str) -> None:
             hint = f"rename one, or choose with --column '{column}={draft.names[other]}'"
             raise Invalid("the header", f"columns {best + 1} and {other + 1} could both be {column}", hint)
         draft.leave(other, f"{draft.names[best]} is a better {column}")
+    draft.rivals[column] = [other for _, other in others]
     needed_proof = order[1]
     draft.take(column, best, "its header and its values" if needed_proof else "its header")
 

@@ -15,6 +15,7 @@ from onewell.wells.identifiers import US_STATES
 from onewell.wells.layout import NOT_KNOWN, ColumnReport, Layout, check_target, distinct_headers
 from onewell.wells.lengths import USUAL_UNIT
 from onewell.wells.recognition.draft import Cells, Draft
+from onewell.wells.recognition.gaps import elevations_with_false_zeros, second_columns
 from onewell.wells.recognition.identifier_columns import choose_id, choose_identifiers
 from onewell.wells.recognition.named_columns import choose_named, leave_out_depths_of_parts, name_after_id
 from onewell.wells.recognition.position_columns import choose_positions, is_projected, sampled_places
@@ -106,7 +107,8 @@ def _list_layout(draft: Draft, choices: Choices, geometry: tuple[int, int] | Non
     if id_column is not None and draft.is_free(id_column) and "CHOSEN_ID" not in draft.columns:
         draft.reasons[id_column] = "the id of rows that have no API number or UWI"
         name_after_id(draft, id_column)
-    return Layout(draft.names, draft.columns, True, id_column, draft.joined, constants, units)
+    seconds, never_zero = second_columns(draft), elevations_with_false_zeros(draft)
+    return Layout(draft.names, draft.columns, True, id_column, draft.joined, constants, units, seconds, never_zero)
 
 
 def _datum(draft: Draft, stated: str) -> dict[str, str]:
@@ -153,7 +155,8 @@ def _report(draft: Draft, layout: Layout, index: int) -> ColumnReport:
     read_as = [column for column, at in layout.columns.items() if at == index or index in layout.joined.get(column, ())]
     if index == layout.id_column and not read_as and "CHOSEN_ID" not in layout.columns:
         read_as = ["CHOSEN_ID"]
-    read_as = read_as or [column for column, unit in layout.units.items() if unit == index]
+    helpers = (*layout.units.items(), *layout.second_columns.items())
+    read_as = read_as or [column for column, at in helpers if at == index]
     is_proposed = {"proposed", "depth"} <= draft.headers[index].words
     why = draft.reasons.get(index, "it is a plan, not what was drilled" if is_proposed else NOT_KNOWN)
     sample = next(iter(draft.samples[index].filled), None)
