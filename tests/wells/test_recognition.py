@@ -96,3 +96,49 @@ def test_a_well_id_that_is_like_a_name_names_wells_that_have_no_other(id, is_nam
 @pytest.mark.parametrize("text", ["100.10.36.099.20W5.00", "100_10_36_99_20_W5_0"])
 def test_a_uwi_may_have_the_dots_or_underscores_of_a_file_name(text):
     assert canadian_uwi(text) == "100103609920W500"
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "column"),
+    [
+        ("Company of Responsible Person", "Sorrel Drilling Ltd", None),
+        ("WORKFLOWSTATUS", "Completed", None),
+        ("QC Status", "Active", None),
+        ("Accumulation Name", "Aster", "FIELD"),
+        ("GROUNDSURFACEELEVATION", "4811", "GROUND_ELEVATION"),
+        ("Total Depth (m b. KB)", "2500", "MEASURED_DEPTH"),
+        ("depth_drilled_ft_bgl", "300", "MEASURED_DEPTH"),
+        ("Depth below ground level (ft)", "300", "MEASURED_DEPTH"),
+        ("Water depth below ground level (ft)", "30", None),
+        ("Construction Start Date", DAY, "SPUD_DATE"),
+        ("Pad Construction Start Date", DAY, None),
+        ("FAC_NAME", "Aster 3", "WELL_NAME"),
+        ("station_nm", "Aster 3", "WELL_NAME"),
+        ("Dir/Hor", "H", "HOLE_DIRECTION"),
+        ("Legal Section", "12", "SECTION"),
+    ],
+)
+def test_a_header_beside_an_api_number_is_read_only_if_it_is_about_the_well(header, value, column):
+    layout = layout_of(["API", header], ["0512390001", value])
+
+    assert [name for name, at in layout.columns.items() if at == 1] == ([column] if column else [])
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "is_name"),
+    [
+        ("col_2", ["4-12 ASTER", "9-1H TEASEL", "11-3 SORREL A"], True),
+        ("Benämning", ["Åsby-1", "Teasel-2", "Sorrel-1A"], True),
+        ("col_2", ["Block 12", "Block 13", "Block 14"], False),
+        ("col_2", ["12 Aster Road", "340 Teasel St", "9 Sorrel Lane"], False),
+        ("Rig", ["Aster 12", "Teasel 4", "Sorrel 101"], False),
+    ],
+)
+def test_names_are_found_by_their_values_under_a_header_that_says_nothing(header, values, is_name):
+    layout = layout_of(["API", header], *([f"051239000{at}", value] for at, value in enumerate(values, 1)))
+
+    assert ("WELL_NAME" in layout.columns) == is_name
+
+
+def test_a_drilled_depth_takes_the_unit_of_its_own_unit_column():
+    assert layout_of(["API", "DRILL_TD", "DRILL_TD_UOM"], ["0512390001", "2500", "M"]).units == {"MEASURED_DEPTH": 2}

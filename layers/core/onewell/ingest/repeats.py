@@ -1,6 +1,7 @@
 """Folds the rows of a well list that share an id into one, unless they are plainly different wells."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Source
 
 _SAME_SPOT_KM, _FAR_KM = 0.05, 5
+_LETTER = re.compile(r"(?<=[0-9]) ?([A-Za-z])$")
 _MOST_COMPARISONS = 50
 """An id that more wells than this share is a placeholder, and the rest of its rows fold only if they are alike."""
 
@@ -63,7 +65,8 @@ def _differ(one: _Marks, other: _Marks, is_official: bool) -> bool:
     if is_official:
         return is_far and ours.isdisjoint(theirs)
     digits = sorted((one.name.digits.split(), other.name.digits.split()), key=len)
-    is_other_name = ours.isdisjoint(theirs) or digits[1][: len(digits[0])] != digits[0]
+    letters = {match[1] for each in (one, other) if (match := _LETTER.search(each.name.whole))}
+    is_other_name = ours.isdisjoint(theirs) or digits[1][: len(digits[0])] != digits[0] or len(letters) > 1
     return (is_other_name and (km is None or km > _SAME_SPOT_KM)) or (is_far and one.name.whole != other.name.whole)
 
 

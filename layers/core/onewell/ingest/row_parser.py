@@ -16,6 +16,7 @@ from onewell.wells.identifiers import has_lost_digits
 from onewell.wells.layout import Layout, present
 from onewell.wells.lengths import UNITS, parse_length, unit_named
 from onewell.wells.numbers import Mark, parse_boolean
+from onewell.wells.placeholders import is_placeholder
 from onewell.wells.rows import EXPORTER, WellRow, value_parser
 from onewell.wells.source_document import MAX_KEY_LENGTH, Source, Sources
 
@@ -57,7 +58,8 @@ class RowParser:
                     else:
                         values[column] = parse(text) if parse else text
                 except Invalid as error:
-                    self._tally.warn(row.line, layout.headers[index], error.detail, text[:100])
+                    if not is_placeholder(text):
+                        self._tally.warn(row.line, layout.headers[index], error.detail, text[:100])
         for column in self._api_columns:
             # Spellings of one number are one content. One that is left gets its warning when the row is normalised.
             if column in values and not is_whole(values[column], values.get("STATE")):

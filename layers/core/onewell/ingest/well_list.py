@@ -13,7 +13,7 @@ from onewell.sources.tally import Tally
 from onewell.wells.columns import POSITIONS
 from onewell.wells.datums import is_datum_of_heights
 from onewell.wells.layout import Layout, present
-from onewell.wells.placeholders import without_placeholders
+from onewell.wells.placeholders import is_placeholder
 from onewell.wells.row_positions import wgs84_position
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Source
@@ -78,7 +78,7 @@ class WellList:
 @lru_cache(maxsize=256)
 def _states_no_datum(text: str) -> bool:
     """Tell a cell such as `Unknown` or `Mean Sea Level`, which says no more of the position than an empty one."""
-    return is_datum_of_heights(text) or not without_placeholders({"FIELD": text})
+    return is_datum_of_heights(text) or is_placeholder(text)
 
 
 def list_key(source: str, id: str) -> Json:

@@ -47,7 +47,8 @@ _TEXTS = [
                   "title?, well name*, wellbore name*, lease well number?, completion name?, property name?, "
                   "site?"),
     _text("WELL_NUMBER", level="both", osdu=Osdu("FacilityName"), merge="latest",
-          headers="well number, number, wellbore number, farm number, original well number, well name?, well?"),
+          headers="well number, number, wellbore number, farm number, original well number, org well number, "
+                  "well name?, well?"),
     _text("API10", headers="api 10", qualifiers=_OF_API, level="well", osdu=Osdu("NameAliases", "UniqueIdentifier")),
     _text("API12", headers="api 12", qualifiers=_OF_API, osdu=Osdu("NameAliases", "UniqueIdentifier")),
     _text("API14", headers="api 14", qualifiers=_OF_API, osdu=Osdu("NameAliases", "RegulatoryIdentifier")),
@@ -77,14 +78,14 @@ _TEXTS = [
             FIRST_TREATMENT_TYPE FLOW_PATH FLUID_TYPE GAS_GATHERER"""),
     _text("HOLE_DIRECTION", osdu=Osdu("TrajectoryTypeID"), qualifiers="type code",
           headers="trajectory*, wellbore direction, drill type, direction status?, direction?, drill direction?, "
-                  "wellbore?"),
+                  "wellbore?, direction horizontal?"),
     _vendor_id("IHS_ID", "IHS"),
     _vendor_id("DRILLINGINFO_ID", "DrillingInfo"),
     _vendor_id("INPT_ID", "INPT"),
     _vendor_id("ARIES_ID", "ARIES"),
     _vendor_id("PHDWIN_ID", "PHDWin"),
     _text("LANDING_ZONE"),
-    _text("LEASE_NAME", headers="lease, lease unit, farm, farm lease, original farm", level="well"),
+    _text("LEASE_NAME", headers="lease, lease unit, farm, farm lease, original farm, org farm", level="well"),
     _text("LEASE_NUMBER", headers="lease number", level="well"),
     *_plain("text", "NGL_GATHERER OIL_GATHERER"),
     _text("PAD_NAME", headers="pad", level="well"),
@@ -94,13 +95,13 @@ _TEXTS = [
     *_plain("text", """PREVIOUS_OPERATOR_ALIAS PREVIOUS_OPERATOR_CODE PREVIOUS_OPERATOR_TICKER PRIMARY_PRODUCT
             PRMS_RESERVES_CATEGORY PRMS_RESERVES_SUB_CATEGORY PRMS_RESOURCES_CLASS PRODUCTION_METHOD
             PROPPANT_MESH_SIZE PROPPANT_TYPE"""),
-    _text("RANGE", headers="range*", qualifiers="number surface head", level="well"),
+    _text("RANGE", headers="range*", qualifiers="number surface head legal", level="well"),
     *_plain("text", "RECOVERY_METHOD REFRAC_FRAC_VENDOR REFRAC_TREATMENT_TYPE RIG RSEG_ID"),
-    _text("SECTION", headers="section, township section?", qualifiers="number surface head", level="well"),
+    _text("SECTION", headers="section, township section?", qualifiers="number surface head legal", level="well"),
     *_plain("text", "SPGCI_ID SURVEY"),
     _text("TARGET_FORMATION", headers="target formation", osdu=Osdu("TargetFormation")),
     *_plain("text", "TGS_ID TOE_IN_LANDING_ZONE TOE_UP"),
-    _text("TOWNSHIP", headers="township", qualifiers="number surface head", level="well"),
+    _text("TOWNSHIP", headers="township", qualifiers="number surface head legal", level="well"),
     _text("TYPE_CURVE_AREA"),
     _text("WELL_TYPE", merge="latest",
           headers="well type, wellbore type, well type code, production type, current type?, type?, purpose?"),
@@ -113,12 +114,13 @@ _TEXTS = [
     _text("FORMER_WELL_NAME", level="both", qualifiers="number",
           headers="former name, original name, alternative name, alternative well"),
     _text("LICENCE_NUMBER", level="well", qualifiers="drill",
-          headers="licence number, licence, authorisation number, permit number, permit id, permit?"),
+          headers="licence number, licence, authorisation number, permit number, permit id, permit?, "
+                  "permit to drill?"),
 ]
 _DATES = [
     _event("PERMIT_DATE", "Permit", "permit, licence, apd, authorisation, issue date", "issue approval original first"),
-    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, start?, drill?", "original first actual"),
-            level="both"),
+    replace(_event("SPUD_DATE", "Spud", "spud*, wellbore entry, drill start*, construction start, start?, drill?",
+                   "original first actual"), level="both"),
     _event("DRILL_START_DATE", "DrillingStart"),
     _event("DRILL_END_DATE", "DrillingEnd", "drill end, final drill, total depth date, drill completion", "reached"),
     _date("DATE_RIG_RELEASE", headers="rig release"),
@@ -137,13 +139,13 @@ _LENGTHS = [
             level="both",
             headers="total measured depth, measured depth, total depth, maximum measured depth, driller depth!, "
                     "measured vertical depth, drill depth!, final depth!, end depth!, end measured depth, depth!, "
-                    "api depth!, bond depth, log total depth!"),
+                    "api depth!, bond depth, log total depth!, completion total depth!"),
     _length("TRUE_VERTICAL_DEPTH", plausible=(1, 40_300), osdu=Osdu("VerticalMeasurements", "TD TVD"),
             headers="total vertical depth, vertical depth, maximum vertical depth, true vertical",
             qualifiers=_OF_DEPTH),
     _length("GROUND_ELEVATION", plausible=(-1_500, 18_000), osdu=Osdu("VerticalMeasurements", "GL ELEV"),
             headers="ground elevation, ground, surface elevation", level="well",
-            qualifiers="level above sea land"),
+            qualifiers="level above sea land surface"),
     _length("ELEVATION", plausible=(-1_500, 18_000), qualifiers="level above sea",
             headers="elevation, kelly elevation, reference elevation, datum elevation, depth datum elevation, kelly"),
     *_plain("number", """DISTANCE_FROM_BASE_OF_ZONE DISTANCE_FROM_TOP_OF_ZONE FOOTAGE_IN_LANDING_ZONE

@@ -18,7 +18,8 @@ _DBF_NAME_LENGTH = 10
 _RUN = re.compile(r"1st|[A-Za-z]+|[0-9]+")
 _TOKEN = re.compile(r"1st|(?:TD|MD|TVD)(?=(?:m|ft)\b)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _PHRASES = re.compile(
-    r"\bP ?& ?A\b|\bt\.o\.v\.|\bo[nf] record\b|\blong(?=[ _]?name)|['\u2019]s\b|\b(yyyy|mm|dd)([/-](yyyy|mm|dd)){2}",
+    r"\bP ?& ?A\b|\bt\.o\.v\.|\bo[nf] record\b|\blong(?=[ _]?name)|['\u2019]s\b|\b(yyyy|mm|dd)([/-](yyyy|mm|dd)){2}"
+    r"|(?<![a-z])(b\.|below)[ _]?(ground|land|surface|r?kb|rt|gl)([ _](level|surface))?(?![a-z])",
     re.IGNORECASE,
 )
 """P&A, which is one word, and then text that says nothing but whose words would mislead."""

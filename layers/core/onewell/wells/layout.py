@@ -10,6 +10,7 @@ from onewell.core.text import alphanumeric
 from onewell.core.validation import suggest
 from onewell.wells.columns import AUDIT, KEY, OPTIONAL
 from onewell.wells.lengths import Unit
+from onewell.wells.placeholders import is_placeholder
 
 NOT_KNOWN = "its header is not known"
 
@@ -68,7 +69,9 @@ class Layout:
         text = plain_text(cells[self.columns[column]])
         if text and column in self.joined:
             return "".join(present(cells[at]) if isinstance(at, int) else at for at in self.joined[column]).strip()
-        return plain_text(cells[self.second_columns[column]]) if not text and column in self.second_columns else text
+        if column in self.second_columns and is_placeholder(text):
+            return plain_text(cells[self.second_columns[column]])
+        return text
 
 
 def distinct_headers(cells: Sequence[str]) -> list[str]:

@@ -44,12 +44,13 @@ def without_placeholders(parsed: Json) -> Json:
         if parsed[column] in _BY_COLUMN[column]:
             del real[column]
     for column in _TEXT_COLUMNS.intersection(parsed):
-        if _is_placeholder(parsed[column]) and not (column == "STATUS" and "confidential" in parsed[column].casefold()):
+        if is_placeholder(parsed[column]) and not (column == "STATUS" and "confidential" in parsed[column].casefold()):
             del real[column]
     return real
 
 
 @lru_cache(maxsize=8192)
-def _is_placeholder(text: str) -> bool:
+def is_placeholder(text: str) -> bool:
+    """Tell whether text, such as `N/A`, stands for no value."""
     bare = text.casefold().rstrip("-?.*_)>]\u2013\u2014 ").lstrip("(<[ ")
     return bare in _TEXTS or bool(_PHRASE.fullmatch(" ".join(bare.replace("_", " ").split())))

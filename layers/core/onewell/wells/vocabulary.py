@@ -31,7 +31,10 @@ condition: disposition
 country: cntry ctry nation
 state: st stusps province prov
 county: cnty cty parish
-field: fld oilfield gasfield
+field: fld oilfield gasfield accumulation
+facility: fac
+site: station
+reported: rec recorded
 lease: lse
 township: twp twn twsp tship twpn
 range: rng rge rngn
@@ -49,13 +52,13 @@ surface longitude: slon slong
 bottom latitude: blat
 bottom longitude: blon blong
 head: wh wellhead collar
-bottom: bh bhl btm botm bot bttm toe bott endpoint terminus
+bottom: bh bhl btm bottm botm bot bttm toe bott endpoint terminus
 top: tophole
 location: loc locn position pos point
 coordinate: coordinates coord coords
 geometry: geom shape wkt geojson georeference
 crs: projection epsg srid srs wkid
-horizontal: geodetic horiz horz hz geographic
+horizontal: geodetic horiz horz hor hz geographic
 system: sys
 depth: dep dpth dept deep
 total: tot ttl
@@ -83,6 +86,7 @@ final drill: fd
 lateral: lateral
 length: len lgth
 spud: spudded spudding spd
+construction: constructed
 start: started commenced commence commencement began begin strt
 entry: entered
 end: ended finish finished ceased
@@ -132,14 +136,14 @@ confidential inspection violation compliance fee amount cost price volume rate p
 mean average sum percent file order landing midpoint mid center centre centroid back pb suffix prefix part group
 project platform reclass discovery injection uic land right rights work job frac stage record row object data error
 old new reason result content notice due deadline reclamation tank pipeline surety insurer vendor supplier lab
-laboratory plugger surveyor consultant buyer seller
+laboratory plugger surveyor consultant buyer seller person workflow review qa qc qaqc tag asset
 """
 """Words that show a header to be about something else."""
 
 _FOREIGN = """
 well: pozo pozos poco pocos put bronn broenn puits
 wellbore: boorgat boring bronnbane broennbane sondeo sondagem
-name: nombre nome naam navn sigla nom
+name: nombre nome naam navn namn sigla nom
 number: numero nro nummer
 code: codigo cod kode
 id: identificador
@@ -183,7 +187,7 @@ water: agua lamina vann
 
 _FILLERS = """
 of the at and in or as de del do da du la van env di anp all most
-official government gov gis simple detailed general value va bgs
+official government gov gis simple detailed general value va bgs bgl
 """
 FILLERS = frozenset(_FILLERS.split())
 """Words that do not change what a header means."""

@@ -1,6 +1,7 @@
 """Finds the gaps in a list's columns: zeros that stand for none, and blanks that a second column can fill."""
 
 from onewell.wells.catalogue import CATALOGUE
+from onewell.wells.placeholders import is_placeholder
 from onewell.wells.recognition.draft import Draft
 
 _ELEVATIONS = ("GROUND_ELEVATION", "ELEVATION")
@@ -39,14 +40,16 @@ def second_columns(draft: Draft) -> dict[str, int]:
 def _can_fill(draft: Draft, column: str, rival: int) -> bool:
     first, attribute = draft.columns[column], CATALOGUE[column]
     ours, theirs = draft.samples[first], draft.samples[rival]
-    if attribute.unit == "ft" and draft.headers[first].unit == draft.headers[rival].unit:
+    texts = [
+        [cell if not is_placeholder(cell) else "" for cell in row] for row in zip(ours.cells, theirs.cells, strict=True)
+    ]
+    # An elevation of the ground and one of the kelly bushing are close, and not the same.
+    if attribute.unit == "ft" and column not in _ELEVATIONS and draft.headers[first].unit == draft.headers[rival].unit:
         lengths = list(zip(ours.lengths, theirs.lengths, strict=True))
         agreements = [abs(one / other - 1) < _SAME_LENGTH for one, other in lengths if one and other]
-        agreements *= column not in _ELEVATIONS  # The ground and the kelly bushing are close, and not the same.
     elif attribute.type == "date" or column in _FILLED_TEXTS:
-        texts = zip(ours.cells, theirs.cells, strict=True)
         agreements = [one.casefold() == other.casefold() for one, other in texts if one and other]
     else:
         return False
-    has_more = any(other and not one for one, other in zip(ours.cells, theirs.cells, strict=True))
+    has_more = any(other and not one for one, other in texts)
     return has_more and sum(agreements) > 0.9 * len(agreements)

@@ -21,6 +21,7 @@ _API_FORM = re.compile(r"(API|US)?[ :]*([0-9]{1,3}[- ]?)?[0-9]{3}[- ]?[0-9]{5}([
 _NOT_ITS_OWN = frozenset(
     ["parent", "child", "offset", "nearest", "related", "replaced", "former", "original", "phone", "date", "address"]
 )
+_OWN_IDS = ("well id", "wellbore id", "serial", "uwi", "well tag number", "state well number", "asset id")
 _FEW_WELLS = frozenset(["06", "07", "08", "10", "18", "20", "22", "28", "29", "32", "38", "39", "44", "48", "51"])
 """States whose codes start other long numbers, such as 1000000001, far more often than API numbers."""
 
@@ -36,6 +37,7 @@ def choose_identifiers(draft: Draft, places: Sequence[Json]) -> str:
         _join_api(draft)
     if draft.settled.isdisjoint((*API_COLUMNS, "UWI")):
         _find_by_values(draft, places)
+        _find_longer(draft)
     states = (_state_shown(_rows(draft.sample(column), places)) for column in API_COLUMNS)
     return next(filter(None, states), "")
 
@@ -44,7 +46,7 @@ def choose_id(draft: Draft, spare: Sequence[int]) -> int | None:
     """Find the column of the list's own ids. `spare` are columns that were found to hold serial numbers."""
     if exact := [index for index, cell in enumerate(draft.cells) if alphanumeric(cell) == "id"]:
         return exact[0]
-    named = draft.with_words("well id", "wellbore id", "serial", "uwi", qualifiers="number unique")
+    named = draft.with_words(*_OWN_IDS, qualifiers="number unique")
     # A list may give a well several rows.
     return next(
         (at for least in (0.9, 0.5) for at in (*named, *spare) if draft.samples[at].variety > least),
@@ -128,6 +130,19 @@ def _find_by_values(draft: Draft, places: Sequence[Json]) -> None:
             draft.drop("API", f"{draft.names[min(found)[-1]]} is a fuller API number")
         draft.take("API", min(found)[-1], "its values are API numbers")
     return None
+
+
+def _find_longer(draft: Draft) -> None:
+    """Take a column, whatever it is called, whose values are the rows' API10 with its sidetrack and event."""
+    if "API" in draft.columns or draft.sample("API14").values or not draft.sample("API10").values:
+        return
+    for index, (header, column) in enumerate(zip(draft.headers, draft.samples, strict=True)):
+        if draft.is_free(index) and not header.words & _NOT_ITS_OWN and column.share(_API_FORM.fullmatch) >= 0.9:
+            pairs = zip(draft.sample("API10").cells, column.cells, strict=True)
+            digits = ([re.sub(r"\D", "", cell) for cell in pair] for pair in pairs if all(pair))
+            if share(digits, lambda pair: len(pair[1]) in (12, 14) and pair[1][:10] == pair[0]) >= 0.9:
+                draft.take("API", index, "its values are longer forms of the API numbers")
+                return
 
 
 def _valid_share(rows: list[tuple[str, Json]]) -> float:

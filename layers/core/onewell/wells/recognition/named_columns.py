@@ -7,6 +7,7 @@ from onewell.core.text import alphanumeric
 from onewell.wells.catalogue import CATALOGUE
 from onewell.wells.columns import API_COLUMNS, COORDINATES
 from onewell.wells.recognition.draft import Candidate, Draft
+from onewell.wells.recognition.name_values import find_names_by_values
 from onewell.wells.recognition.values import Column, confirms, holds_only, objection, share
 
 _CHOSEN_ELSEWHERE = frozenset([*API_COLUMNS, "UWI", *COORDINATES])
@@ -28,6 +29,7 @@ def choose_named(draft: Draft) -> list[int]:
     _find_by_values(draft)
     serials = _check_well_number(draft)
     _name_after_lease(draft)
+    find_names_by_values(draft)
     for column, letters in _DIRECTIONS.items():
         if column in draft.columns and (at := draft.columns[column] + 1) < len(draft.samples):
             following = set(draft.samples[at].values)

@@ -13,7 +13,7 @@ from onewell.wells.recognition.values import Column, share, spread
 
 _DEEPEST_METRES = 9_000
 """Hardly a well is longer, so a column with many larger values is in feet."""
-_UNIT_QUALIFIERS = "total measured vertical depth elevation ground kelly length system code type original"
+_UNIT_QUALIFIERS = "total measured vertical depth elevation ground kelly length system code type original drill final"
 _NO_UNIT = "its unit is not stated, and {}; set depthUnit in the source document, or add (m) or (ft) to the header"
 
 

@@ -14,7 +14,7 @@ from onewell.wells.datums import is_datum_of_heights, names_a_datum
 from onewell.wells.lengths import parse_length
 from onewell.wells.north_sea import dutch_name
 from onewell.wells.numbers import parse_boolean, proven_mark
-from onewell.wells.placeholders import without_placeholders
+from onewell.wells.placeholders import is_placeholder
 
 _MOST_VALUES = 100
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
@@ -29,7 +29,7 @@ _COMPANY = re.compile(
 )
 _NOT_A_COMPANY = re.compile(r"#|\d|\b(wells?|field|pool|shows?|unit)\b|^(oil|gas)\W+(and\W+)?\w+$", re.IGNORECASE)
 _STATUS = re.compile(
-    r"activ|ativo|plug|aband|produ[ct]|shut|drill|dry|suspen|inje|complet|cancel|permit|orphan|idle|flow|pump|junk"
+    r"activ|ativo|plug|aband|produ[ct]|shut|drill|dry|suspen|inje|complet(?!eness)|cancel|permit|orphan|idle|flow|pump|junk"
     r"|expir|cerrad|fechad|tapon|operando|extracci|parado|decommis|aban\b|^(pa|p ?& ?a|ta|si|pr|ac|abd|susp|d ?& ?a)\b",
     re.IGNORECASE,
 )
@@ -47,7 +47,7 @@ class Column:
     @cached_property
     def filled(self) -> list[str]:
         """The values that are neither empty nor a placeholder."""
-        blanks = {cell for cell in set(self.cells) if not cell[-1:].isdigit() and _is_blank(cell)}
+        blanks = {cell for cell in set(self.cells) if not cell[-1:].isdigit() and is_placeholder(cell)}
         return [cell for cell in self.cells if cell not in blanks]
 
     @cached_property
@@ -82,10 +82,6 @@ class Column:
     def has_well_numbers(self) -> bool:
         """Whether the values are like `1`, `12-3H` and `C-67`, with no lease before them."""
         return self.share(lambda value: len(value) < 14 and _WELL_NUMBER.fullmatch(value)) >= 0.7
-
-
-def _is_blank(text: str) -> bool:
-    return not without_placeholders({"FIELD": text})
 
 
 def spread[T](items: Sequence[T], most: int) -> list[T]:
