@@ -48,8 +48,16 @@ def test_a_placeholder_among_numbers_or_dates_is_no_fault(platform):
     assert [(each["column"], each["value"]) for each in report["warnings"]] == [("TD", "deep")]
 
 
-@pytest.mark.parametrize(("names", "wells"), [(("Aster 1A", "Aster 1B"), 2), (("Aster 1", "Aster 1H"), 1)])
-def test_rows_of_one_id_are_two_wells_if_their_numbers_end_in_different_letters(platform, names, wells):
+@pytest.mark.parametrize(
+    ("names", "wells"),
+    [
+        (("Aster 1A", "Aster 1B"), 2),
+        (("Well #1A", "Well #1B"), 2),
+        (("Well 1", "Well 2"), 2),
+        (("Aster 1", "Aster 1H"), 1),
+    ],
+)
+def test_rows_of_one_id_are_two_wells_if_their_numbers_differ(platform, names, wells):
     assert platform.load("ID,Name\n" + "".join(f"7,{name}\n" for name in names))["new"] == wells
 
 

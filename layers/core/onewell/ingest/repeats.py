@@ -1,7 +1,6 @@
 """Folds the rows of a well list that share an id into one, unless they are plainly different wells."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Source
 
 _SAME_SPOT_KM, _FAR_KM = 0.05, 5
-_LETTER = re.compile(r"(?<=[0-9]) ?([A-Za-z])$")
 _MOST_COMPARISONS = 50
 """An id that more wells than this share is a placeholder, and the rest of its rows fold only if they are alike."""
 
@@ -59,15 +57,22 @@ def _differ(one: _Marks, other: _Marks, is_official: bool) -> bool:
         (x, y), (other_x, other_y) = one.position, other.position
         km = 111.2 * math.hypot((x - other_x) * math.cos(math.radians(y)), y - other_y)
     is_far = km is not None and km > _FAR_KM
+    is_apart = km is None or km > _SAME_SPOT_KM
     if not (one.name.whole and other.name.whole):
-        return is_far and not is_official
+        are_numbers = not (one.name.whole or other.name.whole)
+        return not is_official and (is_far or (are_numbers and is_apart and _numbers_differ(one.name, other.name)))
     ours, theirs = (set(" ".join(each.name.leases).split()) for each in (one, other))
     if is_official:
         return is_far and ours.isdisjoint(theirs)
-    digits = sorted((one.name.digits.split(), other.name.digits.split()), key=len)
-    letters = {match[1] for each in (one, other) if (match := _LETTER.search(each.name.whole))}
-    is_other_name = ours.isdisjoint(theirs) or digits[1][: len(digits[0])] != digits[0] or len(letters) > 1
-    return (is_other_name and (km is None or km > _SAME_SPOT_KM)) or (is_far and one.name.whole != other.name.whole)
+    is_other_name = ours.isdisjoint(theirs) or _numbers_differ(one.name, other.name)
+    return (is_other_name and is_apart) or (is_far and one.name.whole != other.name.whole)
+
+
+def _numbers_differ(one: WellName, other: WellName) -> bool:
+    """Tell 1 from 2 and 1A from 1B, but not 1 from 1-12 or 1H."""
+    shorter, longer = sorted((one.digits.split(), other.digits.split()), key=len)
+    are_single_letters = len(one.letters) == len(other.letters) == 1
+    return longer[: len(shorter)] != shorter or (are_single_letters and one.letters != other.letters)
 
 
 def combined(repeats: Sequence[WellRow], source: Source) -> WellRow:
