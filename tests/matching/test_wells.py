@@ -151,4 +151,15 @@ def test_namesakes_in_counties_of_one_name_in_two_states_stay_apart(platform, po
 
 def test_the_shipped_rules_are_those_that_stored_entries_were_made_under():
     """Entries of other rules match nothing until they are remastered, so a change here needs a migration."""
-    assert digest([*SYSTEM_RULES, *RULES.match_rules])[:12] == "451d64b7e667"
+    assert digest([*SYSTEM_RULES, *RULES.match_rules])[:12] == "d7b6fc7d8d66"
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "metres"),
+    [("", "KATHY FEDERAL 1", 40), ("JAMES 1", "MALAGA UNIT 1", 250)],
+)
+def test_a_nameless_or_renamed_well_a_little_way_off_is_offered_for_review(platform, name, other, metres):
+    for source, text, latitude in (("a", name, 32.5), ("b", other, 32.5 + metres * DEGREES_IN_A_METRE)):
+        platform.load(table({"id": source, "Name": text, "Lat": latitude, "Long": -103.5}), source=source)
+
+    assert (len(platform.golden()), [case["type"] for case in platform.cases()]) == (2, ["possible"])

@@ -120,6 +120,10 @@ _NEAR_MISSES = [
     _rule("the same long name", *_LONG_NAME, if_known(STATE), if_known(within(100_000))),
     _rule("the same name in the county", *_IN_THE_COUNTY, *_ANY_NAME),
     _rule("a like name in the county", *_IN_THE_COUNTY, name("wellName", similarity=0.5), if_known(within(10_000))),
+    _rule("the same number under another lease, nearby",
+          _DIGITS, name("wellDigits", similarity=1), _NO_PAD_WELL, beyond(200), within(300)),
+    _rule("a like lease close by", _LIKE_LEASE, within(100)),
+    _rule("no name, very close", name("wellNameAndNumber", default="-", maxSimilarity=0), within(70)),
 ]
 
 _NO_LIKE_LEASE = differs(name("wellName"))
