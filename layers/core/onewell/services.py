@@ -80,6 +80,10 @@ class Services:
         self.match_index = MatchIndex(context.documents, context.partition)
         self.jobs = Jobs(context)
 
+    def close(self) -> None:
+        """Let go of all that was built. It refers back to this, so a batch's cache would wait for the collector."""
+        vars(self).clear()
+
     # Stored domains
 
     def reads(self, caller: Principal) -> ReadAccess:

@@ -1,7 +1,7 @@
 """Handles each queue's messages and the scheduled runs. Both backends run exactly this."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -74,9 +74,8 @@ def consume(backend: Backend, queue: str, body: bytes | str, last_try: bool) -> 
             require_whole(backend)  # The rest of the restore would overwrite what it stored.
         elif isinstance(message, FireTimers) and read_marker(backend):
             return  # The timers stay set, and a tick after the restore sends them again.
-        HANDLERS[type(message)](
-            Services(replace(context, deferred_statuses=[]) if queue == "jobs" else context), message
-        )
+        with closing(Services(replace(context, deferred_statuses=[]) if queue == "jobs" else context)) as services:
+            HANDLERS[type(message)](services, message)
     except Exception as error:
         if not last_try:
             raise

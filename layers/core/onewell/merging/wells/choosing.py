@@ -1,6 +1,7 @@
 """Chooses among the statements of a fact, and says why. Each step narrows them, until one value is left."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from onewell.merging.ranking import SourceValue, ranked
@@ -73,8 +74,12 @@ def are_same(fact: Fact, statements: list[Statement]) -> bool:
 
 def best(statements: list[Statement], score: Callable[[Statement], Any]) -> list[Statement]:
     """Keep the statements with the highest score."""
-    scores = list(map(score, statements))
-    highest = max(scores)
+    return _highest(statements, list(map(score, statements)))
+
+
+def _highest(statements: list[Statement], scores: list[Any]) -> list[Statement]:
+    if scores.count(highest := max(scores)) == len(scores):
+        return statements
     return [each for each, own in zip(statements, scores, strict=True) if own == highest]
 
 
@@ -133,6 +138,8 @@ def _later(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], Me
     """Drop what a later statement has replaced, and with it any undated one that says the same."""
     times = [_stated_time(fact, each) for each in statements]
     latest = max((time for time in times if time is not None), default=None)
+    if times.count(latest) == len(times):
+        return statements, _LATER
     newest = [each for each, time in zip(statements, times, strict=True) if time == latest]
     older = [each for each, time in zip(statements, times, strict=True) if time not in (None, latest)]
     replaced = [each for each in older if not any(agree(fact, each, new) for new in newest)]
@@ -170,9 +177,12 @@ def _most_sources(
     """Keep the values that most sources support. A source has one vote, however many rows it has."""
     if len(statements) < 3:
         return statements, _MOST
-    return best(
-        statements, lambda one: len({each.contributor.source for each in statements if supports(one, each)})
-    ), _MOST
+    voters = [{each.contributor.source} for each in statements]
+    for (one, ours), (other, theirs) in combinations(zip(statements, voters, strict=True), 2):
+        if supports(one, other):
+            ours.add(other.contributor.source)
+            theirs.add(one.contributor.source)
+    return _highest(statements, list(map(len, voters))), _MOST
 
 
 def _dated(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], MergeRule]:
@@ -182,9 +192,9 @@ def _dated(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], Me
 
 def _with_status(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], MergeRule]:
     """Prefer the operator from a list of wells as they are, to one from a list of past jobs or samples."""
-    return best(
-        statements, lambda each: fact.column == "CURRENT_OPERATOR" and "STATUS" in each.contributor.columns
-    ), _CURRENT
+    if fact.column != "CURRENT_OPERATOR":
+        return statements, _CURRENT
+    return best(statements, lambda each: "STATUS" in each.contributor.columns), _CURRENT
 
 
 def in_their_section(contributors: Sequence[Contributor]) -> Narrowing:
@@ -205,7 +215,10 @@ def in_their_section(contributors: Sequence[Contributor]) -> Narrowing:
 
 
 def _precise(fact: Fact, statements: list[Statement]) -> tuple[list[Statement], MergeRule]:
-    return best(statements, lambda each: precision(fact, each, statements)), _PRECISE
+    values = [value_of(fact, each) for each in statements]
+    return _highest(
+        statements, [precision(fact, *pair, values) for pair in zip(statements, values, strict=True)]
+    ), _PRECISE
 
 
 _FOR_WHAT_CHANGES: list[Narrowing] = [_later, _not_former, _most_agreed, _dated, _precise, _most_exact, _with_status]

@@ -71,10 +71,9 @@ def is_vague(fact: Fact, statement: Statement) -> bool:
     return statement.columns.get(STANDARD_STATUS) in VAGUE_STATUSES
 
 
-def precision(fact: Fact, statement: Statement, among: Sequence[Statement]) -> tuple[bool, int]:
-    """Rank how much a statement says. It means something only beside those of the same fact."""
+def precision(fact: Fact, statement: Statement, value: Any, among: Sequence[Any]) -> tuple[bool, int]:
+    """Rank how much a statement with this value says. It means something only beside the fact's other values."""
     says_much = bool(statement.columns) and not is_vague(fact, statement)
-    value = value_of(fact, statement)
     if fact.column == "STATUS":
         return says_much, STANDARD_STATUS in statement.columns
     if type(value) is tuple:
@@ -82,15 +81,15 @@ def precision(fact: Fact, statement: Statement, among: Sequence[Statement]) -> t
         in_degrees = type(given) is list and given and all(_is_number(each) and abs(each) <= 180 for each in given)
         return says_much, min(_MOST_DECIMALS, max(map(_decimals, given if in_degrees else value)))
     if _is_number(value):
-        in_metres = round(value * METRES_IN_A_FOOT, 3) if fact.attribute.unit == "ft" else value
-        return says_much, min(_decimals(value), _decimals(in_metres))
+        if fact.attribute.unit != "ft":
+            return says_much, _decimals(value)
+        return says_much, min(_decimals(value), _decimals(round(value * METRES_IN_A_FOOT, 3)))
     if type(value) is not str:
         return says_much, 0
     if fact.attribute.type == "date":
         return says_much, -value.endswith("-01") - value.endswith("-01-01")
-    own = set(_runs(value))
-    is_cut_short = any(type(text := value_of(fact, each)) is str and own < set(_runs(text)) for each in among)
-    return says_much, -is_cut_short
+    own = _run_set(value)
+    return says_much, -any(own < _run_set(each) for each in among if type(each) is str)
 
 
 def day_number(day: str) -> int:
@@ -98,6 +97,7 @@ def day_number(day: str) -> int:
     return date(int(day[:4]), int(day[5:7]), 1).toordinal() + int(day[8:10]) - 1
 
 
+@lru_cache(maxsize=4096)
 def _text_key(column: str, text: str) -> Any:
     if column in _OPERATORS:
         return company_key(text)
@@ -114,6 +114,11 @@ def _text_key(column: str, text: str) -> Any:
 @lru_cache(maxsize=4096)
 def _runs(text: str) -> tuple[str, ...]:
     return tuple(_RUNS.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def _run_set(text: str) -> frozenset[str]:
+    return frozenset(_runs(text))
 
 
 def _decimals(number: float) -> int:

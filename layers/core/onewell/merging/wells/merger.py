@@ -56,7 +56,7 @@ class WellMerger:
         self._records, self._entity, self._rules = default_order(records), entity, rules
         self._overrides = sorted(overrides, key=lambda each: each.id)
         self.contributors = [Contributor(each, entity) for each in self._records]
-        self.holes = Holes(self.contributors, entity, self._choose_within_a_hole)
+        self.holes = Holes(self.contributors, entity, lambda fact, given: choose(fact, given, rules_for(fact, rules)))
         self._steps = [self.holes.sum_up] * self.holes.are_several + [in_their_section(self.contributors)]
         self.decided: dict[Fact, Decided] = {}
 
@@ -109,9 +109,6 @@ class WellMerger:
         if len(fitting) < len(given) and are_same(fact, fitting):
             chosen = chosen._replace(rule=_BELONGING if fact.about else self.holes.sum_up(fact, fitting)[1])
         return Decided(self._named_by_stem(chosen) if fact is _NAME and self._entity == "Well" else chosen, given)
-
-    def _choose_within_a_hole(self, fact: Fact, statements: list[Statement]) -> Chosen:
-        return choose(fact, statements, rules_for(fact, self._rules))
 
     def _belongs(self, fact: Fact, statement: Statement) -> bool:
         """Tell whether a statement fits the fact that it is about, as a status's date must fit the status."""
