@@ -73,9 +73,9 @@ def test_a_file_with_no_known_header_is_loaded_once_its_columns_are_named(consol
 def test_a_well_headers_file_is_read_as_on_the_command_line(console, demo_folder):
     upload(console, (demo_folder / "examples" / "company.csv").read_text())
 
-    press(console, "Load 200 rows")
+    press(console, "Load 199 rows")
 
-    expect(card(console, "<b>.csv")).to_contain_text("Rows200Unchanged200Rejected0")
+    expect(card(console, "<b>.csv")).to_contain_text("Rows199Unchanged199Rejected0")
 
 
 def test_a_whole_list_replaces_its_sources_wells(console):

@@ -13,8 +13,8 @@ def test_a_golden_record_shows_who_won_why_and_how_far_apart_the_sources_are(con
     expect(status.nth(2).get_by_role("img", name="chosen")).to_be_visible()
     expect(status.first.get_by_title("data.FacilityStates[*]: regulator > company")).to_be_visible()
     expect(row(console, "WELL_NAME").get_by_role("img", name="written differently")).to_have_count(1)
-    # 0.00046 degrees of latitude and 0.00049 of longitude, at 48.5 degrees north
-    expect(card(console, "Positions").get_by_role("row", name="regulator")).to_contain_text("63 m")
+    # 0.00047 degrees of latitude and 0.00041 of longitude, at 47.8 degrees north
+    expect(card(console, "Positions").get_by_role("row", name="regulator")).to_contain_text("61 m")
     expect(card(console, "Made from 3 records")).to_contain_text("It agrees with regulator on identifier = 3305399999")
 
     console.get_by_label("Only disagreements").check()

@@ -26,6 +26,8 @@ from onewell.core.output import writing_to
 from onewell.storage.codec import FORMAT_VERSION, check_format, referenced_file
 from onewell.storage.ports import MAX_ITEM_BYTES, check_key, check_size
 
+_GZIP_WBITS = 31
+
 ARCHIVE_VERSION = 1
 
 _LONGEST_LINE = 128 * 1024 * 1024
@@ -61,12 +63,16 @@ def new_archive(path: Path, taken: datetime) -> Iterator[ArchiveWriter]:
     with writing_to(path), tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
         (temporary := Path(folder, "temporary")).touch(0o600)
         with temporary.open("wb") as file:
-            with gzip.GzipFile("", "wb", 1, file) as lines:
-                lines.write(_json_line(header))
-                yield (archive := ArchiveWriter(lines.write))
-                lines.write(
-                    _json_line({"rows": archive.item_count, **({"gaps": archive.gaps} if archive.gaps else {})})
-                )
+            # A GzipFile whose write has failed prints a traceback when it is collected.
+            compressor = zlib.compressobj(1, wbits=_GZIP_WBITS)
+
+            def write(line: bytes) -> int:
+                return file.write(compressor.compress(line))
+
+            write(_json_line(header))
+            yield (archive := ArchiveWriter(write))
+            write(_json_line({"rows": archive.item_count, **({"gaps": archive.gaps} if archive.gaps else {})}))
+            file.write(compressor.flush())
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
