@@ -1,6 +1,6 @@
 """The files and options of a load."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from pydantic import Field
 
@@ -9,10 +9,9 @@ from onewell.core.validation import Model, errors_at
 from onewell.wells.dates import parse_instant
 from onewell.wells.layout import check_target
 from onewell.wells.source_document import MAX_COLUMNS, MAX_KEY_LENGTH, AnyCaseDateOrder, Dialect
+from onewell.wells.versions import CLOCK_SKEW
 
 MAX_FILES = 500
-
-_CLOCK_SKEW = timedelta(minutes=5)
 
 
 class File(Model):
@@ -47,7 +46,7 @@ class Options(Model):
         with errors_at("columns"):
             for target in self.columns:
                 check_target(target)
-        if (as_of := self.instant()) and as_of > now + _CLOCK_SKEW:
+        if (as_of := self.instant()) and as_of > now + CLOCK_SKEW:
             problem = f"{self.as_of} is in the future, so every list until then would be ignored as older"
             raise Invalid("asOf", problem, "give an earlier time, or none for a list of today")
         return self

@@ -39,7 +39,7 @@ class PartRows:
         for file, *fields in rows:
             if file not in tables:
                 self.records.append((Row(*fields), self.tallies[file]))
-            elif incoming := tables[file].offer(Row(*fields)):
+            elif incoming := tables[file].parse(Row(*fields)):
                 (lists[incoming.row.updated_at] if tables[file].is_list else headers).append(incoming)
         # The files of one source and date are one list, but a list of a later date is a later version.
         listed = [each for date in sorted(lists) for each in folded(lists[date], self._sources)]

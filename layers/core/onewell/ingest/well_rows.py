@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from onewell.core.errors import Invalid
 from onewell.ingest.load_store import Load
@@ -18,8 +18,8 @@ from onewell.wells.dates import Century
 from onewell.wells.layout import Layout, present
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import MAX_KEY_LENGTH, Sources
+from onewell.wells.versions import CLOCK_SKEW
 
-_CLOCK_SKEW = timedelta(minutes=5)
 _SHARED_ID = "rows with this id are plainly different wells, so each got an id of its own"
 
 
@@ -28,7 +28,7 @@ class WellFile:
 
     def __init__(self, load: Load, reading: FilePlan, sources: Sources, tally: Tally, now: datetime) -> None:
         given_order = load.chosen.date_order or reading.get("rememberedOrder")
-        self._reading, self._sources, self._tally, self._horizon = reading, sources, tally, now + _CLOCK_SKEW
+        self._reading, self._sources, self._tally, self._horizon = reading, sources, tally, now + CLOCK_SKEW
         self._layout = layout = Layout(**reading["layout"])
         self._headers = layout.recognised
         marks = reading.get("marks", dict.fromkeys(layout.columns, reading.get("mark")))
@@ -43,7 +43,7 @@ class WellFile:
     def is_list(self) -> bool:
         return self._layout.is_list
 
-    def offer(self, row: Row) -> IncomingRow | None:
+    def parse(self, row: Row) -> IncomingRow | None:
         """Parse a row, or return None for one that is rejected."""
         try:
             if row.fault:
@@ -76,15 +76,15 @@ class WellFile:
 def folded(listed: list[IncomingRow], sources: Sources) -> Iterator[IncomingRow]:
     """Make one row of those that share an id and are one well."""
     by_key: dict[tuple[str, str], list[IncomingRow]] = {}
-    for offer in listed:
-        by_key.setdefault((offer.row.parsed["DATASOURCE"], offer.row.parsed["CHOSEN_ID"]), []).append(offer)
-    for (name, id), offers in by_key.items():
-        if len(offers) == 1:
-            yield offers[0]
+    for incoming in listed:
+        by_key.setdefault((incoming.row.parsed["DATASOURCE"], incoming.row.parsed["CHOSEN_ID"]), []).append(incoming)
+    for (name, id), repeats in by_key.items():
+        if len(repeats) == 1:
+            yield repeats[0]
             continue
-        wells = split_into_wells([offer.row for offer in offers], sources[name])
+        wells = split_into_wells([incoming.row for incoming in repeats], sources[name])
         for own_id, numbers in wells.items():
-            first, *others = (offers[number] for number in numbers)
+            first, *others = (repeats[number] for number in numbers)
             for other in others:
                 other.tally.outcomes["repeats"] += 1
             row = combined([each.row for each in (first, *others)], sources[name])

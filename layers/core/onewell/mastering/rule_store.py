@@ -31,7 +31,7 @@ class RuleStore:
         """Return the rules that are in force, compiled."""
         return compile_rule_book(self._settings.all(), self._shipped, self._partition)
 
-    def supposing(self, rules: CheckedRules) -> RuleBook:
+    def book_with(self, rules: CheckedRules) -> RuleBook:
         """Return the rules that would be in force if these were saved."""
         return RuleBook({**self._settings.all(), rules.slot: rules.document}, self._shipped, self._partition)
 

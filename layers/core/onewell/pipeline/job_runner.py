@@ -34,7 +34,7 @@ class JobRunner:
         if not (job := steps.get(MAIN)) or not (document := job.get("preview")):
             return
         rules = self._stores.rules
-        preview = Preview(self._stores, rules.supposing(rules.check(document)), rule_family(document["kind"]))
+        preview = Preview(self._stores, rules.book_with(rules.check(document)), rule_family(document["kind"]))
         try:
             steps.save(MAIN, {"result": preview.report()})
         except Invalid as error:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import NamedTuple
 
 from onewell.core.json import Json
@@ -21,9 +21,8 @@ from onewell.storage.context import Context
 from onewell.wells.normalisation import no_warning
 from onewell.wells.rows import WellRow
 from onewell.wells.source_document import Sources
-from onewell.wells.versions import Verdict, Version, compare_versions, from_microseconds, to_microseconds
+from onewell.wells.versions import CLOCK_SKEW, Verdict, Version, compare_versions, from_microseconds, to_microseconds
 
-_CLOCK_SKEW = timedelta(minutes=5)
 _KEY = ("CHOSEN_ID", "DATASOURCE")
 
 
@@ -53,7 +52,7 @@ class RowStore:
         registry: SourceRegistry,
     ) -> None:
         self._records, self._entities, self._source_store, self._registry = records, entities, sources, registry
-        self._horizon = to_microseconds(context.backend.clock() + _CLOCK_SKEW)
+        self._horizon = to_microseconds(context.backend.clock() + CLOCK_SKEW)
         self.sources: Sources = self._source_store.current()
 
     def store(self, rows: Sequence[IncomingRow]) -> dict[str, StoredRow]:

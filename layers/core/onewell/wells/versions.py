@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 
 type RowOutcome = Literal["new", "updated", "deleted", "unchanged", "stale"]
 
+CLOCK_SKEW = timedelta(minutes=5)
+"""A time that is further ahead than this is in the future."""
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _DAY = timedelta(days=1) // _MICROSECOND
